@@ -1,0 +1,1 @@
+"""Label Poincaré orbits and tokamak shot events with a model's help."""

@@ -1,0 +1,1 @@
+"""The methods: arrays in, dataclasses out. Nothing here knows of files, storage or pages."""

@@ -1,0 +1,1 @@
+"""The tree engine and its evaluation, shared by orbits and shots."""

@@ -1,0 +1,1 @@
+"""Classification of the orbits of a Poincaré plot."""

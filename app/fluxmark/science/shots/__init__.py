@@ -1,0 +1,1 @@
+"""Events on the timeline of a tokamak shot."""
