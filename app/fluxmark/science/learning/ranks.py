@@ -1,0 +1,46 @@
+"""Features as ranks, the scale on which the trees lay their histograms.
+
+Many features span ten orders of magnitude. Bins of equal width in the value would put nearly
+every row into the first; bins of equal width in the rank resolve every part of the range.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fluxmark.errors import BadInput
+from fluxmark.science.arrays import Floats, Ints
+
+MISSING = -1
+# Infinities count as this, so that every threshold is a finite number.
+_LARGEST = 1e300
+
+
+@dataclass(frozen=True, eq=False)
+class RankedFeatures:
+    ranks: Ints  # (features, rows) int32: the place among the feature's distinct values, or MISSING
+    levels: Floats  # each feature's distinct values, ascending, then one value above them all
+    first_level: Ints  # (features,): where each feature starts in `levels`
+
+    def thresholds(self, features: Ints, cuts: Floats) -> Floats:
+        """The values that part the rows as the fractional ranks `cuts` do (rank ≤ cut is below)."""
+        fraction, rank = np.modf(cuts)
+        place = self.first_level[features] + rank.astype(np.intp)
+        lower, upper = self.levels[place], self.levels[place + 1]
+        return np.clip(lower + fraction * (upper - lower), np.nextafter(lower, np.inf), upper)
+
+
+def rank_features(X: ArrayLike) -> RankedFeatures:
+    matrix = np.asarray(X, np.float64)
+    if matrix.ndim != 2 or matrix.size == 0:
+        raise BadInput(f"Training needs a table of rows by features, not shape {matrix.shape}.")
+    ranks = np.full(matrix.shape[::-1], MISSING, np.int32)
+    levels = []
+    for feature, column in enumerate(matrix.T):
+        values = column.clip(-_LARGEST, _LARGEST)
+        present = ~np.isnan(values)
+        distinct, ranks[feature, present] = np.unique(values[present], return_inverse=True)
+        levels.append(np.append(distinct, 2 * np.abs(distinct).max(initial=1.0)))
+    first_level = np.cumsum([0, *map(len, levels[:-1])])
+    return RankedFeatures(ranks, np.concatenate(levels), first_level)
