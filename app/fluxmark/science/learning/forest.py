@@ -67,7 +67,7 @@ class Forest:
 
     def path(self, tree: int, row: ArrayLike) -> list[Step]:
         """The questions that one tree asks of one row, from the root down."""
-        values = self._matrix([row])[0]
+        values = self._matrix(np.asarray(row)[None])[0]
         node, steps = self.roots[tree], []
         while (feature := int(self.feature[node])) != LEAF:
             value, threshold = float(values[feature]), float(self.threshold[node])
@@ -92,7 +92,7 @@ class Forest:
 
     def _matrix(self, X: ArrayLike) -> Floats:
         # One array type, so that the kernel compiles once.
-        matrix = np.require(X, np.float64, "CWE")
+        matrix = np.require(X, np.float64, ["C", "W", "E"])
         if matrix.ndim != 2 or matrix.shape[1] <= self.feature.max():
             raise BadInput(
                 f"The trees need rows of at least {self.feature.max() + 1} features, "

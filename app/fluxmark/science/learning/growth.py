@@ -89,7 +89,9 @@ def grow_forest(
             roots,
             scratch,
         )
-        parts.append(_forest(roots[:n_grown], Nodes(*(a[:n_nodes].copy() for a in nodes)), ranked))
+        parts.append(
+            _forest(roots[:n_grown], Nodes._make(part[:n_nodes].copy() for part in nodes), ranked)
+        )
         seeds = seeds[n_grown:]
     return join_forests(parts)
 

@@ -114,5 +114,5 @@ def _unpack(content: bytes) -> tuple[dict[str, Any], Forest]:
         arrays = {}
         for name in _ARRAYS:
             with archive.open(f"{name}.npy") as file:
-                arrays[name] = np.require(np.lib.format.read_array(file), requirements="CW")
+                arrays[name] = np.require(np.lib.format.read_array(file), requirements=["C", "W"])
     return {**description}, Forest(**arrays)

@@ -14,7 +14,7 @@ from fluxmark.science.arrays import Floats, Ints
 
 MISSING = -1
 # Infinities count as this, so that every threshold is a finite number.
-_LARGEST = 1e300
+LARGEST = 1e300
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,7 @@ def rank_features(X: ArrayLike) -> RankedFeatures:
     ranks = np.full(matrix.shape[::-1], MISSING, np.int32)
     levels = []
     for feature, column in enumerate(matrix.T):
-        values = column.clip(-_LARGEST, _LARGEST)
+        values = column.clip(-LARGEST, LARGEST)
         present = ~np.isnan(values)
         distinct, ranks[feature, present] = np.unique(values[present], return_inverse=True)
         levels.append(np.append(distinct, 2 * np.abs(distinct).max(initial=1.0)))

@@ -16,7 +16,7 @@ SAMPLED_SHARE = 0.7  # of a node's rows, as in section 4.4 of the orbit paper
 _X_LOG_X = np.arange(1024) * np.log(np.arange(1024).clip(1))
 
 _kernel = njit(cache=True, nogil=True, error_model="numpy")
-_helper = njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)
+_helper = njit(error_model="numpy")  # cached as a part of the kernel that calls it
 
 
 class Rules(NamedTuple):
@@ -203,7 +203,7 @@ def _partition(ranks: Ints, start: int, end: int, node: int, nodes: Nodes, scrat
 
 
 @_helper
-def _push(pending: Ints, height: int, task: Any) -> None:
+def _push(pending: Ints, height: np.int64, task: tuple[Any, ...]) -> None:
     for place in range(len(task)):
         pending[height, place] = task[place]
 

@@ -67,7 +67,7 @@ def tree_text(root: Split | Leaf, features: Sequence[str], classes: Sequence[str
 
     def verdict(leaf: Leaf) -> str:
         most = max(leaf.counts)
-        return f"class {classes[np.argmax(leaf.counts)]} ({most:g}/{sum(leaf.counts) - most:g})"
+        return f"class {classes[leaf.counts.index(most)]} ({most:g}/{sum(leaf.counts) - most:g})"
 
     def lines(split: Split, indent: str) -> Iterator[str]:
         for child, sign, rail in ((split.below, "<", ":  "), (split.above, ">=", "   ")):
