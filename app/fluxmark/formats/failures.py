@@ -1,0 +1,60 @@
+"""Turns whatever goes wrong with a file into an error that names it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from fluxmark.errors import BadInput, FluxmarkError, TooLarge
+
+LONGEST_QUOTE = 60
+
+
+@contextmanager
+def reading(source: Path | str) -> Iterator[None]:
+    """Prefix errors with the name of `source`, and never with the folder that holds it.
+
+    Nested uses spell a path: `run.zip/trace/out3: line 7 ...`.
+    """
+    name = own_name(source) if isinstance(source, Path) else source
+    try:
+        yield
+    except BadInput as error:
+        inner = error.details.get("file")
+        error.args = (f"{name}/{error}" if inner else f"{name}: {error}",)
+        error.details["file"] = f"{name}/{inner}" if inner else name
+        raise
+    except FluxmarkError:
+        raise
+    except MemoryError as error:
+        raise TooLarge(f"{name}: too large for the free memory.", file=name) from error
+    # Parsers of damaged binary files raise nearly every kind of exception.
+    except Exception as error:
+        raise BadInput(f"{name}: {_cause(error, source)}", file=name) from error
+
+
+def own_name(path: Path) -> str:
+    """The last part of a path, also of `.`, without following a link."""
+    return Path(os.path.normpath(path.absolute())).name
+
+
+def quoted(value: object) -> str:
+    text = str(value)
+    return repr(text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "…")
+
+
+def listed(values: list[str] | tuple[str, ...], most: int = 12) -> str:
+    rest = f" and {len(values) - most:,} more" if len(values) > most else ""
+    return ", ".join(map(quoted, values[:most])) + rest
+
+
+def _cause(error: Exception, source: Path | str) -> str:
+    if isinstance(error, UnicodeDecodeError):
+        return "not UTF-8 text, nor a binary format that Fluxmark reads. Save text as UTF-8."
+    if isinstance(error, OSError) and error.errno:
+        return f"cannot be read ({os.strerror(error.errno).lower()})."
+    detail = str(error) or type(error).__name__
+    if not isinstance(source, Path):
+        return f"not understood ({detail})."
+    detail = detail.replace(str(source), source.name)
+    return f"damaged, cut short or not in this format ({detail})."

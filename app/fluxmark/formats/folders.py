@@ -1,0 +1,48 @@
+"""The files of a folder, in the order a person would put them."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from fluxmark.errors import BadInput
+from fluxmark.formats import limits
+
+SYSTEM_NAMES = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
+
+
+def natural_key(name: str) -> tuple[list[str | int], str]:
+    """Sorts out2 before out10."""
+    parts = re.split(r"([0-9]+)", name.casefold())
+    return [int(part) if odd % 2 else part for odd, part in enumerate(parts)], name
+
+
+def is_hidden(name: str) -> bool:
+    """Dot files, Office's lock files and what file managers leave behind."""
+    return name.startswith((".", "~$")) or name.casefold() in SYSTEM_NAMES
+
+
+def walk(root: Path, wanted: Callable[[Path], bool]) -> Iterator[tuple[Path, list[Path]]]:
+    """Each folder from `root` down with its wanted files. Links must stay inside `root`."""
+    seen = 0
+    for parent, folders, names in os.walk(root, onerror=_raise):
+        folders[:] = sorted((name for name in folders if not is_hidden(name)), key=natural_key)
+        seen += len(names) + len(folders)
+        limits.FILES.check(seen)
+        paths = [Path(parent, name) for name in sorted(names, key=natural_key)]
+        files = [path for path in paths if not is_hidden(path.name) and wanted(path)]
+        for path in [*files, *(Path(parent, name) for name in folders)]:
+            if path.is_symlink() and not path.resolve().is_relative_to(root.resolve()):
+                raise BadInput(
+                    f"{path.relative_to(root)} is a link that leads out of the folder. "
+                    "Copy it in, or give its path directly."
+                )
+        yield Path(parent), [path for path in files if path.is_file()]
+
+
+def in_natural_order(paths: list[Path]) -> list[Path]:
+    return sorted(paths, key=lambda path: [natural_key(part) for part in path.parts])
+
+
+def _raise(error: OSError) -> None:
+    raise error

@@ -1,0 +1,38 @@
+"""What Fluxmark agrees to read. Readers check these against headers before they allocate."""
+
+from dataclasses import dataclass
+
+from fluxmark.errors import TooLarge
+
+GIBIBYTE = 2**30
+
+
+@dataclass(frozen=True)
+class Limit:
+    most: int
+    what: str
+    remedy: str
+
+    def check(self, amount: float) -> None:
+        if amount > self.most:
+            raise TooLarge(
+                f"more than the limit of {self.most:,} {self.what}. {self.remedy}",
+                limit=self.most,
+            )
+
+
+UPLOAD_BYTES = Limit(2 * GIBIBYTE, "bytes in one upload", "Send it in parts.")
+UNPACKED_BYTES = Limit(4 * GIBIBYTE, "unpacked bytes", "Split the archive.")
+FILES = Limit(50_000, "files in a folder or archive", "Import it in parts.")
+ORBITS_PER_PLOT = Limit(20_000, "orbits in a plot", "Split the plot, or check the orbit column.")
+POINTS_PER_PLOT = Limit(20_000_000, "points in a plot", "Save fewer lines or planes.")
+SAMPLES_PER_SIGNAL = Limit(30_000_000, "samples in a signal", "Save a shorter time window.")
+SAMPLES_PER_SHOT = Limit(100_000_000, "samples in a shot", "Save fewer or shorter signals.")
+SHOT_SECONDS = Limit(3_600, "seconds in a shot", "Check the time unit and the start times.")
+COLUMNS = Limit(5_000, "columns", "Save one row for each point or sample.")
+LINE_CHARACTERS = Limit(1_000_000, "characters in a line", "Save one row on each line.")
+LABEL_ROWS = Limit(2_000_000, "rows of labels", "Split the file.")
+JSON_BYTES = Limit(64 * 2**20, "bytes of JSON", "Export the labels without the signals.")
+
+# Channels without a role are only drawn, and a JDDB file can hold hundreds of them.
+OTHER_SIGNALS = 12

@@ -1,0 +1,80 @@
+"""Which columns of a table hold the orbit, the coordinates and the plane."""
+
+from dataclasses import dataclass
+
+from fluxmark.errors import BadInput
+from fluxmark.formats.orbits.options import AngleUnit, Coordinates, PlotOptions
+from fluxmark.formats.tables.table import Table
+
+_LINES = ("orbit", "line", "fieldline", "iline", "trajectory", "traj", "surface", "particle")
+_ENDINGS = ("", "id", "index", "idx", "number", "no", "no.", "#", "name")
+ORBIT_KEYS = (*(line + ending for line in _LINES for ending in _ENDINGS), "id")
+POLOIDAL_KEYS = ("theta", "θ", "poloidalangle", "angle")
+RADIAL_KEYS = ("rho", "ρ", "r", "radius", "s", "psi", "psin", "ψ")
+TOROIDAL_KEYS = ("phi", "φ", "ϕ", "zeta", "toroidalangle")
+PLANE_KEYS = ("plane", "planeindex", "phiindex", "section")
+PAIRS: tuple[tuple[tuple[str, ...], tuple[str, ...], Coordinates | None], ...] = (
+    (("ipy",), ("ipz",), None),  # the BOUT++ tracer's ipx is the plane's normal
+    (("r", "majorradius"), ("z", "height"), None),
+    (("x",), ("y",), None),
+    (("x",), ("z",), None),
+    (("y",), ("z",), None),
+    (RADIAL_KEYS, POLOIDAL_KEYS, "polar"),
+)
+KNOWN_KEYS = frozenset(
+    [*ORBIT_KEYS, *TOROIDAL_KEYS, *PLANE_KEYS, *(key for a, b, _ in PAIRS for key in a + b)]
+)
+
+
+@dataclass(frozen=True)
+class Columns:
+    first: int
+    second: int
+    orbit: int | None = None
+    orbit_is_guessed: bool = False
+    coordinates: Coordinates | None = None
+    height: int | None = None  # z, when the first two are x and y in space
+    toroidal_angle: int | None = None
+    plane: int | None = None
+
+
+def find_columns(table: Table, options: PlotOptions) -> Columns:
+    orbit, plane = table.find(ORBIT_KEYS), table.find(PLANE_KEYS)
+    if options.columns:
+        *given_orbit, first, second = map(table.chosen, options.columns)
+        if len({*given_orbit, first, second}) < len(options.columns):
+            raise BadInput("the same column was given twice.")
+        orbit = given_orbit[0] if given_orbit else orbit
+        angle = table.find(TOROIDAL_KEYS)
+        angle = None if angle in (first, second, orbit) else angle
+        return Columns(first, second, orbit, toroidal_angle=angle, plane=plane)
+
+    pairs = PAIRS[::-1] if options.coordinates in ("polar", "slab") else PAIRS
+    for first_keys, second_keys, coordinates in pairs:
+        one, other = table.find(first_keys), table.find(second_keys)
+        if one is None or other is None:
+            continue
+        if coordinates == "polar" and options.coordinates == "slab":
+            one, other = other, one
+        in_space = first_keys + second_keys == ("x", "y") and not options.coordinates
+        height = table.find(["z"]) if in_space else None
+        return Columns(
+            one, other, orbit, False, coordinates, height, table.find(TOROIDAL_KEYS), plane
+        )
+
+    rest = [column for column in range(len(table.headings)) if column != orbit]
+    if len(rest) == 2 and not {table.headings[column].key for column in rest} & KNOWN_KEYS:
+        return Columns(rest[0], rest[1], orbit)
+    if len(rest) == 3 and not table.names:
+        return Columns(1, 2, 0, orbit_is_guessed=True)
+    raise BadInput(
+        f"cannot tell which of its {len(table.headings)} columns are R and Z. {table.contents()} "
+        "Head them orbit, R and Z, or say which columns to use."
+    )
+
+
+def stated_angle_unit(table: Table, column: int) -> AngleUnit | None:
+    unit = (table.headings[column].unit or "").casefold()
+    if unit.startswith(("deg", "°")):
+        return "deg"
+    return "rad" if unit.startswith("rad") else None

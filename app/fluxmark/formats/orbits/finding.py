@@ -1,0 +1,92 @@
+"""Splits a folder into its plots."""
+
+import re
+from itertools import groupby
+from pathlib import Path
+
+from fluxmark.errors import BadInput
+from fluxmark.formats.containers import SUFFIXES, TEXT_SUFFIXES, container_of
+from fluxmark.formats.failures import reading
+from fluxmark.formats.folders import in_natural_order, walk
+from fluxmark.formats.orbits.m3dc1 import is_trace_file
+from fluxmark.formats.orbits.options import AS_SAVED, PlotOptions
+from fluxmark.formats.orbits.orbit_files import read_one_orbit
+
+COMPANION = re.compile(r"readme|licen[cs]e|notes?\b|gplot|q\.out|.*labels?\.", re.IGNORECASE)
+# What a code writes twice, and the copy that is read in its place.
+TWINS = {"poinc_rho-theta": "poinc_R-Z", "nimfl.bin": "nimfl.dat"}
+FILES_TO_ASK = 3
+
+
+def find_plots(path: Path, options: PlotOptions = AS_SAVED) -> list[Path]:
+    """The plots in and below a folder, in natural order. A file is one plot."""
+    path = Path(path)
+    with reading(path):
+        return plots_in(path, options) if path.is_dir() else [path]
+
+
+def plots_in(root: Path, options: PlotOptions) -> list[Path]:
+    plots: list[Path] = []
+    for folder, files in walk(root, _may_hold_orbits):
+        if any(map(is_trace_file, files)):
+            plots.append(folder)
+            continue
+        single = orbit_files(files, options)
+        names = {file.name for file in files}
+        plots += [folder] if single else []
+        plots += [f for f in set(files) - set(single) if not _has_twin(f.name, names)]
+    if not plots:
+        raise BadInput("holds no files of orbits.")
+    return in_natural_order(plots)
+
+
+def files_in(folder: Path) -> list[Path]:
+    return next(walk(folder, _may_hold_orbits))[1]
+
+
+def orbit_files(files: list[Path], options: PlotOptions) -> list[Path]:
+    """The files that together are one plot, or none.
+
+    Files named alike but for a number are alike inside, so only a few of a series are opened.
+    """
+    single: list[Path] = []
+    for _, named_alike in groupby(sorted(files, key=_series), _series):
+        series = list(named_alike)
+        counts = [_orbit_count(file, options) for file in _largest(series)]
+        if 1 in counts and max(counts) == 1:
+            single += series
+    return in_natural_order(single) if len(single) > 1 else []
+
+
+def _largest(files: list[Path]) -> list[Path]:
+    return sorted(files, key=lambda file: file.stat().st_size)[-FILES_TO_ASK:]
+
+
+def _series(file: Path) -> str:
+    return re.sub(r"[0-9]+", "0", file.name)
+
+
+def _orbit_count(file: Path, options: PlotOptions) -> int:
+    """1 for a bare orbit, 2 for a plot, and 0 for a file whose fault reading will report."""
+    try:
+        with reading(file):
+            if container_of(file) not in ("text", "npy", "parquet") or _is_plot_by_name(file):
+                return 2
+            section = read_one_orbit(file, options)
+    except BadInput:
+        return 0
+    return min(len(section.lines), 2) if section else 0
+
+
+def _is_plot_by_name(file: Path) -> bool:
+    return file.name.lower().startswith(("poinc_r", "nimfl"))
+
+
+def _may_hold_orbits(path: Path) -> bool:
+    suffix = path.suffix.lower()
+    is_data = suffix in SUFFIXES or suffix in TEXT_SUFFIXES
+    return is_trace_file(path) or (is_data and not COMPANION.match(path.name))
+
+
+def _has_twin(name: str, names: set[str]) -> bool:
+    return any(old in name and name.replace(old, new) in names for old, new in TWINS.items())

@@ -1,0 +1,35 @@
+"""JOREK's poinc_R-Z.dat and poinc_rho-theta.dat: two empty lines end each orbit."""
+
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from fluxmark.errors import BadInput
+from fluxmark.formats import limits
+from fluxmark.formats.orbits.columns import KNOWN_KEYS
+from fluxmark.formats.orbits.options import PlotOptions
+from fluxmark.formats.orbits.section import Section, numbered
+from fluxmark.formats.orbits.table import NoOrbitBoundaries
+from fluxmark.formats.tables import open_table
+
+
+def read_jorek(path: Path, options: PlotOptions) -> Section:
+    table = open_table(path, KNOWN_KEYS)
+    columns = [table.chosen(column) for column in (options.columns or (0, 1))[-2:]]
+    cells = table.load(columns, [], limits.POINTS_PER_PLOT)
+    if not cells.rows:
+        raise BadInput("holds no points.")
+    points = np.column_stack([cells.numbers(column) for column in columns])
+    # Each further pair of empty lines is a line that was lost before its first puncture.
+    ends = [
+        row
+        for row, blanks in Counter(cells.blanks).items()
+        for _ in range(max(blanks // 2, row > 0))
+    ]
+    if not ends and not options.single_orbit:
+        raise NoOrbitBoundaries
+    limits.ORBITS_PER_PLOT.check(len(ends))
+    lines = np.split(points, ends[:-1] if ends[-1:] == [cells.rows] else ends)
+    is_polar = "rho-theta" in path.name.lower()
+    return Section("JOREK", numbered(lines), "polar" if is_polar else None, "rad")

@@ -1,0 +1,70 @@
+"""M3D-C1's `trace`: files out0, out1, ... with the columns φ in degrees, R, Z, θ and ψ."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from fluxmark.errors import BadInput
+from fluxmark.formats import limits
+from fluxmark.formats.failures import reading
+from fluxmark.formats.folders import walk
+from fluxmark.formats.orbits.options import PlotOptions
+from fluxmark.formats.orbits.planes import choose_by_angle
+from fluxmark.formats.orbits.section import Section
+from fluxmark.formats.tables import open_table
+from fluxmark.formats.tables.layout import EmptyTable
+from fluxmark.science.arrays import Floats
+from fluxmark.science.orbits.plot import Orbit
+
+FILE_NAME = re.compile(r"out([0-9]+)")
+# All lines are traced equally far, but their counts can differ by a few punctures.
+LOST_BELOW_SHARE = 0.5
+
+
+def is_trace_file(path: Path) -> bool:
+    return bool(FILE_NAME.fullmatch(path.name))
+
+
+def read_m3dc1(path: Path, options: PlotOptions) -> Section:
+    lines: dict[str, Floats] = {}
+    if path.is_dir():
+        total = 0
+        files = next(walk(path, is_trace_file))[1]
+        limits.ORBITS_PER_PLOT.check(len(files))
+        for file in files:
+            with reading(file):
+                lines[file.name] = _rows(file, options)
+            total += len(lines[file.name])
+            limits.POINTS_PER_PLOT.check(total)
+    else:
+        lines[path.name if is_trace_file(path) else "out0"] = _rows(path, options)
+    if not lines:
+        raise BadInput("holds no files named out0, out1 and so on.")
+
+    lengths = [len(rows) for rows in lines.values()]
+    choice = choose_by_angle(np.radians(np.concatenate([r[:, 0] for r in lines.values()])), options)
+    on_plane = np.split(choice.on_plane, np.cumsum(lengths)[:-1])
+    shortest_whole = LOST_BELOW_SHARE * np.median([n for n in lengths if n] or [1])
+    orbits = [
+        Orbit(name.removeprefix("out"), rows[kept, 1:], lost=len(rows) < shortest_whole)
+        for (name, rows), kept in zip(lines.items(), on_plane, strict=True)
+    ]
+    periods = choice.merged if choice.merged > 1 else None
+    return Section(
+        "M3D-C1", orbits, planes=choice.planes, field_periods=periods, notes=choice.notes
+    )
+
+
+def _rows(path: Path, options: PlotOptions) -> Floats:
+    """φ and the two coordinates."""
+    try:
+        table = open_table(path, known=())
+    except EmptyTable:
+        return np.empty((0, 3))
+    if len(table.headings) < 3:
+        raise BadInput("has fewer columns than M3D-C1's φ, R and Z.")
+    columns = [0, *(table.chosen(column) for column in (options.columns or (1, 2))[-2:])]
+    cells = table.load(columns, [], limits.POINTS_PER_PLOT)
+    rows = np.column_stack([cells.numbers(column) for column in columns])
+    return rows[np.isfinite(rows[:, 0])]

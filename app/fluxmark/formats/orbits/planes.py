@@ -1,0 +1,61 @@
+"""Which punctures belong to the same section."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fluxmark.errors import BadInput
+from fluxmark.formats.orbits.options import PlotOptions
+from fluxmark.formats.orbits.section import FULL_TURN, chosen_plane
+from fluxmark.science.arrays import Bools, Floats, Ints
+
+# Radians. Tracers miss their plane by a few milliradians, and save planes a degree or more apart.
+SAME_PLANE = 0.012
+WIDEST_PLANE = 0.1
+
+
+@dataclass(frozen=True)
+class PlaneChoice:
+    on_plane: Bools  # for each puncture
+    planes: int
+    merged: int  # how many toroidal angles make up the chosen section
+    notes: list[str]
+
+
+def choose_by_angle(angles: Floats, options: PlotOptions) -> PlaneChoice:
+    """`angles` are toroidal, in radians, and may keep growing from turn to turn."""
+    sections = section_numbers(angles, options.field_periods or 1)
+    planes = int(sections.max(initial=0)) + 1
+    on_plane = sections == chosen_plane(options, planes)
+    merged = int(section_numbers(angles[on_plane], 1).max(initial=0)) + 1
+    return PlaneChoice(on_plane, planes, merged, merging_notes(angles, sections, merged, options))
+
+
+def section_numbers(angles: Floats, field_periods: int) -> Ints:
+    """Number the sections by rising angle within a field period."""
+    if not len(angles):
+        return np.empty(0, int)
+    # Shifted so that punctures just short of a whole period join the plane at 0.
+    within = (angles + WIDEST_PLANE / 2) % (FULL_TURN / field_periods)
+    ordered = np.unique(within)
+    gaps = np.flatnonzero(np.diff(ordered) > SAME_PLANE)
+    firsts, lasts = ordered[np.r_[0, gaps + 1]], ordered[np.r_[gaps, -1]]
+    if (lasts - firsts).max() > WIDEST_PLANE:
+        raise BadInput(
+            "the toroidal angle varies freely, so these are not punctures of a plane. "
+            "Save only the crossings, or name the columns to use."
+        )
+    return np.searchsorted(firsts, within, side="right") - 1
+
+
+def merging_notes(angles: Floats, sections: Ints, merged: int, options: PlotOptions) -> list[str]:
+    if merged > 1:
+        return [f"{merged} planes a field period apart were merged in tracing order."]
+    planes = int(sections.max(initial=0)) + 1
+    if options.field_periods or planes == 1:
+        return []
+    # Evenly spaced planes could as well be one tokamak's, which must stay apart.
+    one_each = angles[np.unique(sections, return_index=True)[1]]
+    if np.abs(np.angle(np.exp(1j * planes * (one_each - one_each[0])))).max() < WIDEST_PLANE:
+        return [f"The planes are evenly spaced. If there are {planes} field periods, say so."]
+    return []

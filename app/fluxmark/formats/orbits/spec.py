@@ -1,0 +1,35 @@
+"""SPEC's output: /poincare/{R,Z,t}, each of shape (lines, points, planes)."""
+
+from pathlib import Path
+
+import numpy as np
+
+from fluxmark.errors import BadInput
+from fluxmark.formats import hdf5, limits
+from fluxmark.formats.orbits.options import Coordinates, PlotOptions
+from fluxmark.formats.orbits.section import Section, chosen_plane, written_length
+from fluxmark.science.orbits.plot import Orbit
+
+# By Igeometry: the two datasets that draw the section, and what they mean.
+GEOMETRIES: dict[float | None, tuple[str, str, Coordinates]] = {
+    1: ("t", "R", "slab"),
+    2: ("R", "t", "polar"),
+    3: ("R", "Z", "cartesian"),
+}
+
+
+def read_spec(path: Path, options: PlotOptions) -> Section:
+    """Zero padding marks a lost line; `success` is 1 even for those."""
+    with hdf5.open_file(path) as file:
+        geometry = hdf5.scalar(file, "input/physics/Igeometry")
+        if geometry not in GEOMETRIES:
+            raise BadInput("input/physics/Igeometry is missing, or is not 1, 2 or 3.")
+        *names, coordinates = GEOMETRIES[geometry]
+        datasets = [hdf5.require(file, f"poincare/{name}", 3) for name in names]
+        count, length, planes = datasets[0].shape
+        limits.ORBITS_PER_PLOT.check(count)
+        part = np.s_[:, :, chosen_plane(options, planes)]
+        lines = np.stack([hdf5.read(d, limits.POINTS_PER_PLOT, part) for d in datasets], axis=-1)
+        field_periods = hdf5.scalar(file, "input/physics/Nfp")
+    orbits = [Orbit(str(i), line, written_length(line) < length) for i, line in enumerate(lines)]
+    return Section("SPEC", orbits, coordinates, "rad", planes, int(field_periods or 0) or None)

@@ -1,0 +1,65 @@
+"""The ways in for shots: a file, a folder of files, arrays or a DataFrame."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from fluxmark.errors import BadInput
+from fluxmark.formats import hdf5
+from fluxmark.formats.containers import container_of
+from fluxmark.formats.failures import reading
+from fluxmark.formats.folders import in_natural_order, walk
+from fluxmark.formats.shots.assembly import assemble
+from fluxmark.formats.shots.jddb import jddb_source
+from fluxmark.formats.shots.options import AS_SAVED, ShotOptions, ShotReading
+from fluxmark.formats.shots.table import known_keys, table_source
+from fluxmark.formats.tables import open_table
+from fluxmark.formats.tables.memory import MemoryTable
+
+# Pickles and spreadsheets are found too, so that they are refused with a reason.
+SHOT_SUFFIXES = {".hdf5", ".h5", ".parquet", ".pq", ".csv", ".tsv", ".pkl", ".pickle", ".xlsx"}
+NUMBERED_TEXT = re.compile(r".*[0-9].*\.(txt|dat)", re.IGNORECASE)
+
+
+def read_shot(path: Path | str, options: ShotOptions = AS_SAVED) -> ShotReading:
+    """One JDDB, CSV or Parquet file. The shot is named after the file."""
+    path = Path(path)
+    with reading(path):
+        if container_of(path) == "hdf5":
+            with hdf5.open_file(path) as file:
+                return assemble(path.stem, jddb_source(file), options)
+        table = open_table(path, known_keys(options))
+        return assemble(path.stem, table_source(table, options), options)
+
+
+def find_shots(path: Path | str) -> list[Path]:
+    """The shot files in and below a folder, in natural order. A file is one shot."""
+    path = Path(path)
+    with reading(path):
+        if not path.is_dir():
+            return [path]
+        shots = [file for _, files in walk(path, _may_be_shot) for file in files]
+        if not shots:
+            raise BadInput("holds no .hdf5, .parquet or .csv files.")
+        return in_natural_order(shots)
+
+
+def shot_from_arrays(
+    name: str, time: Any, signals: Mapping[str, Any], options: ShotOptions = AS_SAVED
+) -> ShotReading:
+    """`signals` are as long as `time`, with NaN or None where one has no sample."""
+    with reading(name):
+        table = MemoryTable([("time", time), *signals.items()])
+        return assemble(name, table_source(table, replace(options, time_column=0)), options)
+
+
+def shot_from_frame(name: str, frame: Any, options: ShotOptions = AS_SAVED) -> ShotReading:
+    """A DataFrame with time as a column or as its index."""
+    with reading(name):
+        return assemble(name, table_source(MemoryTable.of_frame(frame), options), options)
+
+
+def _may_be_shot(path: Path) -> bool:
+    return path.suffix.lower() in SHOT_SUFFIXES or bool(NUMBERED_TEXT.fullmatch(path.name))

@@ -1,0 +1,128 @@
+"""Finds the separator, the header and the first row from the top of a text table."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from fluxmark.errors import BadInput
+from fluxmark.formats import limits
+from fluxmark.formats.tables.spelling import MISSING, UNIT, is_number, proves_decimal_comma
+from fluxmark.formats.tables.table import Heading
+
+# In order of preference. None is any run of white space.
+SEPARATORS = (";", "\t", None, ",", "|")
+# A line that holds no row. A spreadsheet's #N/A or #DIV/0! is not a comment.
+NO_ROW = re.compile(
+    r"\s*(?:(?P<blank>[\s,;|\"]*$)|(?P<zone>ZONE\b(?![,;\t]))|(?P<fence>```)"
+    r"|(?P<comment>#(?!N/A|NAME\?|[A-Z/0]+!)|[%!]|VARIABLES\s*=))"
+)
+# A word, with the unit in brackets that may follow it.
+SPACED_CELL = re.compile(r'"([^"]*)"|(\S+(?:\s+[(\[][^)\]]*[)\]])?)')
+
+Rows = dict[int, list[str]]  # cells by line index
+
+
+class EmptyTable(BadInput):
+    """A fault in most files, but how a tracer saves a line that was lost at once."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str | None
+    headings: tuple[Heading, ...]
+    skipped_lines: int
+    decimal_comma: bool
+
+
+def split(line: str, separator: str | None) -> list[str]:
+    if separator is None:
+        return [in_quotes or bare for in_quotes, bare in SPACED_CELL.findall(line)]
+    return next(csv.reader([line.rstrip("\r\n")], delimiter=separator, skipinitialspace=True), [])
+
+
+def find_layout(lines: list[str], known: Collection[str], free_text: bool) -> Layout:
+    """`known` holds the keys of the column names that the caller understands."""
+    filled = {i: line for i, line in enumerate(lines) if not NO_ROW.match(line)}
+    if not filled:
+        raise EmptyTable("the file is empty, or holds only comments.")
+    splits = {s: {i: split(line, s) for i, line in filled.items()} for s in SEPARATORS}
+    separator = max(SEPARATORS, key=lambda s: _fitness(splits[s], known))
+    rows = splits[separator]
+
+    header = _header_line(rows, known)
+    if header is None:
+        width = Counter(map(len, reversed(rows.values()))).most_common(1)[0][0]
+        first = next((i for i, cells in rows.items() if _starts_data(cells, width)), min(rows))
+        names = _comment_header(lines[:first], width, known) or [""] * width
+        zones = [i for i in range(first) if (m := NO_ROW.match(lines[i])) and m["zone"]]
+        skipped = min([first, *zones])
+    else:
+        names, skipped = rows[header], header + 1
+    limits.COLUMNS.check(len(names))
+    headings = tuple(map(Heading.of, names))
+
+    below = next((i for i in rows if i >= skipped), None)
+    if header is not None and below is not None and _is_units(rows[below], free_text):
+        units = [cell.strip().strip("()[]") for cell in rows[below]] + [""] * len(names)
+        headings = tuple(
+            replace(heading, unit=heading.unit or unit.strip("-") or None)
+            for heading, unit in zip(headings, units, strict=False)
+        )
+        skipped = below + 1
+    body = [cell for i, cells in rows.items() if i >= skipped for cell in cells]
+    points = sum("." in cell and is_number(cell) for cell in body)
+    return Layout(separator, headings, skipped, sum(map(proves_decimal_comma, body)) > points)
+
+
+def _recognised(cells: list[str], known: Collection[str]) -> int:
+    return len({Heading.of(cell).key for cell in cells if cell and not is_number(cell)} & {*known})
+
+
+def _fitness(rows: Rows, known: Collection[str]) -> tuple[int, int]:
+    """The right separator uncovers the most known names in one row, then the most numbers."""
+    names = max(_recognised(cells, known) for cells in rows.values() if len(cells))
+    numbers = sum(is_number(cell) for cells in rows.values() for cell in cells)
+    return (names if names > 1 else 0), numbers
+
+
+def _header_line(rows: Rows, known: Collection[str]) -> int | None:
+    """The row of names: above the data, below any title, and the most familiar of several."""
+    width = Counter(map(len, reversed(rows.values()))).most_common(1)[0][0]
+    best: tuple[int, bool, int] | None = None
+    for index, cells in rows.items():
+        numbers = sum(map(is_number, cells))
+        if numbers > 1 and numbers == sum(bool(cell.strip()) for cell in cells):
+            break
+        names = _recognised(cells, known)
+        if names > 1:
+            # Among equals the first wins: the others are rows, or the header again.
+            best = max(best or (0, False, 0), (names, True, -index))
+        elif len(cells) == width and not numbers:
+            best = max(best or (0, False, 0), (names, not _is_units(cells, True), index))
+    return None if best is None else abs(best[2])
+
+
+def _starts_data(cells: list[str], width: int) -> bool:
+    numbers = sum(map(is_number, cells))
+    return numbers == len(cells) or (numbers > 0 and len(cells) == width)
+
+
+def _comment_header(lines: list[str], width: int, known: Collection[str]) -> list[str] | None:
+    """Names in a comment, as np.savetxt and Tecplot write them."""
+    for line in reversed(lines):
+        if (match := NO_ROW.match(line)) and match["comment"]:
+            for separator in (",", ";", "\t", None):
+                cells = split(line[match.end() :].strip(), separator)
+                if len(cells) == width and _recognised(cells, known):
+                    return cells
+    return None
+
+
+def _is_units(cells: list[str], free_text: bool) -> bool:
+    """Among numbers any row of words is units; among words only one that looks like them."""
+    texts = [cell.strip().casefold() for cell in cells]
+    if free_text:
+        return all(UNIT.fullmatch(text) for text in texts)
+    return not any(map(is_number, cells)) and not set(texts) <= MISSING
