@@ -1,0 +1,1 @@
+"""Simulated shots whose events are known."""

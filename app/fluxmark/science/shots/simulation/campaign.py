@@ -1,0 +1,105 @@
+"""Whole simulated shots. The same seed, index and conditions always give the same shot."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fluxmark.science.arrays import Floats
+from fluxmark.science.shots.shot import Shot, Signal
+from fluxmark.science.shots.simulation.conditions import JTEXT, Conditions, draw
+from fluxmark.science.shots.simulation.faults import spoil_mirnov, spoil_sxr
+from fluxmark.science.shots.simulation.plasma import STATE_RATE, Plasma, evolve, wander
+from fluxmark.science.shots.simulation.scenario import draw_scenario
+from fluxmark.science.shots.simulation.waveforms import record
+from fluxmark.science.shots.timeline import Interval
+
+PAPER_CAMPAIGN = 236  # shots
+SLOW_STRIDE = 2  # currents and density are recorded at 10 kHz
+UNITS = {
+    "sxr": "a.u.",
+    "mirnov": "a.u.",
+    "rotation": "km/s",
+    "ip": "kA",
+    "rmp": "kA",
+    "density": "10¹⁹ m⁻³",
+    "locked_mode": "a.u.",
+}
+
+
+@dataclass(frozen=True)
+class SimulatedShot:
+    shot: Shot
+    truth: list[Interval]
+    crash_times: Floats
+
+
+def simulate_shot(seed: int, index: int, conditions: Conditions = JTEXT) -> SimulatedShot:
+    random = np.random.default_rng([seed, index])
+    scenario = draw_scenario(random, conditions)
+    plasma = evolve(random, conditions, scenario)
+    start, end = float(plasma.times[0]), float(plasma.times[-1])
+    if random.random() < conditions.cropped_chance:
+        start, end = scenario.start, scenario.end
+    rate = float(random.choice(conditions.rates))
+    times = start + np.arange(int((end - start) * rate)) / rate
+    waveforms = record(random, conditions, scenario, plasma, times)
+
+    signals = _slow_signals(random, conditions, plasma, start, end)
+    absent = random.random() / conditions.missing_chance if conditions.missing_chance else 1.0
+    if not absent < 1 / 3:
+        signals["sxr"] = Signal(spoil_sxr(random, conditions, waveforms.sxr, times), start, rate)
+    if not 1 / 3 <= absent < 2 / 3:
+        mirnov = spoil_mirnov(random, conditions, waveforms.mirnov, times)
+        signals["mirnov"] = Signal(mirnov, start, rate)
+    shot = Shot(
+        name=f"sim-{index:04d}",
+        signals=signals,
+        roles={role: role for role in signals},
+        simulated=True,
+        units={role: UNITS[role] for role in signals},
+    )
+    return SimulatedShot(shot, scenario.truth, waveforms.crash_times)
+
+
+def _slow_signals(
+    random: np.random.Generator, conditions: Conditions, plasma: Plasma, start: float, end: float
+) -> dict[str, Signal]:
+    recorded = slice(*np.searchsorted(plasma.times, (start, end)), SLOW_STRIDE)
+
+    def measured(values: Floats, noise: float) -> Signal:
+        kept = values[recorded]
+        noisy = (kept + noise * random.standard_normal(len(kept))).astype(np.float32)
+        return Signal(noisy, float(plasma.times[recorded][0]), STATE_RATE / SLOW_STRIDE)
+
+    sign = -1 if random.random() < conditions.reversed_chance else 1
+    density = 3 * np.sqrt(plasma.emission) * random.uniform(0.85, 1.15)
+    signals = {
+        "ip": measured(sign * random.uniform(115, 200) * plasma.current, 0.5),
+        "rmp": measured(plasma.rmp, 0.02),
+        "density": measured(density, 0.03),
+        "rotation": _rotation_frames(random, conditions, plasma, sign),
+    }
+    signals = {
+        role: signal
+        for role, signal in signals.items()
+        if random.random() >= conditions.missing_chance
+    }
+    if random.random() < conditions.locked_signal_chance:
+        # Saddle loops also see the coils, and their integrators drift.
+        stray = random.uniform(0, 0.04) * plasma.rmp + 0.03 * wander(random, plasma.times, 0.2)
+        field = sign * (plasma.locked_field + stray + random.uniform(0, 0.15))
+        signals["locked_mode"] = measured(field, draw(random, (0.01, 0.1)))
+    return signals
+
+
+def _rotation_frames(
+    random: np.random.Generator, conditions: Conditions, plasma: Plasma, sign: int
+) -> Signal:
+    """A spectrometer's exposures: each the mean over its frame, stamped at its middle."""
+    length = round(float(random.choice(conditions.rotation_frames)) * STATE_RATE)
+    exposed = plasma.rotation[: len(plasma.rotation) // length * length]
+    frames = exposed.reshape(-1, length).mean(axis=1)
+    frames = sign * (frames + random.normal(0, 1.0, len(frames)))
+    return Signal(
+        frames.astype(np.float32), float(plasma.times[length // 2]), float(STATE_RATE / length)
+    )

@@ -1,0 +1,108 @@
+"""The fast signals of a simulated shot: soft X-ray and Mirnov."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fluxmark.science.arrays import Floats
+from fluxmark.science.shots.simulation.conditions import Conditions, draw
+from fluxmark.science.shots.simulation.plasma import Plasma, wander
+from fluxmark.science.shots.simulation.scenario import Scenario
+
+NOISE_RATE = 500e3  # Hz, at which Conditions states the noise
+
+
+@dataclass(frozen=True)
+class Waveforms:
+    sxr: Floats
+    mirnov: Floats
+    crash_times: Floats
+
+
+def oscillation(turns: Floats) -> Floats:
+    # Whole turns go first, so that the quick single-precision sine stays accurate.
+    return np.sin((turns - np.floor(turns)).astype(np.float32) * np.float32(2 * np.pi))
+
+
+def record(
+    random: np.random.Generator,
+    conditions: Conditions,
+    scenario: Scenario,
+    plasma: Plasma,
+    times: Floats,
+) -> Waveforms:
+    def fast(slow: Floats) -> Floats:
+        return np.interp(times, plasma.times, slow).astype(np.float32)
+
+    teeth, precursor_size, crash_times = _sawteeth(random, conditions, scenario, times)
+    precursor = precursor_size * oscillation(times * draw(random, (4e3, 16e3)))
+    phase = np.interp(times, plasma.times, plasma.mode_phase)
+    harmonic = draw(random, conditions.harmonic_size)
+    mode = oscillation(phase) + harmonic * oscillation(2 * phase + random.random())
+    mode += harmonic**2 * oscillation(3 * phase + random.random())
+    size = fast(plasma.mode_size)
+
+    island = draw(random, conditions.mode_in_sxr) / max(float(size.max()), 1e-9)
+    ripple = island * size * oscillation(phase + random.random())
+    ripple += random.uniform(0, 0.04) * precursor
+    sxr = fast(plasma.emission) * (1 + teeth + ripple)
+    sxr_noise = draw(random, conditions.sxr_noise) * float(np.median(plasma.emission))
+    sxr += sxr_noise * _noise(random, conditions, times)
+
+    mirnov = size * mode / np.float32(np.hypot(1, harmonic))
+    mirnov += draw(random, conditions.precursor_size) * precursor
+    turbulence = fast(draw(random, conditions.mirnov_noise) * (0.3 + 0.7 * plasma.current))
+    mirnov += turbulence * _noise(random, conditions, times)
+    # Each crash also jolts the probe.
+    jolts = np.searchsorted(times, crash_times)[:, None] + np.arange(3)
+    mirnov[np.minimum(jolts, len(times) - 1)] += random.uniform(0, 0.15)
+    return Waveforms(sxr, mirnov, crash_times)
+
+
+def _noise(random: np.random.Generator, conditions: Conditions, times: Floats) -> Floats:
+    """White noise, and two slower kinds that averaging does not remove."""
+    step = float(times[1] - times[0])
+    noise = random.standard_normal(len(times), dtype=np.float32) / (step * NOISE_RATE) ** 0.25
+    coarse = times[:: max(1, round(2e-5 / step))]
+    coloured = 2 * wander(random, coarse, draw(random, (2e-5, 1e-4)))
+    coloured += wander(random, coarse, draw(random, (2e-4, 2e-3)))
+    coloured *= draw(random, conditions.coloured_noise)
+    return noise + np.interp(times, coarse, coloured).astype(np.float32)
+
+
+def _sawteeth(
+    random: np.random.Generator, conditions: Conditions, scenario: Scenario, times: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """The relative change in emission, the size of the precursor (0 to 1), and the crash times."""
+    period = scenario.sawtooth_period
+    drop = draw(random, conditions.sawtooth_drop)
+    if random.random() < conditions.inverted_chance:
+        drop = -drop
+    fall = min(draw(random, conditions.crash_duration), period / 6)
+    bulge = random.uniform(0, 0.2)  # the rise flattens as the core reheats
+    lead, tail = random.uniform(0.1, 0.5) * period, random.uniform(0.02, 0.15) * period
+    jitter = random.uniform(0.02, 0.12)
+
+    tooth_knots, precursor_knots = [(times[0], 0.0)], [(times[0], 0.0)]
+    crash_times = []
+    for start, end in scenario.spans("ST"):
+        tooth_knots.append((start, 0.0))
+        crash = start + period * random.uniform(0.4, 1)
+        while crash + fall < end:
+            crash_times.append(crash)
+            height = drop * random.uniform(0.85, 1.15) / 2
+            following = crash + period * float(np.clip(random.normal(1, jitter), 0.75, 1.3))
+            tooth_knots += [(crash - fall / 2, height), (crash + fall / 2, -height)]
+            if (middle := (crash + following) / 2) < end:
+                tooth_knots.append((middle, bulge * drop))
+            precursor_knots += [(max(crash - lead, start), 0), (crash, 1), (crash + tail, 0)]
+            crash = following
+        # The last rise is cut short, and what is left of it fades.
+        last_time, last_height = tooth_knots[-1]
+        reached = last_height + drop * max(end - last_time, 0) / period
+        tooth_knots += [(max(end, last_time), reached), (end + random.uniform(0.001, 0.002), 0.0)]
+    teeth, precursor = (
+        np.interp(times, *np.transpose(sorted(knots))).astype(np.float32)
+        for knots in (tooth_knots, precursor_knots)
+    )
+    return teeth, precursor**2, np.array(crash_times)
