@@ -1,0 +1,114 @@
+"""What the whole plot tells about each of its orbits: the axis, size, shape and noise level."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from fluxmark.science.arrays import Floats
+from fluxmark.science.orbits.axis import Ring, estimate_axis
+from fluxmark.science.orbits.band import scatter
+from fluxmark.science.orbits.flattening import Flattened, flatten
+from fluxmark.science.orbits.kernels import SMALLEST
+from fluxmark.science.orbits.plot import Geometry, Plot
+from fluxmark.science.orbits.straightening import (
+    ORIGIN,
+    ROUND,
+    about_origin,
+    best_shape,
+    mean_radius,
+    sample_of,
+)
+
+FEWEST_POINTS = 20  # fewer show neither a shape nor a rotation
+MOST_ORBITS = 400  # of a larger plot, this many evenly spread orbits are looked at
+NOISE_POINTS = 2000  # from the start of each orbit
+QUIET_SHARE = 0.25  # the noise level is the scatter that this share of the orbits stays below
+SLAB_HOLE = 0.5  # a slab is rolled into a ring round a hole of this radius, in units of its depth
+# An orbit this small and this near the axis, in units of the plot's size, circles the true axis
+# even if it misses the given one: users type an axis with two or three digits.
+AT_THE_AXIS = 0.03
+FAR = 1e6  # in units of the plot's size; a point beyond it is a tracer's overflow
+
+
+@dataclass(frozen=True)
+class Frame:
+    axis: tuple[float, float]  # (R, Z); in a slab (0, the lowest radial coordinate)
+    geometry: Geometry = "toroidal"
+    size: float = 1.0  # how far the plot reaches from the axis, in its own units
+    noise: float = 0.0  # the scatter of its quieter orbits, in its own units
+    shape: tuple[float, ...] = ROUND  # see straightening.py; about the axis, in units of `size`
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> "Frame":
+        return cls(**{**fields, "axis": tuple(fields["axis"]), "shape": tuple(fields["shape"])})
+
+    def polar(self, points: Floats) -> tuple[Floats, Floats]:
+        """θ in [-π, π] and r about the axis; in a slab, its own angle and radial coordinate."""
+        points = np.asarray(points, dtype=float)
+        if self.geometry == "slab":
+            return (points[:, 0] + math.pi) % math.tau - math.pi, points[:, 1].copy()
+        x, y = points[:, 0] - self.axis[0], points[:, 1] - self.axis[1]
+        return np.arctan2(y, x), np.abs(x + 1j * y)
+
+    def centred(self, points: Floats) -> Floats:
+        """The points about the axis in units of `size`. A slab is rolled into a ring."""
+        points = np.ascontiguousarray(points, dtype=float)
+        centred = ((points - self.axis) / self.size).clip(-FAR, FAR)
+        if self.geometry == "toroidal":
+            return centred
+        radius = np.maximum(centred[:, 1] + SLAB_HOLE, SMALLEST)
+        return np.column_stack([radius * np.cos(points[:, 0]), radius * np.sin(points[:, 0])])
+
+    def flattened(self, points: Floats) -> Flattened:
+        """One or more points laid flat, with lengths in units of `size`."""
+        centred = self.centred(points)
+        if self.geometry == "slab":
+            return flatten(centred, np.array(ROUND))
+        at_axis = bool(np.abs(centred).max() < AT_THE_AXIS)
+        if at_axis:
+            centred -= centred.mean(axis=0)
+        flat = flatten(centred, best_shape(centred, np.array(self.shape)))
+        return flat._replace(at_axis=at_axis)
+
+
+def find_frame(plot: Plot) -> Frame:
+    """Honours `plot.axis`, and otherwise estimates it."""
+    orbits = [orbit.points for orbit in plot.orbits if len(orbit.points)]
+    if not orbits:
+        return Frame(plot.axis or (0.0, 0.0), plot.geometry)
+    orbits = [points for points in orbits if len(points) >= FEWEST_POINTS] or orbits
+    orbits = orbits[:: math.ceil(len(orbits) / MOST_ORBITS)]
+    samples = [sample_of(points) for points in orbits]
+    if plot.geometry == "slab":
+        radial = np.concatenate(samples)[:, 1]
+        frame = Frame((0.0, float(radial.min())), "slab", float(np.ptp(radial)) or 1.0)
+    else:
+        frame = _toroidal_frame(samples, plot.axis)
+    scatters = [scatter(frame.flattened(points[:NOISE_POINTS])) for points in orbits]
+    noise = np.quantile(scatters, QUIET_SHARE, method="lower")
+    return replace(frame, noise=float(noise) * frame.size)
+
+
+def _toroidal_frame(samples: list[Floats], axis: tuple[float, float] | None) -> Frame:
+    if axis is None:
+        provisional = _sized(np.median(np.concatenate(samples), axis=0), samples)
+        estimate = estimate_axis([Ring.through(provisional.centred(each)) for each in samples])
+        frame = _sized(provisional.axis + provisional.size * np.array(estimate), samples)
+    else:
+        frame = _sized(np.array(axis), samples)
+    rings = [Ring.through(frame.centred(sample)) for sample in samples]
+    # The shape of the largest thin surface round the axis holds for everything inside it.
+    surfaces = [ring for ring in rings if ring.is_surface_round(ORIGIN)]
+    if not surfaces:
+        return frame
+    outermost = max(surfaces, key=lambda ring: mean_radius(ring.shape))
+    return replace(frame, shape=tuple(about_origin(outermost.shape).tolist()))
+
+
+def _sized(axis: Floats, samples: list[Floats]) -> Frame:
+    """The size is the widest orbit's median distance, which escaping points do not inflate."""
+    size = max(float(np.median(np.hypot(*(sample - axis).T))) for sample in samples)
+    return Frame((float(axis[0]), float(axis[1])), size=size or 1.0)

@@ -1,0 +1,53 @@
+"""How this package compiles its loops, and the few helpers that they share."""
+
+import math
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+from numba import njit
+
+from fluxmark.science.arrays import Floats
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Relative lengths below this are rounding; no tracer resolves them.
+SMALLEST = 1e-9
+
+
+def kernel(function: Function) -> Function:
+    """Compile once, run without the GIL, and let sums and extremes use vector instructions.
+
+    Kernels take finite, contiguous float64 arrays, and guard each of their own divisions.
+    """
+    compile_ = njit(
+        cache=True, nogil=True, fastmath=True, error_model="numpy", no_cfunc_wrapper=True
+    )
+    return compile_(function)  # type: ignore[return-value]
+
+
+def decades(value: float, reference: float = 1.0) -> float:
+    """log10(value / reference), for two relative lengths that may be 0."""
+    return math.log10(max(value, SMALLEST) / max(reference, SMALLEST))
+
+
+@kernel
+def solve_symmetric(system: Floats) -> Floats:
+    """Solve positive definite equations in place, quickly if most entries are 0.
+
+    `system` holds the upper triangle, and the right-hand side as one more column.
+    """
+    size = len(system)
+    for pivot in range(size):
+        for row in range(pivot + 1, size):
+            if system[pivot, row] != 0:
+                factor = system[pivot, row] / system[pivot, pivot]
+                for column in range(np.uint64(row), np.uint64(size + 1)):
+                    system[row, column] -= factor * system[pivot, column]
+    solution = np.empty(size)
+    for row in range(size - 1, -1, -1):
+        known = system[row, size]
+        for other in range(row + 1, size):
+            known -= system[row, other] * solution[other]
+        solution[row] = known / system[row, row]
+    return solution

@@ -1,0 +1,165 @@
+"""The orbit as a pendulum about its nearest resonance m/p.
+
+The slow phase is p times the winding less m times the puncture number, averaged over p punctures:
+it counts island spacings. On a surface it runs one way. In an island it swings by less than one
+spacing. On a separatrix it creeps up to the X-points and then goes either way.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from fluxmark.science.arrays import Floats
+from fluxmark.science.orbits.kernels import SMALLEST, decades, kernel
+from fluxmark.science.orbits.rotation import Rotation
+
+LONGEST_PERIOD = 100
+FEWEST_RETURNS = 5  # to each island
+BOTH_SIDES = 0.015  # the least share of returns on the rarer side of a resonance that is crossed
+TURNING = 0.4  # of the swing, or of one spacing: going back this far is a turn, not noise
+VISIBLE_STEP = 0.12  # of the same: speeds are taken over a time in which the phase moves this far
+PHASE_BINS = 12
+SLOW = 0.15  # of the top speed
+
+
+class Resonance(NamedTuple):
+    turns: int  # m
+    period: int  # p
+    phase: Floats
+    swing: float  # the range of the phase
+    backtrack: float  # how far it ever goes against its main direction
+
+
+def find_resonance(rotation: Rotation) -> Resonance:
+    period = _nearest_period(rotation.winding, rotation.number)
+    turns = round(period * rotation.number)
+    common = math.gcd(turns, period)
+    turns, period = turns // common, period // common
+    return Resonance(turns, period, *_slow_phase(rotation.winding, turns, period))
+
+
+def resonance_features(resonance: Resonance, rotation: Rotation, noise: float) -> dict[str, float]:
+    """`noise` is in ring radii."""
+    turns, period, phase, swing, backtrack = resonance
+    phase_noise = noise / math.tau * math.sqrt(period)
+    slip = abs(period * rotation.number - turns) * len(phase)
+    scale = min(swing, 1.0)
+    reversals, uneven_times, uneven_swings = _reversals(phase, TURNING * scale + SMALLEST)
+    top_speed, mean_share, slow_share, rarer_side, energy_spread = _speeds(phase, period, scale)
+    return {
+        "period": decades(period),
+        "slip": decades(slip),
+        "slip_share": decades(slip, swing),
+        "swing": decades(swing),
+        "swing_near_one": min(swing, 1.5),
+        "backtrack": min(backtrack, 3.0),
+        "backtrack_share": backtrack / (scale + SMALLEST) if backtrack < 1 else 1.0,
+        "backtrack_over_noise": decades(backtrack, phase_noise),
+        "reversals": decades(1 + reversals),
+        "uneven_swing_times": decades(uneven_times + 1e-3),
+        "uneven_swings": decades(uneven_swings + 1e-3),
+        "top_speed": decades(top_speed),
+        "mean_speed_share": mean_share,
+        "lingering": slow_share,
+        "rarer_side": rarer_side,
+        "energy_spread": energy_spread,
+    }
+
+
+@kernel
+def _nearest_period(winding: Floats, number: float) -> int:
+    """The lowest period whose returns fall on both sides; failing that, the slowest one's."""
+    count = len(winding)
+    slowest, least = 1, 1e300
+    for period in range(1, min(LONGEST_PERIOD, count // FEWEST_RETURNS) + 1):
+        turns = math.floor(period * number + 0.5)
+        earlier, later = winding[:-period], winding[period:]
+        ahead, squares = 0, 0.0
+        for i in range(len(later)):
+            step = later[i] - earlier[i] - turns
+            ahead, squares = ahead + (step > 0), squares + step * step
+        if min(ahead, len(later) - ahead) > BOTH_SIDES * count:
+            return period
+        speed = period * math.sqrt(squares / len(later))
+        if speed < least:
+            slowest, least = period, speed
+    return slowest
+
+
+@kernel
+def _slow_phase(winding: Floats, turns: int, period: int) -> tuple[Floats, float, float]:
+    phase = np.empty(len(winding) - period + 1)
+    phase[0] = lowest = highest = climb = fall = 0.0
+    for i in range(1, len(phase)):
+        phase[i] = phase[i - 1] + (winding[i - 1 + period] - winding[i - 1] - turns)
+        lowest, highest = min(lowest, phase[i]), max(highest, phase[i])
+        climb, fall = max(climb, phase[i] - lowest), max(fall, highest - phase[i])
+    return phase, highest - lowest, min(climb, fall)
+
+
+@kernel
+def _reversals(phase: Floats, threshold: float) -> tuple[int, float, float]:
+    """The number of turning points, and how much the whole swings between them differ.
+
+    Both the durations and the lengths are compared by (largest − smallest) / largest.
+    """
+    reversals = direction = extreme = last_turn = 0
+    briefest = shortest = 1e300
+    slowest = longest = 0.0
+    for i in range(len(phase)):
+        moved = phase[i] - phase[extreme]
+        if direction * moved > 0:
+            extreme = i
+        elif abs(moved) > threshold:
+            if direction != 0:
+                if reversals > 0:
+                    duration, length = extreme - last_turn, abs(phase[extreme] - phase[last_turn])
+                    briefest, slowest = min(briefest, duration), max(slowest, duration)
+                    shortest, longest = min(shortest, length), max(longest, length)
+                reversals, last_turn = reversals + 1, extreme
+            direction, extreme = 1 if moved > 0 else -1, i
+    if reversals < 2:
+        return reversals, 0.0, 0.0
+    return reversals, 1 - briefest / slowest, 1 - shortest / longest
+
+
+@kernel
+def _speeds(phase: Floats, period: int, scale: float) -> tuple[float, ...]:
+    """The phase's top speed in spacings per return, and four shares that describe its speeds.
+
+    They are: the mean speed over the top one; the time spent slow; the travel in the rarer
+    direction; and the part of the speed that the position does not explain. A pendulum of one
+    energy has one speed at each position, so the last is near 0 except in a thick chaotic layer.
+    """
+    lag = period
+    while True:
+        count = len(phase) - lag
+        forwards = backwards = squares = top = SMALLEST**2
+        for i in range(count):
+            step = phase[i + lag] - phase[i]
+            forwards, backwards = forwards + max(step, 0.0), backwards + max(-step, 0.0)
+            squares, top = squares + step * step, max(top, abs(step))
+        if forwards + backwards > count * VISIBLE_STEP * scale or 16 * lag > count:
+            break
+        lag *= 2
+
+    sums = np.zeros((PHASE_BINS, 2))
+    slow = 0
+    for i in range(count):
+        speed = abs(phase[i + lag] - phase[i])
+        position = math.floor((phase[i + lag] + phase[i]) / 2 / (scale + SMALLEST) * PHASE_BINS)
+        sums[position % PHASE_BINS, 0] += 1
+        sums[position % PHASE_BINS, 1] += speed
+        slow += speed < SLOW * top
+    explained = 0.0
+    for position in range(PHASE_BINS):
+        explained += sums[position, 1] ** 2 / max(sums[position, 0], 1.0)
+    travel = forwards + backwards
+    return (
+        top * period / lag,
+        min(travel / count / top, 1.0),
+        slow / count,
+        min(forwards, backwards) / travel,
+        math.sqrt(max(1 - explained / squares, 0.0)),
+    )

@@ -1,0 +1,1 @@
+"""Simulated orbits whose classes are known from their dynamics."""

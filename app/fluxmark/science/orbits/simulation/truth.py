@@ -1,0 +1,132 @@
+"""The class of a line from what no classifier sees: a long run, and the tangent map."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from numpy.random import Generator
+
+from fluxmark.science.arrays import Floats
+from fluxmark.science.orbits.plot import CLASSES
+from fluxmark.science.orbits.rotation import find_rotation
+from fluxmark.science.orbits.simulation.maps import RENORMALISE_EVERY, Field
+from fluxmark.science.orbits.splines import evaluate_periodic, fit_periodic
+
+QUASIPERIODIC, SEPARATRIX, ISLAND, STOCHASTIC = CLASSES
+
+LONG_RUN = 40_000
+LONGEST_TRACE = 8000  # that is kept
+EARLY_RUN = 2500
+# The best real tracers err by this much per transit, which lets a line cross the finest layers.
+TRACER_ERROR, INEXACT_SHARE = 3e-10, 0.7
+# A regular line's tangent vector grows as the length. These are the logs of growth beyond that.
+REGULAR_GROWTH, CHAOTIC_GROWTH, VISIBLE_GROWTH = 6.0, 15.0, 3.0
+SETTLED_ROTATION = 1e-6
+LARGEST_DENOMINATOR = 100
+LOCKED_SLIP, FREE_SLIP = 0.02, 2.0  # island spacings gained on the rational over the long run
+HOLLOW, FILLED = 0.75, 0.5  # the largest radial hole over the band's width
+POINTS_PER_BIN, FEWEST_IN_BIN = 125, 20
+NARROWEST_SEA = 0.01  # of the plot's radius: a thinner band may be a fine chain's separatrix
+EACH_SIDE = 0.03  # the least share of the points beside the hole that lie on its rarer side
+ESCAPE = 15  # the last points of a lost line, which are flying off
+
+
+@dataclass(frozen=True)
+class Line:
+    """A traced line. Its class holds from `shown_from` points on; before, it is between classes."""
+
+    states: Floats  # (points, 2)
+    lost: bool
+    label: str | None  # None: between classes at every length
+    shown_from: int = 0
+    encircles_axis: bool = True
+
+    def label_at(self, length: int) -> str | None:
+        return self.label if length >= self.shown_from else None
+
+
+def trace_lines(field: Field, starts: Floats, rng: Generator) -> list[Line]:
+    errors = rng.normal(0, TRACER_ERROR * (rng.random() < INEXACT_SHARE), LONG_RUN)
+    states, growth = field.trace_with_growth(starts, errors)
+    return [
+        _classified(field, until_wall(field, line), line_growth)
+        for line, line_growth in zip(np.moveaxis(states, 2, 0), growth.T, strict=True)
+    ]
+
+
+def until_wall(field: Field, line: Floats) -> Floats:
+    line = np.ascontiguousarray(line)
+    outside = (line[:, 1] < field.walls[0]) | (line[:, 1] > field.walls[1])
+    return line[: outside.argmax()] if outside.any() else line
+
+
+def _classified(field: Field, line: Floats, growth: Floats) -> Line:
+    count = len(line)
+    kept, lost = line[:LONGEST_TRACE].copy(), count < LONGEST_TRACE
+    lengths = RENORMALISE_EVERY * np.arange(1, count // RENORMALISE_EVERY + 1)
+    excess = growth[: len(lengths)] - np.log(lengths)
+    if count < 4 * ESCAPE:
+        return Line(kept, lost, None)
+    turns, radius = field.polar(line)
+    if count == LONG_RUN and excess[-1] < REGULAR_GROWTH:
+        label, encircles_axis = _regular_class(turns)
+        return Line(kept, lost, label, encircles_axis=encircles_axis)
+    if excess[-1] < (CHAOTIC_GROWTH if count == LONG_RUN else VISIBLE_GROWTH):
+        return Line(kept, lost, None)
+
+    turns, radius = turns[:-ESCAPE], radius[:-ESCAPE]
+    hole, width, sides = _largest_hole(turns, radius)
+    if hole > HOLLOW and not lost:
+        return Line(kept, lost, SEPARATRIX, _both_sides_from(sides[:LONGEST_TRACE]))
+    # A line may cling to a thin layer long before it finds the sea; it is no stochastic band yet.
+    early_hole, early_width, _ = _largest_hole(turns[:EARLY_RUN], radius[:EARLY_RUN])
+    filled = hole < (HOLLOW if lost else FILLED) and early_hole < HOLLOW
+    if filled and min(width, early_width) > NARROWEST_SEA:
+        return Line(kept, lost, STOCHASTIC, int(lengths[np.argmax(excess >= VISIBLE_GROWTH)]))
+    return Line(kept, lost, None)
+
+
+def _regular_class(turns: Floats) -> tuple[str | None, bool]:
+    rotation = find_rotation(np.ascontiguousarray(turns))
+    if rotation.disagreement > SETTLED_ROTATION:
+        return None, True
+    rational = Fraction(rotation.number).limit_denominator(LARGEST_DENOMINATOR)
+    slip = abs(rotation.number - rational) * rational.denominator * len(turns)
+    if slip < LOCKED_SLIP:
+        return ISLAND, rational.denominator > 1
+    return QUASIPERIODIC if slip > FREE_SLIP else None, True
+
+
+def _largest_hole(turns: Floats, radius: Floats) -> tuple[float, float, Floats]:
+    """The largest radial hole over the band's largest width, that width, and each point's side.
+
+    The side is ±1 in the stretches where the hole is wide, and 0 elsewhere.
+    """
+    turns = np.ascontiguousarray(turns)
+    height = (
+        radius - evaluate_periodic(fit_periodic(turns[::2].copy(), radius[::2].copy()), turns)[0]
+    )
+    bins = math.ceil(len(turns) / POINTS_PER_BIN)
+    bin_of = (turns % 1 * bins).astype(int) % bins
+    order = np.argsort(bin_of * (1 + np.ptp(height)) + height)
+    rising, members = height[order], np.bincount(bin_of)
+    members = members[members > 0]
+    starts = members.cumsum() - members
+    holes = np.diff(rising, append=0.0)
+    holes[starts + members - 1] = 0.0
+    # The few points of a sparse bin leave holes by chance.
+    largest = np.maximum.reduceat(holes, starts) * (members >= FEWEST_IN_BIN)
+    width = (rising[starts + members - 1] - rising[starts])[members >= FEWEST_IN_BIN].max()
+    at_hole = holes == np.repeat(largest, members)
+    floor = np.maximum.reduceat(np.where(at_hole, rising, -np.inf), starts)
+    sides = np.empty(len(turns))
+    wide = np.repeat(largest > largest.max() / 2, members)
+    sides[order] = np.where(rising > np.repeat(floor, members), 1, -1) * wide
+    return float(largest.max() / width), float(width), sides
+
+
+def _both_sides_from(sides: Floats) -> int:
+    above, below = np.cumsum(sides > 0), np.cumsum(sides < 0)
+    both = np.minimum(above, below) > np.maximum(2, EACH_SIDE * (above + below))
+    return int(both.argmax()) + 1 if both.any() else LONG_RUN

@@ -1,0 +1,64 @@
+"""The wide training distribution: every field is shown in several sections, lengths and flaws."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import Generator
+
+from fluxmark.science.orbits.plot import Plot
+from fluxmark.science.orbits.simulation import tracer
+from fluxmark.science.orbits.simulation.fields import TRAINING_FAMILIES, log_uniform
+from fluxmark.science.orbits.simulation.maps import Field
+from fluxmark.science.orbits.simulation.plots import section_plot, slab_plot, with_drift
+from fluxmark.science.orbits.simulation.sections import TRAINING_SECTIONS
+from fluxmark.science.orbits.simulation.starts import choose_starts
+from fluxmark.science.orbits.simulation.truth import LONGEST_TRACE, Line, trace_lines
+
+LINES = 32
+# Each field is shown once within each range of lengths.
+LENGTHS = ((40, 300), (200, 700), (700, 2500), (150, LONGEST_TRACE))
+
+# The shares of the fields or plots that are so.
+DRIFTING, SLAB, NOISY, ROUNDED, SKIPPING, REORDERED = 0.15, 0.06, 0.5, 0.3, 0.04, 0.1
+SPLIT_UP, AXIS_GIVEN = 0.3, 0.5
+
+Shown = tuple[Plot, Sequence[int]]  # a plot, and which of the field's lines are its orbits
+
+
+def varied_field(seed: int, number: int) -> tuple[list[Line], list[Shown]]:
+    rng = np.random.default_rng([seed, number])
+    field = TRAINING_FAMILIES[number % len(TRAINING_FAMILIES)](rng)
+    lines = trace_lines(field, choose_starts(field, LINES, rng), rng)
+    if rng.random() < DRIFTING:
+        lines = with_drift(field, lines, rng)
+    plots = [_plot(field, lines, round(log_uniform(rng, *span)), rng) for span in LENGTHS]
+    return lines, [shown for plot in plots for shown in _as_users_bring_it(plot, lines, rng)]
+
+
+def _plot(field: Field, lines: list[Line], length: int, rng: Generator) -> Plot:
+    flaws = [
+        flaw
+        for share, flaw in (
+            (NOISY, tracer.scatter(rng, 1e-5 if rng.random() < 0.3 else 1e-3)),
+            (ROUNDED, tracer.rounding(rng)),
+            (SKIPPING, tracer.skipping(rng)),
+            (REORDERED, tracer.reordering(rng)),
+        )
+        if rng.random() < share
+    ]
+    if field.layout != "plane" and rng.random() < SLAB:
+        return slab_plot(field, lines, length, flaws)
+    section = TRAINING_SECTIONS[rng.integers(len(TRAINING_SECTIONS))](rng)
+    return section_plot(field, lines, length, section, flaws, rng)
+
+
+def _as_users_bring_it(plot: Plot, lines: list[Line], rng: Generator) -> Iterator[Shown]:
+    """Whole, or in files of one or a few orbits; with the axis or without."""
+    size = rng.choice([1, 1, 4]) if rng.random() < SPLIT_UP else len(lines)
+    given = rng.random() < AXIS_GIVEN
+    for members in rng.permutation(len(lines)).reshape(-1, size).tolist():
+        # Nothing but the axis tells a loop beside it from a surface round it.
+        needed = not all(lines[member].encircles_axis for member in members)
+        orbits = tuple(plot.orbits[member] for member in members)
+        yield replace(plot, orbits=orbits, axis=plot.axis if given or needed else None), members

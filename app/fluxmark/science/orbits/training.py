@@ -1,0 +1,109 @@
+"""Make the default model: simulate, measure, grow, calibrate. The same seed gives the same files."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fluxmark.science.arrays import Floats, Ints
+from fluxmark.science.learning.calibration import fit_calibration
+from fluxmark.science.learning.forest import Forest, join_forests
+from fluxmark.science.learning.growth import grow_forest
+from fluxmark.science.learning.model import Model
+from fluxmark.science.orbits.features import FEATURE_NAMES, FEATURE_VERSION
+from fluxmark.science.orbits.frame import find_frame
+from fluxmark.science.orbits.measurement import measure_orbit
+from fluxmark.science.orbits.models import MODEL_FILE, TRAINING_FILE, TrainingSet
+from fluxmark.science.orbits.plot import CLASSES
+from fluxmark.science.orbits.simulation.variety import LINES, varied_field
+from fluxmark.science.orbits.views import thumbnail
+
+Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+
+SEED = 0
+FIELDS = 800
+CALIBRATION_FIELDS = 0.1  # the share that the trees never see
+BATCHES, TREES_PER_BATCH = 6, 10
+GROWTH: dict[str, Any] = {"criterion": "infogain", "features_per_node": 16, "min_rows_to_split": 4}
+SHIPPED_ROWS = 4000
+THUMBNAIL_LEVELS = 255
+
+
+class Examples(NamedTuple):
+    """Simulated orbits whose class is known, a row each."""
+
+    features: Floats
+    labels: Ints  # indices into CLASSES
+    groups: Ints  # the same for every view of one line
+    thumbnails: Ints  # (rows, points, 2), from 0 to THUMBNAIL_LEVELS
+
+    def take(self, rows: Any) -> "Examples":
+        return Examples._make(column[rows] for column in self)
+
+
+def train_default(
+    folder: Path, map: Mapper = map, seed: int = SEED, fields: int = FIELDS
+) -> list[Path]:
+    """Write the model and its shipped training set into `folder`, and return the two paths."""
+    examples = simulate_examples(map, seed, fields)
+    model = train_model(examples, FEATURE_NAMES, map, seed)
+    shipped = examples.take(_shipped_rows(examples, model, seed))
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / MODEL_FILE).write_bytes(model.to_bytes())
+    TrainingSet(*shipped).save(folder / TRAINING_FILE)
+    return [folder / MODEL_FILE, folder / TRAINING_FILE]
+
+
+def simulate_examples(map: Mapper = map, seed: int = SEED, fields: int = FIELDS) -> Examples:
+    parts = map(partial(_field_examples, seed), range(fields))
+    rows = (row for part in parts for row in part)
+    return Examples._make(np.array(column) for column in zip(*rows, strict=True))
+
+
+def train_model(
+    examples: Examples, names: Sequence[str] = FEATURE_NAMES, map: Mapper = map, seed: int = SEED
+) -> Model:
+    """Trees on the features of these names, calibrated on the last fields."""
+    table = examples.features[:, [FEATURE_NAMES.index(name) for name in names]]
+    field = examples.groups // LINES
+    spared = field >= int((1 - CALIBRATION_FIELDS) * field.max())
+    grow = partial(_grow, table[~spared], examples.labels[~spared])
+    forest = join_forests(list(map(grow, range(seed * BATCHES, (seed + 1) * BATCHES))))
+    calibration = fit_calibration(forest.probabilities(table[spared]), examples.labels[spared])
+    settings = {**GROWTH, "trees": forest.n_trees, "simulated_rows": len(table)}
+    return Model(
+        "orbits", tuple(names), CLASSES, forest, FEATURE_VERSION, seed, settings, calibration
+    )
+
+
+def _grow(table: Floats, labels: Ints, seed: int) -> Forest:
+    return grow_forest(table, labels, len(CLASSES), n_trees=TREES_PER_BATCH, seed=seed, **GROWTH)
+
+
+def _field_examples(seed: int, number: int) -> list[tuple[Floats, int, int, Ints]]:
+    lines, shown = varied_field(seed, number)
+    rows = []
+    for plot, members in shown:
+        frame = find_frame(plot)
+        for orbit, member in zip(plot.orbits, members, strict=True):
+            if (label := lines[member].label_at(len(orbit.points))) is None:
+                continue
+            (measured,) = measure_orbit(orbit, frame, [len(orbit.points)])
+            if measured.judged:
+                picture = (thumbnail(orbit.points, frame) * THUMBNAIL_LEVELS).round()
+                features = measured.features.astype(np.float32)
+                group = number * LINES + member
+                rows.append((features, CLASSES.index(label), group, picture.astype(np.uint8)))
+    return rows
+
+
+def _shipped_rows(examples: Examples, model: Model, seed: int) -> Ints:
+    """A sample that favours the rows near a boundary, from which a retrained model learns most."""
+    shares = model.forest.probabilities(examples.features)
+    doubt = 1 - shares[np.arange(len(shares)), examples.labels]
+    chance = (0.03 + doubt.clip(max=0.15)) / np.sqrt(np.bincount(examples.labels))[examples.labels]
+    size = min(SHIPPED_ROWS, len(chance))
+    rows = np.random.default_rng(seed).choice(len(chance), size, False, chance / chance.sum())
+    return np.sort(rows)

@@ -1,0 +1,135 @@
+"""What the review panels draw: polar and flattened coordinates, and where to zoom."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from fluxmark.science.arrays import Floats, Ints
+from fluxmark.science.orbits.band import WIDE_GAP
+from fluxmark.science.orbits.frame import Frame
+from fluxmark.science.orbits.kernels import SMALLEST
+from fluxmark.science.orbits.paper_features import WindowCurves, figure_curves
+from fluxmark.science.orbits.straightening import sample_of
+
+Window = tuple[float, float, float, float]  # θ from, θ to, r from, r to
+
+FEWEST_WINDOWS, MOST_WINDOWS = 3, 6
+STRETCHES = 150  # of the curve, at most, that compete for a window
+FEWEST_SHOWN = 12  # points in a window
+WIDEST_WINDOW = 1 / 8  # of the turn
+# A window grows while the band keeps this share of its height, so thin structure stays visible.
+VISIBLE = 0.25
+MARGIN = 0.08
+THUMBNAIL_POINTS = 160
+
+
+@dataclass(frozen=True)
+class OrbitView:
+    """The arrays keep the order of the points."""
+
+    theta: Floats
+    r: Floats
+    along: Floats  # position round the smooth curve, from -π to π
+    offset: Floats  # distance from that curve in the plot's units, positive outwards
+    windows: tuple[Window, ...]  # most telling first; none for an orbit without points
+
+
+def orbit_view(points: Floats, frame: Frame) -> OrbitView:
+    theta, r = frame.polar(points)
+    if len(points) == 0:
+        return OrbitView(theta, r, theta, r, ())
+    flat = frame.flattened(points)
+    offset = flat.offset * frame.size
+    curve = _Curve(*(values[flat.order] for values in (flat.turns, offset, theta, r)), frame.size)
+    return OrbitView(theta, r, flat.turns * math.tau, offset, _windows(curve))
+
+
+def window_curves(points: Floats, frame: Frame) -> WindowCurves:
+    """The curves of the paper's Figure 10."""
+    if len(points) == 0:
+        return WindowCurves(*np.empty((4, 2, 0)), ldtheta=np.empty(0))  # type: ignore[misc]
+    return figure_curves(*frame.polar(points))
+
+
+def thumbnail(points: Floats, frame: Frame) -> Floats:
+    """THUMBNAIL_POINTS of the flattened view in the unit square; a short orbit's are repeated."""
+    flat = frame.flattened(points)
+    sample = sample_of(np.column_stack([flat.turns + 0.5, flat.rise]), THUMBNAIL_POINTS)
+    sample = np.resize(sample[sample[:, 0].argsort()], (THUMBNAIL_POINTS, 2))
+    # A curve that is smooth to this share of its radius is drawn as the line that it is.
+    reach = max(float(np.abs(sample[:, 1]).max()), 1e-4)
+    return sample / (1.0, 2 * reach) + (0.0, 0.5)
+
+
+@dataclass(frozen=True)
+class _Curve:
+    """The points in order round the curve, so that a slice stays on one branch of a bean."""
+
+    turns: Floats
+    offset: Floats
+    theta: Floats
+    r: Floats
+    size: float
+
+    def around(self, centre: int, reach: int) -> Ints:
+        """Up to `reach` points on each side, stopping at a wide gap and at θ = ±π."""
+        count = len(self.turns)
+        reach = min(reach, (count - 1) // 2)
+        members = np.arange(centre - reach, centre + reach + 1) % count
+        steps = np.diff(self.turns[members]) % 1
+        piece = np.concatenate([[0], np.cumsum(steps > 4 * WIDE_GAP / count)])
+        same_side = np.abs(self.theta[members] - self.theta[centre]) < math.pi
+        return members[(piece == piece[reach]) & same_side]
+
+    def window(self, centre: int, reach: int) -> Window:
+        members = self.around(centre, reach)
+        while reach < len(self.turns):
+            reach = 3 * reach // 2 + 1
+            wider = self.around(centre, reach)
+            extent = np.ptp((self.turns[wider] - self.turns[centre] + 0.5) % 1)
+            visible = np.ptp(self.offset[wider]) > VISIBLE * np.ptp(self.r[wider])
+            if len(wider) == len(members) or extent > WIDEST_WINDOW or not visible:
+                break
+            members = wider
+        return (*_padded(self.theta[members], 1.0), *_padded(self.r[members], self.size))
+
+
+def _padded(values: Floats, scale: float) -> tuple[float, float]:
+    margin = max(MARGIN * np.ptp(values), SMALLEST * scale)
+    return float(values.min() - margin), float(values.max() + margin)
+
+
+def _windows(curve: _Curve) -> tuple[Window, ...]:
+    reach = max(FEWEST_SHOWN // 2, len(curve.turns) // (2 * STRETCHES))
+    windows: list[Window] = []
+    for centre in _telling_places(curve, reach):
+        theta, r = curve.theta[centre], curve.r[centre]
+        if not any(box[0] <= theta <= box[1] and box[2] <= r <= box[3] for box in windows):
+            windows.append(curve.window(centre, reach))
+        if len(windows) == MOST_WINDOWS:
+            break
+    while len(windows) < FEWEST_WINDOWS:  # too few places: step back from the last one instead
+        left, right, bottom, top = windows[-1]
+        wider, higher = (right - left) / 2, (top - bottom) / 2
+        windows.append((left - wider, right + wider, bottom - higher, top + higher))
+    return tuple(windows)
+
+
+def _telling_places(curve: _Curve, reach: int) -> list[int]:
+    """A lobe, then an X-point or an island's tip, the widest place, and places all round."""
+    count = len(curve.turns)
+    centres = np.arange(0, count, reach)
+    stretches = (centres[:, None] + np.arange(-reach, reach + 1)) % count
+    # Steps between neighbours measure the band, whatever the smooth curve has missed.
+    width = np.abs(np.diff(curve.offset[stretches], axis=1)).max(axis=1)
+    height = np.ptp(curve.r[stretches], axis=1) + SMALLEST * curve.size
+    extent = (np.diff(curve.turns[stretches], axis=1) % 1).sum(axis=1) + SMALLEST
+    clear = np.ptp(curve.theta[stretches], axis=1) < math.pi
+    lobe = np.argmax(width * np.minimum(width / height, VISIBLE) * clear)
+    # A line lingers beside an X-point, so its punctures crowd there.
+    crossing = np.argmin(extent * height + np.where(clear, 0, np.inf))
+    gaps = np.diff(curve.turns, append=curve.turns[0] + 1)
+    tip = [int(np.argmax(gaps))] if gaps.max() > 4 * WIDE_GAP / count else []
+    all_round = np.arange(1, 2 * MOST_WINDOWS, 2) * count // (2 * MOST_WINDOWS)
+    return [centres[lobe], *tip, centres[crossing], centres[np.argmax(width)], *all_round]
