@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fluxmark.errors import BadInput
+from fluxmark.formats import limits
 from fluxmark.formats.failures import quoted
-from fluxmark.formats.limits import Limit
 
 MOST_SOFT_LINKS = 8
 
@@ -21,7 +21,7 @@ def open_file(path: Path) -> Any:
     return h5py.File(path, "r", locking=False)
 
 
-def find(group: Any, path: str, links_left: int = MOST_SOFT_LINKS) -> Any:
+def find(group: Any, path: str) -> Any:
     """The group or dataset at `path`, or None.
 
     Each step is looked at before it is taken, since HDF5 opens an external link's file as soon
@@ -29,8 +29,9 @@ def find(group: Any, path: str, links_left: int = MOST_SOFT_LINKS) -> Any:
     """
     import h5py
 
-    node = group
-    for step in PurePosixPath(path).parts:
+    node, steps, soft_links = group, list(PurePosixPath(path).parts), 0
+    while steps:
+        step = steps.pop(0)
         if not isinstance(node, h5py.Group):
             return None
         link = h5py.HardLink() if step == "/" else node.get(step, getlink=True)
@@ -38,8 +39,9 @@ def find(group: Any, path: str, links_left: int = MOST_SOFT_LINKS) -> Any:
             return None
         if isinstance(link, h5py.HardLink):
             node = node[step]
-        elif isinstance(link, h5py.SoftLink) and links_left:
-            node = find(node, link.path, links_left - 1)
+        elif isinstance(link, h5py.SoftLink) and soft_links < MOST_SOFT_LINKS:
+            steps[:0] = PurePosixPath(link.path).parts
+            soft_links += 1
         else:
             raise _outside(path)
     if isinstance(node, h5py.Dataset) and (node.is_virtual or node.external):
@@ -58,10 +60,12 @@ def require(group: Any, path: str, dimensions: int) -> Any:
     return dataset
 
 
-def read(dataset: Any, limit: Limit, part: tuple[slice | int, ...] = ()) -> NDArray[Any]:
+def read(dataset: Any, limit: limits.Limit, part: tuple[slice | int, ...] = ()) -> NDArray[Any]:
     """`dataset[part]`, unless that or one compressed chunk of it is past the limit."""
     limit.check(np.broadcast_to(False, dataset.shape)[part].size)
-    limit.check(math.prod(dataset.chunks or ()))
+    if dataset.chunks:
+        limit.check(math.prod(dataset.chunks))
+        limits.HDF5_CHUNKS.check(dataset.size / math.prod(dataset.chunks))
     return np.asarray(dataset[part])
 
 
@@ -70,11 +74,8 @@ def scalar(group: Any, path: str) -> float | None:
     dataset = find(group, path)
     if not is_numeric(dataset) or dataset.size != 1:
         return None
-    value = float(read(dataset, _SCALAR_CHUNK).item())
+    value = float(read(dataset, limits.SAMPLES_PER_SIGNAL).item())
     return value if math.isfinite(value) else None
-
-
-_SCALAR_CHUNK = Limit(2**20, "values in the chunk of one number", "Save it without chunks.")
 
 
 def _outside(path: str) -> BadInput:

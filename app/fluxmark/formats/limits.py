@@ -31,6 +31,8 @@ SAMPLES_PER_SHOT = Limit(100_000_000, "samples in a shot", "Save fewer or shorte
 SHOT_SECONDS = Limit(3_600, "seconds in a shot", "Check the time unit and the start times.")
 COLUMNS = Limit(5_000, "columns", "Save one row for each point or sample.")
 LINE_CHARACTERS = Limit(1_000_000, "characters in a line", "Save one row on each line.")
+# HDF5 spends kilobytes on each chunk that a read touches, written or not.
+HDF5_CHUNKS = Limit(100_000, "chunks in a dataset", "Save it with larger chunks, or none.")
 LABEL_ROWS = Limit(2_000_000, "rows of labels", "Split the file.")
 JSON_BYTES = Limit(64 * 2**20, "bytes of JSON", "Export the labels without the signals.")
 

@@ -8,7 +8,7 @@ from fluxmark.formats.failures import quoted, reading
 from fluxmark.formats.labels.records import OrbitLabel
 from fluxmark.formats.labels.rows import LabelRows
 from fluxmark.formats.orbits.columns import ORBIT_KEYS
-from fluxmark.formats.tables.spelling import maybe_thousands
+from fluxmark.formats.tables.spelling import identifier, maybe_thousands
 from fluxmark.formats.tables.table import name_key
 from fluxmark.science.orbits.plot import CLASSES, LETTERS, UNKNOWN
 
@@ -46,7 +46,7 @@ def _label(rows: LabelRows, row: int) -> OrbitLabel:
             f"{place}: {quoted(spelled)} is no class. "
             f"Use {', '.join(CLASSES)}, or the letters {', '.join(LETTERS.values())}."
         )
-    if not (orbit := rows.name("orbit", row)):
+    if not (orbit := identifier(rows.text("orbit", row))):
         raise BadInput(f"{place} has no orbit. Fill in {rows.table.title(rows.columns['orbit'])}.")
     plot = rows.text("plot", row).strip() or None
     points = _points(rows, row, fewest=0 if label == UNKNOWN else 1)

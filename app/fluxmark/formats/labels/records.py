@@ -28,7 +28,7 @@ class ShotLabel:
     shot: str
     start: float | None
     end: float | None
-    event: str | None  # also None for a predicted interval in which the model cannot tell
+    event: str | None
     note: str = ""
     line: int = 0  # in the file, from 1; in JSON the entry's position
     dataset: str | None = None

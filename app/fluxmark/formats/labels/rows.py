@@ -6,7 +6,7 @@ from typing import Any
 
 from fluxmark.formats import limits
 from fluxmark.formats.tables import open_table
-from fluxmark.formats.tables.spelling import identifier
+from fluxmark.formats.tables.table import name_key
 
 COMMON_KEYS = {
     "dataset": ("dataset",),
@@ -51,9 +51,6 @@ class LabelRows:
     def text(self, name: str, row: int) -> str:
         return self.cells.texts[self.columns[name]][row] if name in self.columns else ""
 
-    def name(self, name: str, row: int) -> str:
-        return identifier(self.text(name, row))
-
     def number(self, name: str, row: int) -> float:
         return float(self.cells.numbers(self.columns[name])[row])
 
@@ -68,5 +65,5 @@ class LabelRows:
             "dataset": self.text("dataset", row).strip() or None,
             "author": self.text("author", row).strip() or None,
             "source": source or None,
-            "predicted": source.casefold() == "model" or bool(scored),
+            "predicted": name_key(source).startswith(("model", "predict")) or bool(scored),
         }

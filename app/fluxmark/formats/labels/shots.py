@@ -14,7 +14,7 @@ from fluxmark.formats.labels.rows import LabelRows
 from fluxmark.formats.labels.toktagger import from_toktagger
 from fluxmark.formats.shots.table import SHOT_KEYS
 from fluxmark.formats.shots.timebase import PER_SECOND
-from fluxmark.formats.tables.spelling import is_true
+from fluxmark.formats.tables.spelling import is_true, shot_name
 
 KEYS = {
     "shot": SHOT_KEYS,
@@ -76,7 +76,7 @@ def _per_second(rows: LabelRows, name: str, partner: str) -> float:
 
 def _label(rows: LabelRows, row: int, per_second: tuple[float, float]) -> ShotLabel:
     place, provenance = rows.cells.place(row), rows.provenance(row)
-    if not (shot := rows.name("shot", row)):
+    if not (shot := shot_name(rows.text("shot", row))):
         raise BadInput(f"{place} has no shot. Fill in {rows.table.title(rows.columns['shot'])}.")
     validated = is_true(rows.text("validated", row))
     provenance["predicted"] |= "validated" in rows.columns and not validated

@@ -49,6 +49,8 @@ def write_toktagger(rows: Iterable[Mapping[str, Any]]) -> bytes:
 def _annotation(row: Mapping[str, Any]) -> Entry | None:
     """None for time in which a model found nothing, or could not tell."""
     predicted = row.get("source") == "model"
+    if row.get("state") == "cannot tell":
+        return None
     if _given(row.get("event")):
         times = {"time_min": float(row["start"]), "time_max": float(row["end"])}
         shape = {"type": "time_region", "label": row["event"], **times}

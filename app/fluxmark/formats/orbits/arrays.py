@@ -26,13 +26,16 @@ def from_data(data: Any, options: PlotOptions) -> Section:
         return from_table(MemoryTable.of_frame(data), options)
     if isinstance(data, Mapping):
         return from_named({str(name): _numbers(item) for name, item in data.items()}, options)
+    if isinstance(data, np.ndarray) and data.dtype == object:
+        data = data.tolist()
     if not isinstance(data, list | tuple):
         return from_array(_numbers(data), options)
-    if data and np.ndim(data[0]) == 1 and len(data) > 2 and all(len(item) == 2 for item in data):
+    if len(data) > 2 and _numbers(data[0]).shape == (2,):  # the points of one orbit
         return from_array(_numbers(data), options)
     limits.ORBITS_PER_PLOT.check(len(data))
     items = [_numbers(item) for item in data]
-    if len(items) == 2 and items[0].shape == items[1].shape and not _is_line(items[0]):
+    is_pair = len(items) == 2 and items[0].shape == items[1].shape
+    if is_pair and (options.array_order or not _is_line(items[0])):
         return from_pair(items[0], items[1], options)
     return from_lines({str(i): item for i, item in enumerate(items)}, options)
 
@@ -117,7 +120,7 @@ def _from_stack(array: Floats, order: tuple[str, ...], options: PlotOptions) -> 
     array = array.reshape(array.shape + (1,) * (len(complete) - len(order)))
     array = array.transpose([complete.index(axis) for axis in ARRAY_AXES])
     limits.ORBITS_PER_PLOT.check(len(array))
-    planes = array.shape[ARRAY_AXES.index("planes")]
+    planes: int = array.shape[ARRAY_AXES.index("planes")]
     orbits = [
         Orbit(str(i), _two_columns(line, options, "each orbit"))
         for i, line in enumerate(array[..., chosen_plane(options, planes)])
@@ -165,8 +168,9 @@ def _is_line(array: Floats) -> bool:
 def _numbers(data: Any) -> Floats:
     try:
         array = np.ma.filled(data, np.nan) if np.ma.isMaskedArray(data) else np.asarray(data)
-    except ValueError as error:
-        raise BadInput("rows of different lengths. Each point is two numbers.") from error
+        array = array.astype(np.float64) if array.dtype == object else array  # None is NaN
+    except (TypeError, ValueError) as error:
+        raise BadInput("each point must be two numbers, R and Z.") from error
     if array.dtype.kind not in "iuf":
         raise BadInput(f"holds values of type {array.dtype}, where real numbers are expected.")
     return array if array.dtype.kind == "f" else array.astype(np.float64)

@@ -11,18 +11,23 @@ _ENDINGS = ("", "id", "index", "idx", "number", "no", "no.", "#", "name")
 ORBIT_KEYS = (*(line + ending for line in _LINES for ending in _ENDINGS), "id")
 POLOIDAL_KEYS = ("theta", "θ", "poloidalangle", "angle")
 RADIAL_KEYS = ("rho", "ρ", "r", "radius", "s", "psi", "psin", "ψ")
-TOROIDAL_KEYS = ("phi", "φ", "ϕ", "zeta", "toroidalangle")
+TOROIDAL_KEYS = ("phi", "φ", "zeta", "toroidalangle")
 PLANE_KEYS = ("plane", "planeindex", "phiindex", "section")
 PAIRS: tuple[tuple[tuple[str, ...], tuple[str, ...], Coordinates | None], ...] = (
     (("ipy",), ("ipz",), None),  # the BOUT++ tracer's ipx is the plane's normal
-    (("r", "majorradius"), ("z", "height"), None),
+    (("R", "majorradius"), ("Z", "height"), None),
     (("x",), ("y",), None),
     (("x",), ("z",), None),
     (("y",), ("z",), None),
     (RADIAL_KEYS, POLOIDAL_KEYS, "polar"),
 )
 KNOWN_KEYS = frozenset(
-    [*ORBIT_KEYS, *TOROIDAL_KEYS, *PLANE_KEYS, *(key for a, b, _ in PAIRS for key in a + b)]
+    [
+        *ORBIT_KEYS,
+        *TOROIDAL_KEYS,
+        *PLANE_KEYS,
+        *(key.casefold() for a, b, _ in PAIRS for key in a + b),
+    ]
 )
 
 

@@ -16,6 +16,7 @@ COMPANION = re.compile(r"readme|licen[cs]e|notes?\b|gplot|q\.out|.*labels?\.", r
 # What a code writes twice, and the copy that is read in its place.
 TWINS = {"poinc_rho-theta": "poinc_R-Z", "nimfl.bin": "nimfl.dat"}
 FILES_TO_ASK = 3
+LARGEST_ORBIT_BYTES = 16 * 2**20  # a larger file is a plot, and is not read twice to learn that
 
 
 def find_plots(path: Path, options: PlotOptions = AS_SAVED) -> list[Path]:
@@ -70,7 +71,7 @@ def _orbit_count(file: Path, options: PlotOptions) -> int:
     """1 for a bare orbit, 2 for a plot, and 0 for a file whose fault reading will report."""
     try:
         with reading(file):
-            if container_of(file) not in ("text", "npy", "parquet") or _is_plot_by_name(file):
+            if container_of(file) not in ("text", "npy", "parquet") or _is_surely_a_plot(file):
                 return 2
             section = read_one_orbit(file, options)
     except BadInput:
@@ -78,8 +79,9 @@ def _orbit_count(file: Path, options: PlotOptions) -> int:
     return min(len(section.lines), 2) if section else 0
 
 
-def _is_plot_by_name(file: Path) -> bool:
-    return file.name.lower().startswith(("poinc_r", "nimfl"))
+def _is_surely_a_plot(file: Path) -> bool:
+    is_named_so = file.name.lower().startswith(("poinc_r", "nimfl"))
+    return is_named_so or file.stat().st_size > LARGEST_ORBIT_BYTES
 
 
 def _may_hold_orbits(path: Path) -> bool:

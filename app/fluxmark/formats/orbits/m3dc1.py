@@ -18,8 +18,10 @@ from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.plot import Orbit
 
 FILE_NAME = re.compile(r"out([0-9]+)")
-# All lines are traced equally far, but their counts can differ by a few punctures.
+# One run traces all lines equally far, so a much shorter one was lost. A folder can also gather
+# several runs, so a line that is long enough to have been meant is not taken for lost.
 LOST_BELOW_SHARE = 0.5
+WHOLE_FROM_ROWS = 1000
 
 
 def is_trace_file(path: Path) -> bool:
@@ -45,7 +47,7 @@ def read_m3dc1(path: Path, options: PlotOptions) -> Section:
     lengths = [len(rows) for rows in lines.values()]
     choice = choose_by_angle(np.radians(np.concatenate([r[:, 0] for r in lines.values()])), options)
     on_plane = np.split(choice.on_plane, np.cumsum(lengths)[:-1])
-    shortest_whole = LOST_BELOW_SHARE * np.median([n for n in lengths if n] or [1])
+    shortest_whole = min(LOST_BELOW_SHARE * max(lengths), WHOLE_FROM_ROWS)
     orbits = [
         Orbit(name.removeprefix("out"), rows[kept, 1:], lost=len(rows) < shortest_whole)
         for (name, rows), kept in zip(lines.items(), on_plane, strict=True)

@@ -43,7 +43,7 @@ def section_numbers(angles: Floats, field_periods: int) -> Ints:
     if (lasts - firsts).max() > WIDEST_PLANE:
         raise BadInput(
             "the toroidal angle varies freely, so these are not punctures of a plane. "
-            "Save only the crossings, or name the columns to use."
+            "Save only the crossings or, if it is another angle, rename its column."
         )
     return np.searchsorted(firsts, within, side="right") - 1
 

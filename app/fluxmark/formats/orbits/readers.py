@@ -74,7 +74,10 @@ def _from_folder(folder: Path, options: PlotOptions) -> Section:
     if any(map(is_trace_file, files)):
         return read_m3dc1(folder, options)
     if single := orbit_files(files, options):
-        return read_orbit_files(single, options)
+        section = read_orbit_files(single, options)
+        if others := sorted(file.name for file in {*files} - {*single}):
+            section.notes.append(f"Not part of this plot: {listed(others)}.")
+        return section
     plots = plots_in(folder, options)
     if len(plots) > 1:
         names = [str(plot.relative_to(folder)) for plot in plots]

@@ -9,11 +9,11 @@ from fluxmark.formats import limits
 from fluxmark.formats.failures import listed
 from fluxmark.formats.folders import natural_key
 from fluxmark.formats.orbits.columns import KNOWN_KEYS, Columns, find_columns, stated_angle_unit
-from fluxmark.formats.orbits.options import PlotOptions
+from fluxmark.formats.orbits.options import AngleUnit, PlotOptions
 from fluxmark.formats.orbits.planes import choose_by_angle
 from fluxmark.formats.orbits.section import FULL_TURN, NoPoints, Section, chosen_plane
 from fluxmark.formats.tables import open_table
-from fluxmark.formats.tables.spelling import identifier, is_true
+from fluxmark.formats.tables.spelling import MISSING, identifier, is_true
 from fluxmark.formats.tables.table import Cells, Table
 from fluxmark.science.arrays import Bools, Floats, Ints
 from fluxmark.science.orbits.plot import Orbit
@@ -121,7 +121,7 @@ def _distinct(texts: list[str]) -> tuple[list[str], Ints]:
     positions = {}
     for text in dict.fromkeys(texts):
         name = identifier(text)
-        positions[text] = -1 if name in ("", "nan", "NaN") else names.setdefault(name, len(names))
+        positions[text] = -1 if name.casefold() in MISSING else names.setdefault(name, len(names))
     return list(names), np.fromiter(map(positions.__getitem__, texts), np.int32, len(texts))
 
 
@@ -151,7 +151,8 @@ def _on_plane(
         points[:, 0], points[:, 1] = np.hypot(*points.T), height
     elif columns.toroidal_angle is not None:
         angles = cells.numbers(columns.toroidal_angle)
-        unit = stated_angle_unit(table, columns.toroidal_angle) or _toroidal_unit(angles)
+        unit = stated_angle_unit(table, columns.toroidal_angle)
+        unit = unit or options.angle_unit or _toroidal_unit(angles)
         angles = np.radians(angles) if unit == "deg" else angles
 
     if columns.plane is not None and (angles is None or not options.field_periods):
@@ -171,7 +172,7 @@ def _on_plane(
     return kept
 
 
-def _toroidal_unit(angles: Floats) -> str:
+def _toroidal_unit(angles: Floats) -> AngleUnit:
     """In radians, a line passes at most one turn between two punctures."""
     steps = np.abs(np.diff(angles[np.isfinite(angles)]))
     steps = steps[steps > 1]

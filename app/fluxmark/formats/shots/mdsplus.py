@@ -70,7 +70,7 @@ def _import_mdsthin() -> Any:
         import mdsthin
         import mdsthin.exceptions
     except ImportError as error:
-        raise FluxmarkError('MDSplus needs: pip install "fluxmark[mdsplus]"') from error
+        raise FluxmarkError('MDSplus needs its extra: pip install ".[mdsplus]"') from error
     return mdsthin
 
 

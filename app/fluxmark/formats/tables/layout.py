@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from fluxmark.errors import BadInput
 from fluxmark.formats import limits
-from fluxmark.formats.tables.spelling import MISSING, UNIT, is_number, proves_decimal_comma
+from fluxmark.formats.tables.spelling import UNIT, is_number, proves_decimal_comma
 from fluxmark.formats.tables.table import Heading
 
 # In order of preference. None is any run of white space.
@@ -48,14 +48,16 @@ def find_layout(lines: list[str], known: Collection[str], free_text: bool) -> La
     if not filled:
         raise EmptyTable("the file is empty, or holds only comments.")
     splits = {s: {i: split(line, s) for i, line in filled.items()} for s in SEPARATORS}
-    separator = max(SEPARATORS, key=lambda s: _fitness(splits[s], known))
+    separator = max(SEPARATORS, key=lambda s: _fitness(splits[s], s, known, free_text))
     rows = splits[separator]
+    width = Counter(map(len, reversed(rows.values()))).most_common(1)[0][0]
 
-    header = _header_line(rows, known)
+    # Split at spaces, a title's words can look like names; only its width gives it away.
+    header = _header_line(rows, known, width, any_width=separator is not None)
     if header is None:
-        width = Counter(map(len, reversed(rows.values()))).most_common(1)[0][0]
         first = next((i for i, cells in rows.items() if _starts_data(cells, width)), min(rows))
-        names = _comment_header(lines[:first], width, known) or [""] * width
+        used = max(_used_width(cells[:width]) for i, cells in rows.items() if i >= first)
+        names = _comment_header(lines[:first], used, known) or [""] * used
         zones = [i for i in range(first) if (m := NO_ROW.match(lines[i])) and m["zone"]]
         skipped = min([first, *zones])
     else:
@@ -80,28 +82,35 @@ def _recognised(cells: list[str], known: Collection[str]) -> int:
     return len({Heading.of(cell).key for cell in cells if cell and not is_number(cell)} & {*known})
 
 
-def _fitness(rows: Rows, known: Collection[str]) -> tuple[int, int]:
-    """The right separator uncovers the most known names in one row, then the most numbers."""
-    names = max(_recognised(cells, known) for cells in rows.values() if len(cells))
+def _fitness(
+    rows: Rows, separator: str | None, known: Collection[str], free_text: bool
+) -> tuple[int, ...]:
+    """The right separator uncovers the most numbers or, among words, the most known names."""
+    names = max(_recognised(cells, known) for cells in rows.values())
     numbers = sum(is_number(cell) for cells in rows.values() for cell in cells)
-    return (names if names > 1 else 0), numbers
+    if free_text:
+        return names > 1, separator is not None, names, numbers
+    return numbers, names
 
 
-def _header_line(rows: Rows, known: Collection[str]) -> int | None:
+def _header_line(rows: Rows, known: Collection[str], width: int, any_width: bool) -> int | None:
     """The row of names: above the data, below any title, and the most familiar of several."""
-    width = Counter(map(len, reversed(rows.values()))).most_common(1)[0][0]
-    best: tuple[int, bool, int] | None = None
+    ranks: dict[int, tuple[int, bool, int]] = {}
     for index, cells in rows.items():
-        numbers = sum(map(is_number, cells))
-        if numbers > 1 and numbers == sum(bool(cell.strip()) for cell in cells):
+        numbers, filled = sum(map(is_number, cells)), sum(bool(cell.strip()) for cell in cells)
+        if numbers > 1 and numbers == filled:
             break
         names = _recognised(cells, known)
-        if names > 1:
+        if names > 1 and (any_width or len(cells) == width):
             # Among equals the first wins: the others are rows, or the header again.
-            best = max(best or (0, False, 0), (names, True, -index))
-        elif len(cells) == width and not numbers:
-            best = max(best or (0, False, 0), (names, not _is_units(cells, True), index))
-    return None if best is None else abs(best[2])
+            ranks[index] = names, True, -index
+        elif len(cells) == width and not numbers and (names or 2 * filled > width):
+            ranks[index] = names, not _is_units(cells, free_text=True), index
+    return max(ranks, key=ranks.__getitem__, default=None)
+
+
+def _used_width(cells: list[str]) -> int:
+    return max((i + 1 for i, cell in enumerate(cells) if cell.strip()), default=1)
 
 
 def _starts_data(cells: list[str], width: int) -> bool:
@@ -122,7 +131,6 @@ def _comment_header(lines: list[str], width: int, known: Collection[str]) -> lis
 
 def _is_units(cells: list[str], free_text: bool) -> bool:
     """Among numbers any row of words is units; among words only one that looks like them."""
-    texts = [cell.strip().casefold() for cell in cells]
     if free_text:
-        return all(UNIT.fullmatch(text) for text in texts)
-    return not any(map(is_number, cells)) and not set(texts) <= MISSING
+        return all(UNIT.fullmatch(cell.strip().casefold()) for cell in cells)
+    return not any(map(is_number, cells))

@@ -2,17 +2,19 @@
 
 import math
 import re
+import unicodedata
 
 MISSING = {"", "nan", "na", "n/a", "#n/a", "<na>", "null", "none", "-", "--"}
 DECIMAL_COMMA = re.compile(r"[-+−]?\d+,\d+([eE][-+]?\d+)?")
 MAYBE_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
+GROUPED_DIGITS = re.compile(r"[1-9]\d{0,2}([,.'\s])\d{3}(\1\d{3})*")
 FORTRAN_EXPONENT = re.compile(r"(?<=[\d.])[dD](?=[-+]?\d+$)")
 WHOLE_WITH_POINT = re.compile(r"(-?\d+)[.,]0*|-?\d\.\d+[eE][-+]?\d\d?")
 UNIT = re.compile(r"[(\[].*[)\]]|[mnuµμ]?s|sec|seconds?|-*|#|n/a|units?|id|text|count")
 
 # A spreadsheet runs a cell that starts so. Quotes already in front count, or undoing the guard
 # would strip the user's own.
-FORMULA = r"^'*(\s*[=+\-@]|[\t\r])"
+FORMULA = r"^'*[ \n]*[=+\-@\t\r]"
 PLAIN_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _GUARDED = re.compile("'" + FORMULA.removeprefix("^"))
 
@@ -50,9 +52,17 @@ def proves_decimal_comma(cell: str) -> bool:
 def identifier(cell: str) -> str:
     """An id as it was meant: spreadsheets and np.savetxt turn 12 into 12.0 and 1.2e+01."""
     text = cell.strip()
+    if text.isdecimal():
+        return unicodedata.normalize("NFKC", text)
     if not (match := WHOLE_WITH_POINT.fullmatch(text)):
         return text
     return match[1] or repr(float(text)).removesuffix(".0")
+
+
+def shot_name(cell: str) -> str:
+    """Shot numbers are whole and large, so 1,057,000 and 1.057.000 are 1057000."""
+    text = cell.strip()
+    return re.sub(r"\D", "", text) if GROUPED_DIGITS.fullmatch(text) else identifier(text)
 
 
 def unguarded(cell: str) -> str:

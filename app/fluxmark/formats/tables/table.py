@@ -1,6 +1,7 @@
 """What every table offers: its headings first, then the columns that the caller asks for."""
 
 import re
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -10,17 +11,18 @@ from fluxmark.formats.failures import listed, quoted
 from fluxmark.formats.limits import Limit
 from fluxmark.science.arrays import Floats, Ints
 
+LONGEST_NAME = 100  # keeps the patterns quick on a line that is no header
 BRACKETED_UNIT = re.compile(r"(.*\S)\s*[(\[]([^()\[\]]*)[)\]]")
 TRAILING_UNIT = re.compile(
     r"(.*[^\s_/])(?:[\s_/]+in)?[\s_/]+"
-    r"(s|sec|seconds|ms|msec|us|µs|μs|ns|m|cm|mm|deg|degrees|rad|radians|kA|V)",
+    r"(s|sec|seconds|ms|msec|us|μs|ns|m|cm|mm|deg|degrees|rad|radians|kA|V)",
     re.IGNORECASE,
 )
 
 
 def name_key(name: str) -> str:
     """What stays the same when a name is typed in another case, spacing or with a backslash."""
-    return re.sub(r"[\s_\-\\\"']+", "", name).casefold()
+    return re.sub(r"[\s_\-\\\"']+", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,8 @@ class Heading:
     @classmethod
     def of(cls, text: str) -> "Heading":
         name = text.strip()
-        if match := BRACKETED_UNIT.fullmatch(name) or TRAILING_UNIT.fullmatch(name):
+        plain = unicodedata.normalize("NFKC", name[-LONGEST_NAME:])
+        if match := BRACKETED_UNIT.fullmatch(plain) or TRAILING_UNIT.fullmatch(plain):
             return cls(name, name_key(match[1]), match[2].strip() or None)
         return cls(name, name_key(name))
 
@@ -82,7 +85,9 @@ class Table(ABC):
     def find(self, keys: Iterable[str]) -> int | None:
         """The column with the first of these keys that occurs."""
         for key in keys:
-            found = [i for i, heading in enumerate(self.headings) if heading.key == key]
+            found = [i for i, h in enumerate(self.headings) if h.key == key.casefold()]
+            if len(key) == 1:  # R is not r, and T is not t, where a table has both
+                found = [i for i in found if self.headings[i].name.startswith(key)] or found
             if len(found) > 1:
                 names = [self.headings[i].name for i in found]
                 raise BadInput(f"the columns {listed(names)} mean the same. Keep one of them.")

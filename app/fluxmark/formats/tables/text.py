@@ -37,6 +37,8 @@ class TextTable(Table):
         self.headings = self._layout.headings
 
     def load(self, numbers: Collection[int], texts: Collection[int], rows: limits.Limit) -> Cells:
+        if self._path.stat().st_size > rows.most:
+            rows.check(_count_lines(self._path) - self._layout.skipped_lines)
         cells = Cells(texts={column: [] for column in texts})
         parts: dict[int, list[Floats]] = {column: [np.empty(0)] for column in numbers}
         line_parts = [np.empty(0, np.int32)]
@@ -45,7 +47,6 @@ class TextTable(Table):
             lines = islice(_lines(file), lines_read, None)
             while batch := _take(lines, BATCH_CHARACTERS):
                 records, places, lines_read = self._records(batch, lines, lines_read, cells)
-                rows.check(cells.rows + len(cells.blanks) // 2 + len(cells.zones))
                 if not records:
                     continue
                 columns = self._plain_columns(records, numbers, texts)
@@ -71,7 +72,9 @@ class TextTable(Table):
         lines = iter(batch)
         for text in lines:
             line += 1
-            if (match := NO_ROW.match(text)) and not (match["comment"] and self._is_row(text)):
+            if (match := NO_ROW.match(text)) and (
+                match["blank"] is not None or not self._is_row(text)
+            ):
                 if match["zone"] or match["blank"] is not None:
                     marks = cells.zones if match["zone"] else cells.blanks
                     marks.append(cells.rows + len(records))
@@ -84,9 +87,9 @@ class TextTable(Table):
         cells.rows += len(records)
         return records, places, line
 
-    def _is_row(self, comment: str) -> bool:
+    def _is_row(self, line: str) -> bool:
         separator = self._layout.separator
-        return self._free_text and len(split(comment, separator)) == len(self.headings)
+        return self._free_text and len(split(line, separator)) == len(self.headings)
 
     def _quoted_record(self, lines: Iterator[str], line: int) -> list[str]:
         """The lines of one row, whose quoted cells may hold line breaks."""
@@ -187,6 +190,13 @@ def _lines(file: TextIO) -> Iterator[str]:
         yield line
 
 
+def _count_lines(path: Path) -> int:
+    """Far quicker than parsing, so that a file past the limit is refused at once."""
+    with path.open("rb") as file:
+        blocks = iter(lambda: file.read(BATCH_CHARACTERS), b"")
+        return sum(block.count(b"\n") or block.count(b"\r") for block in blocks)
+
+
 def _take(lines: Iterator[str], characters: int) -> list[str]:
     batch = []
     for line in lines:
@@ -198,7 +208,7 @@ def _take(lines: Iterator[str], characters: int) -> list[str]:
 
 
 def _head(lines: Iterator[str]) -> list[str]:
-    """The first lines that hold anything, however long a comment precedes them."""
+    """The top of the file. Comments and empty lines do not count towards its length."""
     head, filled = [], 0
     for line in _take(lines, HEAD_CHARACTERS):
         head.append(line)
