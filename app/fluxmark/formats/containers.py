@@ -14,6 +14,7 @@ SIGNATURES: dict[bytes, Container] = {
     b"\x89HDF": "hdf5",
     b"PAR1": "parquet",
     b"\x80": "pickle",
+    b"\0\0\0\x08": "fortran",
 }
 # A damaged file should still get the complaint of its own format.
 SUFFIXES: dict[str, Container] = {

@@ -1,5 +1,6 @@
 """NIMROD's nimfl.dat, with a ZONE line before each orbit, and its binary twin nimfl.bin."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,7 @@ FIRST_LOOK_WORDS = 4096
 
 def read_nimrod(path: Path, options: PlotOptions) -> Section:
     if container_of(path) == "text":
-        section = read_table(path, options)
+        section = read_table(path, replace(options, columns=options.columns or (0, 1)))
         section.format = "NIMROD"
         return section
     size = path.stat().st_size

@@ -7,7 +7,7 @@ import numpy as np
 from fluxmark.errors import BadInput
 from fluxmark.formats import hdf5, limits
 from fluxmark.formats.orbits.options import Coordinates, PlotOptions
-from fluxmark.formats.orbits.section import Section, chosen_plane, written_length
+from fluxmark.formats.orbits.section import Section, chosen_plane
 from fluxmark.science.orbits.plot import Orbit
 
 # By Igeometry: the two datasets that draw the section, and what they mean.
@@ -31,5 +31,9 @@ def read_spec(path: Path, options: PlotOptions) -> Section:
         part = np.s_[:, :, chosen_plane(options, planes)]
         lines = np.stack([hdf5.read(d, limits.POINTS_PER_PLOT, part) for d in datasets], axis=-1)
         field_periods = hdf5.scalar(file, "input/physics/Nfp")
-    orbits = [Orbit(str(i), line, written_length(line) < length) for i, line in enumerate(lines)]
+    # R alone tells: in a slab the angle can run on along a line that was never placed.
+    lengths = [
+        len(np.trim_zeros(radii, "b")) for radii in np.nan_to_num(lines[..., names.index("R")])
+    ]
+    orbits = [Orbit(str(i), lines[i, :n], lost=n < length) for i, n in enumerate(lengths)]
     return Section("SPEC", orbits, coordinates, "rad", planes, int(field_periods or 0) or None)

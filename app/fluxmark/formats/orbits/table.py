@@ -36,7 +36,9 @@ def read_table(path: Path, options: PlotOptions) -> Section:
 
 def from_table(table: Table, options: PlotOptions, may_be_one_orbit: bool = False) -> Section:
     columns = find_columns(table, options)
-    plot, simulated, time = (table.find([key]) for key in ("plot", "simulated", "time"))
+    # A title of two words above two columns passes for their header.
+    extras = (table.find([key]) for key in ("plot", "simulated", "time"))
+    plot, simulated, time = (None if c in (columns.first, columns.second) else c for c in extras)
     numbers = [columns.first, columns.second, columns.height, columns.toroidal_angle, time]
     cells = table.load(
         [column for column in numbers if column is not None],

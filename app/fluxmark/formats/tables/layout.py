@@ -16,7 +16,7 @@ SEPARATORS = (";", "\t", None, ",", "|")
 # A line that holds no row. A spreadsheet's #N/A or #DIV/0! is not a comment.
 NO_ROW = re.compile(
     r"\s*(?:(?P<blank>[\s,;|\"]*$)|(?P<zone>ZONE\b(?![,;\t]))|(?P<fence>```)"
-    r"|(?P<comment>#(?!N/A|NAME\?|[A-Z/0]+!)|[%!]|VARIABLES\s*=))"
+    r"|(?P<comment>#(?!N/A|NAME\?|[A-Z/0]+!)|[%!]|(?:TITLE|VARIABLES)\s*=))"
 )
 # A word, with the unit in brackets that may follow it.
 SPACED_CELL = re.compile(r'"([^"]*)"|(\S+(?:\s+[(\[][^)\]]*[)\]])?)')
@@ -50,7 +50,7 @@ def find_layout(lines: list[str], known: Collection[str], free_text: bool) -> La
     splits = {s: {i: split(line, s) for i, line in filled.items()} for s in SEPARATORS}
     separator = max(SEPARATORS, key=lambda s: _fitness(splits[s], s, known, free_text))
     rows = splits[separator]
-    width = Counter(map(len, reversed(rows.values()))).most_common(1)[0][0]
+    width = _usual_width(rows)
 
     # Split at spaces, a title's words can look like names; only its width gives it away.
     header = _header_line(rows, known, width, any_width=separator is not None)
@@ -58,8 +58,10 @@ def find_layout(lines: list[str], known: Collection[str], free_text: bool) -> La
         first = next((i for i, cells in rows.items() if _starts_data(cells, width)), min(rows))
         used = max(_used_width(cells[:width]) for i, cells in rows.items() if i >= first)
         names = _comment_header(lines[:first], used, known) or [""] * used
-        zones = [i for i in range(first) if (m := NO_ROW.match(lines[i])) and m["zone"]]
-        skipped = min([first, *zones])
+        # ZONE lines and empty lines above the first row can stand for orbits without points.
+        skipped = first
+        while skipped and (match := NO_ROW.match(lines[skipped - 1])) and not match["comment"]:
+            skipped -= 1
     else:
         names, skipped = rows[header], header + 1
     limits.COLUMNS.check(len(names))
@@ -86,7 +88,8 @@ def _fitness(
     rows: Rows, separator: str | None, known: Collection[str], free_text: bool
 ) -> tuple[int, ...]:
     """The right separator uncovers the most numbers or, among words, the most known names."""
-    names = max(_recognised(cells, known) for cells in rows.values())
+    width = _usual_width(rows)
+    names = max(_recognised(row, known) for row in rows.values() if free_text or len(row) == width)
     numbers = sum(is_number(cell) for cells in rows.values() for cell in cells)
     if free_text:
         return names > 1, separator is not None, names, numbers
@@ -107,6 +110,11 @@ def _header_line(rows: Rows, known: Collection[str], width: int, any_width: bool
         elif len(cells) == width and not numbers and (names or 2 * filled > width):
             ranks[index] = names, not _is_units(cells, free_text=True), index
     return max(ranks, key=ranks.__getitem__, default=None)
+
+
+def _usual_width(rows: Rows) -> int:
+    """Of widths that are equally common the last wins, since titles come first."""
+    return Counter(map(len, reversed(rows.values()))).most_common(1)[0][0]
 
 
 def _used_width(cells: list[str]) -> int:

@@ -1,0 +1,127 @@
+import sys
+from dataclasses import replace
+from types import SimpleNamespace
+
+import mdsthin
+import numpy as np
+import pytest
+from mdsthin.exceptions import TreeFOPENR, TreeNNF, TreeNODATA, TreeNOPATH
+
+from fluxmark.errors import BadInput, FluxmarkError, NotFound, Unavailable
+from fluxmark.formats.shots import ShotOptions
+from fluxmark.formats.shots.mdsplus import fetch_shot
+from fluxmark.formats.shots.profiles import default_profile
+
+ADDRESS = "127.0.0.1:8000"
+TIME = (-0.05 + np.arange(200_000) / 5e5).astype(np.float32)
+VALUES = np.sin(np.arange(200_000, dtype=np.float32))
+
+
+class Server:
+    """Stands in for mdsthin.Connection, and like it keeps the last tree that opened."""
+
+    def __init__(self):
+        self.nodes = {
+            "\\ip": (VALUES[:500], np.arange(501) / 1000),
+            "\\sxr_cc_049": TreeNODATA(),
+            "\\sxr_cc_048": (VALUES, TIME),
+            "\\edge::top.v_phi": (VALUES[:4], np.array([0.1, 0.11, 0.14, 0.2])),
+        }
+        self.requests, self.open_connections = [], 0
+
+    def connect(self, address, timeout):
+        self.requests.append(address)
+        self.open_connections += 1
+        return self
+
+    def disconnect(self):
+        self.open_connections -= 1
+
+    def openTree(self, tree, number):
+        if tree != "jtext":
+            raise TreeNOPATH
+        if number != 1057000:
+            raise TreeFOPENR
+
+    def get(self, expression):
+        self.requests.append(expression)
+        node = self.nodes.get(expression.removeprefix("dim_of(").removesuffix(")"), TreeNNF())
+        if isinstance(node, Exception):
+            raise node
+        return SimpleNamespace(data=lambda: node[expression.startswith("dim_of(")])
+
+
+@pytest.fixture(autouse=True)
+def server(monkeypatch):
+    server = Server()
+    monkeypatch.setattr(mdsthin, "Connection", server.connect)
+    yield server
+    assert server.open_connections == 0
+
+
+def test_a_shot_is_fetched_by_its_profile():
+    reading = fetch_shot(ADDRESS, 1057000, ShotOptions({"rotation": "edge::top.v_phi"}))
+    shot = reading.shot
+    assert shot.roles == {"sxr": "\\sxr_cc_048", "rotation": "edge::top.v_phi", "ip": "\\ip"}
+    assert (shot.name, shot.units) == ("1057000", {"ip": "kA"})
+    assert (shot.signal("sxr").rate, shot.signal("sxr").uneven_times) == (5e5, None)
+    assert len(shot.signal("ip").values) == 500
+    assert any("500 samples but 501 times" in note for note in reading.notes)
+
+
+def test_a_missing_shot_never_gets_the_previous_ones_data(server):
+    fetch_shot(ADDRESS, 1057000)
+    server.requests.clear()
+    with pytest.raises(NotFound, match="no shot 1057001"):
+        fetch_shot(ADDRESS, 1057001)
+    assert server.requests == [ADDRESS]
+
+
+def test_a_wrong_tree_or_tag_is_named():
+    with pytest.raises(BadInput, match="no tree east"):
+        fetch_shot(ADDRESS, 1057000, ShotOptions(profile=replace(default_profile(), tree="east")))
+    with pytest.raises(BadInput, match=r"^Shot 1057000: the tree has no tag 'vphi'"):
+        fetch_shot(ADDRESS, 1057000, ShotOptions({"rotation": "vphi"}))
+
+
+def test_a_network_failure_is_not_a_missing_signal(server, monkeypatch):
+    server.nodes["\\ip"] = TimeoutError("timed out")
+    with pytest.raises(Unavailable, match="timed out"):
+        fetch_shot(ADDRESS, 1057000)
+
+    def refuse(address, timeout):
+        raise ConnectionRefusedError
+
+    monkeypatch.setattr(mdsthin, "Connection", refuse)
+    with pytest.raises(Unavailable):
+        fetch_shot(ADDRESS, 1057000)
+
+
+@pytest.mark.parametrize(
+    ("address", "number", "tag"),
+    [
+        ("ssh://127.0.0.1", 1057000, "ip"),
+        ("sshp://127.0.0.1", 1057000, "ip"),
+        ("", 1057000, "ip"),
+        (ADDRESS, 0, "ip"),
+        (ADDRESS, 1057000, "\\ip * 2"),
+        (ADDRESS, 1057000, "abs(\\ip)"),
+        (ADDRESS, 1057000, "\\ip\n"),
+    ],
+)
+def test_only_plain_requests_leave_the_machine(server, address, number, tag):
+    with pytest.raises(BadInput):
+        fetch_shot(address, number, ShotOptions({"ip": tag}))
+    assert server.requests == []
+
+
+def test_a_profiles_other_names_are_never_sent(server):
+    fetch_shot(ADDRESS, 1057000)
+    assert "\\exsad1" in server.requests
+    assert not [request for request in server.requests if " " in request]
+
+
+def test_the_missing_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "mdsthin", None)
+    with pytest.raises(FluxmarkError, match=r"\[mdsplus\]"):
+        fetch_shot(ADDRESS, 1057000)
