@@ -51,7 +51,7 @@ def find_discharge(shot: Shot) -> Discharge:
     flat_start = min(max(flat_start, start), end)
     flat_end = max(flat_start, min(found.flat_top[1], end))
     failure = found.failure
-    if not failure and flat_end - flat_start < min(SHORTEST_FLAT_TOP, (record[1] - record[0]) / 4):
+    if not failure and flat_end - flat_start < min(SHORTEST_FLAT_TOP, (record[1] - record[0]) / 10):
         failure = f"the current failed: its flat-top lasts {(flat_end - flat_start) * 1e3:.0f} ms"
     return Discharge((start, end), (flat_start, flat_end), disruption, failure)
 
@@ -87,7 +87,7 @@ def _from_current(shot: Shot) -> Discharge | None:
     peak = min(peak, current.max())
     quench = _quench(current) if ended else None
     flat_start = _ramp_length(current, peak)
-    flat_end = len(current) - _ramp_length(current[::-1], peak)
+    flat_end = len(current[:quench]) - _ramp_length(current[:quench][::-1], peak)
     # Where the current's own record starts or stops with the plasma on, it sets no limit.
     edges[0] = edges[0] if first else -np.inf
     edges[-1] = edges[-1] if ended else np.inf

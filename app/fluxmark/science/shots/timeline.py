@@ -143,4 +143,5 @@ def _compare(first: Timeline, second: Timeline) -> tuple[Floats, Bools, Bools]:
     starts = edges[:-1]
     seen = ~event_masks(unseen, starts)
     ours, theirs = event_masks(first.intervals, starts), event_masks(second.intervals, starts)
-    return edges, ((ours != theirs) & seen).any(axis=1), ((ours | theirs) & seen).any(axis=1)
+    differs, eventful = ((ours != theirs) & seen).sum(axis=1), ((ours | theirs) & seen).sum(axis=1)
+    return edges, differs > 0, eventful > 0

@@ -15,6 +15,7 @@ from fluxmark.science.shots.timeline import Interval
 
 PAPER_CAMPAIGN = 236  # shots
 SLOW_STRIDE = 2  # currents and density are recorded at 10 kHz
+SLOW_RATES = (1e3, 5e3)  # Hz
 UNITS = {
     "sxr": "a.u.",
     "mirnov": "a.u.",
@@ -45,12 +46,15 @@ def simulate_shot(seed: int, index: int, conditions: Conditions = JTEXT) -> Simu
     waveforms = record(random, conditions, scenario, plasma, times)
 
     signals = _slow_signals(random, conditions, plasma, start, end)
-    absent = random.random() / conditions.missing_chance if conditions.missing_chance else 1.0
-    if not absent < 1 / 3:
-        signals["sxr"] = Signal(spoil_sxr(random, conditions, waveforms.sxr, times), start, rate)
-    if not 1 / 3 <= absent < 2 / 3:
-        mirnov = spoil_mirnov(random, conditions, waveforms.mirnov, times)
-        signals["mirnov"] = Signal(mirnov, start, rate)
+    sxr = spoil_sxr(random, conditions, waveforms.sxr, times)
+    mirnov = spoil_mirnov(random, conditions, waveforms.mirnov, times)
+    chance = conditions.missing_chance / 3
+    absent = random.choice(["sxr", "mirnov", ""], p=[chance, chance, 1 - 2 * chance])
+    for role, values in (("sxr", sxr), ("mirnov", mirnov)):
+        slow = random.random() < conditions.slow_chance
+        stride = round(rate / draw(random, SLOW_RATES)) if slow else 1
+        if role != absent:
+            signals[role] = Signal(np.ascontiguousarray(values[::stride]), start, rate / stride)
     shot = Shot(
         name=f"sim-{index:04d}",
         signals=signals,
@@ -64,7 +68,8 @@ def simulate_shot(seed: int, index: int, conditions: Conditions = JTEXT) -> Simu
 def _slow_signals(
     random: np.random.Generator, conditions: Conditions, plasma: Plasma, start: float, end: float
 ) -> dict[str, Signal]:
-    recorded = slice(*np.searchsorted(plasma.times, (start, end)), SLOW_STRIDE)
+    first, last = np.searchsorted(plasma.times, (start, end))
+    recorded = slice(first, last, SLOW_STRIDE)
 
     def measured(values: Floats, noise: float) -> Signal:
         kept = values[recorded]

@@ -48,6 +48,7 @@ class Conditions:
     fault_chance: float = 0.08  # of each fault
     reversed_chance: float = 0.0  # of the other sign of current and rotation
     missing_chance: float = 0.0  # of each optional signal; a third of it for each fast one
+    slow_chance: float = 0.0  # of a fast signal that was saved at only 1 to 5 kHz
     locked_signal_chance: float = 0.0
     cropped_chance: float = 0.0  # of a record that holds only the flat-top
 
@@ -89,6 +90,7 @@ WIDE = Conditions(
     fault_chance=0.2,
     reversed_chance=0.5,
     missing_chance=0.35,
+    slow_chance=0.04,
     locked_signal_chance=0.2,
     cropped_chance=0.25,
 )
@@ -102,6 +104,7 @@ UNSEEN = replace(
     rates=(80e3, 200e3, 400e3, 1e6),
     gain=(20.0, 5000.0),
     missing_chance=0.0,
+    slow_chance=0.0,
     locked_signal_chance=0.0,
 )
 

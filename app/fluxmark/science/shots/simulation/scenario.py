@@ -23,7 +23,7 @@ PAPER_SEQUENCES = (
     (0.03, (("ST", 2), ("RTM", 1.2), ("LM", 0.8))),
 )
 # What may follow each state when the order is free, and how often. "" is quiet plasma.
-SUCCESSORS = {
+SUCCESSORS: dict[str, dict[str, float]] = {
     "": {"ST": 5, "RTM": 4, "LM": 0.5},
     "ST": {"": 2, "RTM": 3, "RTM+ST": 2.5, "LM": 2},
     "RTM": {"": 1.5, "ST": 2, "RTM+ST": 1, "LM": 5},
@@ -31,7 +31,7 @@ SUCCESSORS = {
     "LM": {"RTM": 5, "ST": 3, "": 1},
     "LM+ST": {"RTM+ST": 3, "ST": 1},
 }
-FIRST_STATES = {"": 2, "ST": 5, "RTM": 3, "RTM+ST": 1}
+FIRST_STATES: dict[str, float] = {"": 2, "ST": 5, "RTM": 3, "RTM+ST": 1}
 FREE_LENGTH = (0.02, 0.2)  # s
 FEWEST_TEETH = 4
 
@@ -92,7 +92,7 @@ def _free_sequence(
     random: np.random.Generator, length: float, period: float
 ) -> tuple[tuple[str, ...], np.ndarray]:
     states, lengths = [], [0.0]
-    choices: dict = FIRST_STATES
+    choices = FIRST_STATES
     while sum(lengths) < length:
         weights = np.array(list(choices.values()))
         state = str(random.choice(list(choices), p=weights / weights.sum()))

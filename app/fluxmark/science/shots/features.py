@@ -1,0 +1,49 @@
+"""What is known of each millisecond. None of it depends on a signal's gain or units.
+
+A stretch is the time between two changes: the edge of a mode or of a run of sawteeth, or the
+start of a lasting shift in a level. A value is NaN where its signal is missing.
+"""
+
+from fluxmark.science.learning.feature import Feature
+
+FEATURE_VERSION = 1
+
+FEATURES = (
+    Feature("mode_visible", "whether a signal could show a rotating mode"),
+    Feature("in_mode", "whether a lasting oscillation is being tracked"),
+    Feature("mode_duration", "the length of the tracked oscillation in ms"),
+    Feature("mode_prominence", "the logarithm of the oscillation's power over the noise"),
+    Feature("mode_frequency", "the oscillation's frequency in kHz"),
+    Feature("mode_strength", "the oscillation's amplitude over the shot's strongest"),
+    Feature("mode_share", "the oscillation's share of the signal's variance"),
+    Feature("mode_steadiness", "the share of the amplitude that lasts all through a sawtooth"),
+    Feature("mode_from_sxr", "whether modes are tracked in soft X-ray, for want of a probe"),
+    Feature("teeth_visible", "whether the soft X-ray signal could show sawteeth"),
+    Feature("in_sawteeth", "whether crashes are repeating"),
+    Feature("crash_count", "the number of crashes in this run"),
+    Feature("crash_size", "the usual drop at a crash, as a share of the level"),
+    Feature("crash_significance", "the usual crash in standard deviations of the noise"),
+    Feature("sawtooth_period", "the time between crashes in ms"),
+    Feature("slowing_before", "the share of its frequency that the last mode lost as it ended"),
+    Feature("fading_before", "the ms over which the last mode faded"),
+    Feature("spin_up_after", "the share of its frequency that the next mode lacks as it starts"),
+    Feature("sawteeth_before", "whether sawteeth were the last activity before this stretch"),
+    Feature("level", "the stretch's soft X-ray level over the shot's high level"),
+    Feature("level_over_before", "the soft X-ray level over that of the stretch before"),
+    Feature("level_over_after", "the soft X-ray level over that of the stretch after"),
+    Feature("level_over_last_activity", "the level over that of the last sawteeth or mode"),
+    Feature("level_over_next_activity", "the level over that of the next sawteeth or mode"),
+    Feature("level_over_lowest", "the level over the lowest since the last mode"),
+    Feature("level_trend", "the soft X-ray level late in the stretch over that at its middle"),
+    Feature("rotation_shift", "the rotation's relative distance from that of unhindered plasma"),
+    Feature("rotation_significance", "that distance in units of the scatter between frames"),
+    Feature("rotation_shift_now", "the relative distance at this very millisecond"),
+    Feature("locked_signal", "the locked-mode signal as a share of its highest"),
+    Feature("locked_significance", "the locked-mode signal in units of its own wander"),
+    Feature("rmp", "the RMP current at the start of the stretch, as a share of its highest"),
+    Feature("on_flat_top", "whether the plasma current is steady"),
+    Feature("stretch_length", "the length of the stretch in ms"),
+    Feature("since_change", "the ms since the stretch began"),
+    Feature("until_change", "the ms until the stretch ends"),
+)
+FEATURE_NAMES = tuple(feature.name for feature in FEATURES)

@@ -1,0 +1,71 @@
+"""Lasting shifts in a slow level, and the moment at which each began."""
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d, median_filter
+
+from fluxmark.science.arrays import Floats
+from fluxmark.science.shots.resampling import bin_means
+from fluxmark.science.shots.timeline import STEP
+from fluxmark.science.shots.waveform import Waveform
+
+SHIFT_REACH = 9  # ms on each side whose medians are compared
+RESPONSE_TIMES = np.array([0.3, 1, 2.5, 6, 15]) * STEP
+KNEE_POINTS = 80
+KNEE_TRIALS = 48
+KNEE_SIGNIFICANCE = 60.0  # fall in the squared error, in variances of one point
+
+
+def shift_onsets(
+    waveform: Waveform, level: Floats, times: Floats, least: Floats | float
+) -> list[float]:
+    """When each lasting change of more than `least` began. `level` has a value at each time."""
+    smooth = np.pad(median_filter(level, SHIFT_REACH, mode="nearest"), SHIFT_REACH, "edge")
+    lag = SHIFT_REACH // 2 + 2
+    places = np.arange(len(level)) + SHIFT_REACH
+    changes = np.abs(smooth[places + lag] - smooth[places - lag])
+    # The top of a sharp step is flat: the change over 2 ms picks its middle.
+    ranks = changes + np.abs(smooth[places + 1] - smooth[places - 1])
+    peaks = (changes > least) & (ranks == maximum_filter1d(ranks, 2 * SHIFT_REACH + 1))
+    onsets = []
+    for middle in times[peaks & ~np.roll(peaks, 1)].tolist():
+        span = middle - 2 * SHIFT_REACH * STEP, middle + SHIFT_REACH * STEP
+        knee = fit_knee(waveform, span, (middle - (SHIFT_REACH + 2) * STEP, middle + STEP))
+        if knee is not None:
+            onsets.append(knee)
+    return onsets
+
+
+def fit_knee(
+    waveform: Waveform, span: tuple[float, float], onsets: tuple[float, float]
+) -> float | None:
+    """Fit a trend that turns at t₀ into a(1 − exp((t₀ − t) / τ)) over `span`, for t₀ in `onsets`.
+
+    Gives the best t₀, or None if a straight line fits as well.
+    """
+    first, last = waveform.positions(np.array(span)).tolist()
+    onsets = max(onsets[0], span[0]), min(onsets[1], span[1])
+    if last - first < KNEE_POINTS / 4 or onsets[1] <= onsets[0]:
+        return None
+    edges = np.unique(np.linspace(first, last, KNEE_POINTS + 1).astype(np.intp))
+    values = bin_means(waveform.values[first:last], edges - first)
+    times = waveform.start + (edges[:-1] + edges[1:] - 1) / (2 * waveform.rate)
+    values -= values.mean()
+
+    trials = np.linspace(*onsets, KNEE_TRIALS)
+    since = times - trials[:, None]
+    trend = _unit_rows(np.minimum(since, 0))
+    response = -np.expm1(-np.maximum(since, 0) / RESPONSE_TIMES[:, None, None])
+    turn = _unit_rows(response - trend * (response * trend).sum(axis=-1, keepdims=True))
+    errors = values @ values - (trend @ values) ** 2 - (turn @ values) ** 2
+    best = np.unravel_index(errors.argmin(), errors.shape)
+    straight_error = values @ values - (_unit_rows(times) @ values) ** 2
+    if straight_error - errors[best] <= KNEE_SIGNIFICANCE * errors[best] / len(values):
+        return None
+    return float(trials[best[1]])
+
+
+def _unit_rows(rows: Floats) -> Floats:
+    """Each row less its mean, at unit length; zero if it is constant."""
+    centred = rows - rows.mean(axis=-1, keepdims=True)
+    lengths = np.sqrt((centred**2).sum(axis=-1, keepdims=True))
+    return centred / np.where(lengths > 1e-9, lengths, np.inf)

@@ -1,0 +1,100 @@
+"""How far each run of sawteeth reaches before its first crash and after its last."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fluxmark.science.shots.crashes import Crashes
+from fluxmark.science.shots.levels import fit_knee
+from fluxmark.science.shots.modes import SLOWED, Edge, Episode
+from fluxmark.science.shots.timeline import STEP
+from fluxmark.science.shots.waveform import Waveform
+
+LONGEST_TOOTH = 1.35  # periods
+# Without other evidence, in periods: the first tooth is nearly whole, the last is cut short.
+USUAL_REACH = {-1: 0.8, 1: 0.5}
+KNEE_CONTEXT = 0.008  # s beyond the tooth, in which a new trend shows
+CRASH_GUARD = 0.08  # periods beside a crash that still belong to it
+LONGEST_HANDOVER = 0.015  # s
+
+
+@dataclass(frozen=True)
+class Sawteeth:
+    start: float
+    end: float
+    period: float
+    crashes: slice
+
+
+def span_sawteeth(
+    emission: Waveform, crashes: Crashes, episodes: list[Episode], limits: list[float]
+) -> tuple[list[Sawteeth], list[Episode]]:
+    """The spans, and the episodes with their edges moved to meet any that they hand over to.
+
+    `limits` are other times at which sawteeth may well begin or end, such as a disruption.
+    """
+    spans, episodes = [], list(episodes)
+    for train in crashes.train_slices():
+        times = crashes.times[train]
+        waits = np.diff(times)
+        edges = []
+        for way, crash, near in ((-1, times[0], waits[:5]), (1, times[-1], waits[-5:])):
+            edges.append(
+                _reach(emission, float(crash), float(np.median(near)), way, episodes, limits)
+            )
+        if spans and edges[0] <= spans[-1].end:
+            edges[0] = spans[-1].end
+        spans.append(Sawteeth(edges[0], edges[1], float(np.median(waits)), train))
+    return spans, episodes
+
+
+def without_teeth(emission: Waveform, crashes: Crashes, spans: list[Sawteeth]) -> Waveform:
+    """The emission with each run of sawteeth averaged over its period."""
+    values = emission.values.copy()
+    for span in spans:
+        first, last = emission.positions(np.array([span.start, span.end])).tolist()
+        bounds = emission.positions(crashes.times[span.crashes])
+        means = np.add.reduceat(values[: bounds[-1]], bounds[:-1]) / np.diff(bounds)
+        middles = (bounds[:-1] + bounds[1:]) / 2
+        values[first:last] = np.interp(np.arange(first, last), middles, means)
+    return replace(emission, values=values)
+
+
+def _reach(
+    emission: Waveform,
+    crash: float,
+    period: float,
+    way: int,
+    episodes: list[Episode],
+    limits: list[float],
+) -> float:
+    """Where the tooth beyond `crash` ends, going `way` in time. Moves a mode's edge to meet it."""
+    longest = LONGEST_TOOTH * period
+
+    def at(distance: float) -> float:
+        return crash + way * distance
+
+    def between(near: float, far: float) -> tuple[float, float]:
+        return min(at(near), at(far)), max(at(near), at(far))
+
+    guard = max(CRASH_GUARD * period, STEP / 4)
+    knee = fit_knee(emission, between(guard, longest + KNEE_CONTEXT), between(0, longest))
+    reach = USUAL_REACH[way] * period if knee is None else way * (knee - crash)
+    for index, episode in enumerate(episodes):
+        edge = episode.onset if way > 0 else episode.end
+        gone, full = way * (edge.time - crash), way * (edge.full_time - crash)
+        # Sawteeth that meet only the fading edge of a mode take over from it.
+        if -LONGEST_HANDOVER <= gone <= longest + STEP and full >= -STEP:
+            if edge.slowing > SLOWED and gone > 0:
+                break  # a lock lies between them
+            reach = _handover(gone if knee is None else reach, gone, full, longest)
+            side = "onset" if way > 0 else "end"
+            episodes[index] = replace(episode, **{side: Edge(at(reach), edge.full_time, 0.0)})
+            return at(reach)
+    nearby = [way * (limit - crash) for limit in limits if 0 <= way * (limit - crash) <= longest]
+    return at(min(nearby, default=reach))
+
+
+def _handover(guess: float, gone: float, full: float, longest: float) -> float:
+    """A distance from the crash that lies within both the last tooth and the mode's fading edge."""
+    return float(np.clip(np.clip(guess, gone - STEP / 2, max(full, gone)), 0, longest))
