@@ -53,7 +53,8 @@ def test_a_shot_export_reads_back_and_predictions_are_flagged(tmp_path, format):
 
 
 def test_typed_orbit_labels(tmp_path):
-    text = 'Orbit class notes for plot 3\n\nOrbit;Label;Note\n0;q\n4.0;Quasi-periodic;\n5;;later\n17;R;5" wide\n'
+    text = "Orbit class notes for plot 3\n\nOrbit;Label;Note\n"
+    text += '0;q\n4.0;Quasi-periodic;\n5;;later\n17;R;5" wide\n'
     labels = read_orbit_labels(written(tmp_path / "labels.csv", text))
     assert labels == [
         OrbitLabel(None, "0", None, "quasiperiodic", "", 4),

@@ -15,7 +15,7 @@ from fluxmark.formats.tables.table import Heading
 SEPARATORS = (";", "\t", None, ",", "|")
 # A line that holds no row. A spreadsheet's #N/A or #DIV/0! is not a comment.
 NO_ROW = re.compile(
-    r"\s*(?:(?P<blank>[\s,;|\"]*$)|(?P<zone>ZONE\b(?![,;\t]))|(?P<fence>```)"
+    r"\s*+(?:(?P<blank>[\s,;|\"]*$)|(?P<zone>ZONE\b(?![,;\t]))|(?P<fence>```)"
     r"|(?P<comment>#(?!N/A|NAME\?|[A-Z/0]+!)|[%!]|(?:TITLE|VARIABLES)\s*=))"
 )
 # A word, with the unit in brackets that may follow it.
@@ -47,8 +47,10 @@ def find_layout(lines: list[str], known: Collection[str], free_text: bool) -> La
     filled = {i: line for i, line in enumerate(lines) if not NO_ROW.match(line)}
     if not filled:
         raise EmptyTable("the file is empty, or holds only comments.")
-    splits = {s: {i: split(line, s) for i, line in filled.items()} for s in SEPARATORS}
-    separator = max(SEPARATORS, key=lambda s: _fitness(splits[s], s, known, free_text))
+    text = "".join(filled.values())
+    candidates = [s for s in SEPARATORS if s is None or s in text]
+    splits = {s: {i: split(line, s) for i, line in filled.items()} for s in candidates}
+    separator = max(candidates, key=lambda s: _fitness(splits[s], s, known, free_text))
     rows = splits[separator]
     width = _usual_width(rows)
 
@@ -81,7 +83,7 @@ def find_layout(lines: list[str], known: Collection[str], free_text: bool) -> La
 
 
 def _recognised(cells: list[str], known: Collection[str]) -> int:
-    return len({Heading.of(cell).key for cell in cells if cell and not is_number(cell)} & {*known})
+    return len({Heading.of(cell).key for cell in cells if not is_number(cell)}.intersection(known))
 
 
 def _fitness(

@@ -15,7 +15,8 @@ UNIT = re.compile(r"[(\[].*[)\]]|[mnuµμ]?s|sec|seconds?|-*|#|n/a|units?|id|tex
 # A spreadsheet runs a cell that starts so. Quotes already in front count, or undoing the guard
 # would strip the user's own.
 FORMULA = r"^'*[ \n]*[=+\-@\t\r]"
-PLAIN_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+PLAIN_NUMBER = r"^[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?$"
+_PLAIN_NUMBER = re.compile(PLAIN_NUMBER)
 _GUARDED = re.compile("'" + FORMULA.removeprefix("^"))
 
 
@@ -38,6 +39,8 @@ def number(cell: str, decimal_comma: bool = False) -> float | None:
 def is_number(cell: str) -> bool:
     """Whether a cell holds a value, with either decimal mark."""
     text = cell.strip()
+    if _PLAIN_NUMBER.match(text):
+        return True
     if text.casefold() in MISSING:
         return text.casefold() == "nan"
     return number(text, bool(DECIMAL_COMMA.fullmatch(text))) is not None

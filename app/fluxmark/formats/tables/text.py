@@ -1,24 +1,22 @@
 """Delimited text, read in batches so that memory follows the numbers and not the characters."""
 
-import csv
 import sys
 from collections.abc import Collection, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, compress, count, islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 import numpy as np
 
 from fluxmark.errors import BadInput
 from fluxmark.formats import limits
 from fluxmark.formats.failures import quoted
+from fluxmark.formats.tables import lines
 from fluxmark.formats.tables.layout import NO_ROW, find_layout, split
 from fluxmark.formats.tables.spelling import MAYBE_THOUSANDS, is_number, number, unguarded
 from fluxmark.formats.tables.table import Cells, Table
-from fluxmark.science.arrays import Floats
+from fluxmark.science.arrays import Floats, Ints
 
-HEAD_LINES = 60
-HEAD_CHARACTERS = 200_000
 BATCH_CHARACTERS = 2**20
 
 
@@ -29,92 +27,75 @@ class TextTable(Table):
 
     def __init__(self, path: Path, known: Collection[str], free_text: bool = False) -> None:
         self._path, self._free_text = path, free_text
-        with self._open() as file:
-            head = _head(_lines(file))
-        if any("\0" in line for line in head):
-            raise BadInput("not UTF-8 text, nor a binary format that Fluxmark reads.")
-        self._layout = find_layout(head, known, free_text)
+        self._layout = find_layout(lines.head_of(path), known, free_text)
         self.headings = self._layout.headings
 
     def load(self, numbers: Collection[int], texts: Collection[int], rows: limits.Limit) -> Cells:
-        if self._path.stat().st_size > rows.most:
-            rows.check(_count_lines(self._path) - self._layout.skipped_lines)
+        rows.check(lines.count_lines(self._path) - self._layout.skipped_lines)
         cells = Cells(texts={column: [] for column in texts})
         parts: dict[int, list[Floats]] = {column: [np.empty(0)] for column in numbers}
-        line_parts = [np.empty(0, np.int32)]
-        with self._open() as file:
-            lines_read = self._layout.skipped_lines
-            lines = islice(_lines(file), lines_read, None)
-            while batch := _take(lines, BATCH_CHARACTERS):
-                records, places, lines_read = self._records(batch, lines, lines_read, cells)
-                if not records:
-                    continue
-                columns = self._plain_columns(records, numbers, texts)
-                columns = columns or self._any_columns(records, places)
-                for column in numbers:
-                    parts[column].append(self._numbers(columns[column], column, places, cells))
-                for column in texts:
-                    cells.texts[column] += _texts(columns[column])
-                line_parts.append(np.array(places, np.int32))
+        line_parts: list[Ints] = [np.empty(0, int)]
+        for batch in self._batches():
+            records, places = self._rows_only(*batch, cells)
+            if not records:
+                continue
+            columns = self._plain_columns(records, numbers, texts)
+            columns = columns or self._any_columns(records, places)
+            for column, values in parts.items():
+                values.append(self._numbers(columns[column], column, places, cells))
+            for column, words in cells.texts.items():
+                words += _texts(columns[column])
+            line_parts.append(places)
         cells.numeric = {column: np.concatenate(parts.pop(column)) for column in list(parts)}
         cells.lines = np.concatenate(line_parts)
         return cells
 
-    def _open(self) -> TextIO:
-        return self._path.open(encoding="utf-8-sig", newline="")
-
-    def _records(
-        self, batch: list[str], rest: Iterator[str], line: int, cells: Cells
-    ) -> tuple[list[str], list[int], int]:
-        """The text of each row, its line number, and the number of the last line used."""
-        records: list[str] = []
-        places: list[int] = []
-        lines = iter(batch)
-        for text in lines:
-            line += 1
-            if (match := NO_ROW.match(text)) and (
-                match["blank"] is not None or not self._is_row(text)
-            ):
-                if match["zone"] or match["blank"] is not None:
-                    marks = cells.zones if match["zone"] else cells.blanks
-                    marks.append(cells.rows + len(records))
-                continue
-            places.append(line)
-            if '"' in text and self._layout.separator:
-                joined = self._quoted_record(chain([text], lines, rest), line)
-                text, line = "".join(joined), line + len(joined) - 1
-            records.append(text)
-        cells.rows += len(records)
-        return records, places, line
-
-    def _is_row(self, line: str) -> bool:
+    def _batches(self) -> Iterator[tuple[list[str], Ints]]:
+        """Records with their line numbers. A record is a line, or more if a quote spans them."""
         separator = self._layout.separator
-        return self._free_text and len(split(line, separator)) == len(self.headings)
+        with lines.open_text(self._path) as file:
+            line = 1 + sum(1 for _ in islice(file, self._layout.skipped_lines))
+            while batch := file.readlines(BATCH_CHARACTERS):
+                if not separator or '"' not in "".join(batch):
+                    yield batch, line + np.arange(len(batch))
+                    line += len(batch)
+                    continue
+                records, places, remaining = [], [], iter(batch)
+                for text in remaining:
+                    used = [text]
+                    if '"' in text and self._is_row(text):
+                        used = lines.quoted_record(text, chain(remaining, file), separator, line)
+                    records.append("".join(used))
+                    places.append(line)
+                    line += len(used)
+                yield records, np.array(places)
 
-    def _quoted_record(self, lines: Iterator[str], line: int) -> list[str]:
-        """The lines of one row, whose quoted cells may hold line breaks."""
-        used: list[str] = []
+    def _rows_only(self, records: list[str], places: Ints, cells: Cells) -> tuple[list[str], Ints]:
+        """Drop comments, and note in `cells` where empty lines and ZONE lines stood."""
+        dropped: list[int] = []
+        for index in compress(count(), map(NO_ROW.match, records)):
+            if (match := NO_ROW.match(records[index])) and not self._is_row(records[index]):
+                if match.lastgroup in ("zone", "blank"):
+                    marks = cells.zones if match.lastgroup == "zone" else cells.blanks
+                    marks.append(cells.rows + index - len(dropped))
+                dropped.append(index)
+        if dropped:
+            kept = np.delete(np.arange(len(records)), dropped)
+            records, places = [records[index] for index in kept.tolist()], places[kept]
+        cells.rows += len(records)
+        return records, places
 
-        def remembered() -> Iterator[str]:
-            for text in lines:
-                used.append(text)
-                yield text
-
-        try:
-            next(self._csv(remembered()))
-        except csv.Error as error:
-            raise BadInput(f"line {line} has a quote that does not close ({error}).") from error
-        return used
-
-    def _csv(self, lines: Iterator[str]) -> Iterator[list[str]]:
-        separator = self._layout.separator or " "
-        return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    def _is_row(self, record: str) -> bool:
+        if not (match := NO_ROW.match(record)):
+            return True
+        could_be_words = self._free_text and match.lastgroup != "blank"
+        return could_be_words and len(split(record, self._layout.separator)) == len(self.headings)
 
     def _plain_columns(
         self, records: list[str], numbers: Collection[int], texts: Collection[int]
     ) -> list[Any] | None:
         """Columns at the speed of C, or None if some cell needs a closer look."""
-        if self._layout.decimal_comma or any('"' in record for record in records):
+        if self._layout.decimal_comma or '"' in "".join(records):
             return None
         kinds = [
             "O" if column in texts else "f8" if column in numbers else "U1"
@@ -127,12 +108,12 @@ class TextTable(Table):
             return None
         return [rows[str(column)] for column in range(len(kinds))]
 
-    def _any_columns(self, records: list[str], places: list[int]) -> list[Any]:
+    def _any_columns(self, records: list[str], places: Ints) -> list[Any]:
         width = len(self.headings)
         named = [column for column, heading in enumerate(self.headings) if heading.name]
         fewest = 1 if self._free_text else max(named, default=width - 1) + 1
         if self._layout.separator:
-            rows = list(self._csv(iter(records)))
+            rows = list(lines.csv_rows(records, self._layout.separator))
         else:
             rows = [split(record, None) for record in records]
         for line, row in zip(places, rows, strict=True):
@@ -146,7 +127,7 @@ class TextTable(Table):
             row[:] = (row + [""] * width)[:width]
         return list(zip(*rows, strict=True))
 
-    def _numbers(self, values: Any, column: int, places: list[int], cells: Cells) -> Floats:
+    def _numbers(self, values: Any, column: int, places: Ints, cells: Cells) -> Floats:
         if isinstance(values, np.ndarray) and values.dtype.kind == "f":
             return values.copy()
         if column in cells.faults:
@@ -179,40 +160,4 @@ def _parse(values: Sequence[str], decimal_comma: bool) -> list[float | None]:
 def _texts(values: Sequence[str]) -> list[str]:
     """One shared string for each distinct cell, as an id repeats on thousands of rows."""
     shared = {value: sys.intern(unguarded(value)) for value in set(values)}
-    return [shared[value] for value in values]
-
-
-def _lines(file: TextIO) -> Iterator[str]:
-    longest = limits.LINE_CHARACTERS
-    while line := file.readline(longest.most + 1):
-        if len(line) > longest.most:
-            longest.check(len(line))
-        yield line
-
-
-def _count_lines(path: Path) -> int:
-    """Far quicker than parsing, so that a file past the limit is refused at once."""
-    with path.open("rb") as file:
-        blocks = iter(lambda: file.read(BATCH_CHARACTERS), b"")
-        return sum(block.count(b"\n") or block.count(b"\r") for block in blocks)
-
-
-def _take(lines: Iterator[str], characters: int) -> list[str]:
-    batch = []
-    for line in lines:
-        batch.append(line)
-        characters -= len(line)
-        if characters <= 0:
-            break
-    return batch
-
-
-def _head(lines: Iterator[str]) -> list[str]:
-    """The top of the file. Comments and empty lines do not count towards its length."""
-    head, filled = [], 0
-    for line in _take(lines, HEAD_CHARACTERS):
-        head.append(line)
-        filled += not NO_ROW.match(line)
-        if filled == HEAD_LINES:
-            break
-    return head
+    return list(map(shared.__getitem__, values))
