@@ -26,6 +26,9 @@ class RankedFeatures:
     def thresholds(self, features: Ints, cuts: Floats) -> Floats:
         """The values that part the rows as the fractional ranks `cuts` do (rank ≤ cut is below)."""
         fraction, rank = np.modf(cuts)
+        # A yes-or-no feature has one possible split, which reads best at its middle.
+        n_values = np.diff(self.first_level, append=len(self.levels)) - 1
+        fraction[n_values[features] == 2] = 0.5
         place = self.first_level[features] + rank.astype(np.intp)
         lower, upper = self.levels[place], self.levels[place + 1]
         return np.clip(lower + fraction * (upper - lower), np.nextafter(lower, np.inf), upper)

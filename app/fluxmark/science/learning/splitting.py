@@ -15,8 +15,10 @@ SAMPLED_SHARE = 0.7  # of a node's rows, as in section 4.4 of the orbit paper
 # Most nodes are small and most weights whole, and a look-up costs far less than a logarithm.
 _X_LOG_X = np.arange(1024) * np.log(np.arange(1024).clip(1))
 
-_kernel = njit(cache=True, nogil=True, error_model="numpy")
-_helper = njit(error_model="numpy")  # cached as a part of the kernel that calls it
+# The kernels allocate nothing, and counting references to their arrays took a third of the time.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+_kernel = njit(cache=True, nogil=True, **_OPTIONS)
+_helper = njit(forceinline=True, **_OPTIONS)  # cached as a part of the kernel
 
 
 class Rules(NamedTuple):
@@ -44,7 +46,8 @@ class Scratch(NamedTuple):
     sample_weights: Floats
     sample_ranks: Ints
     feature_order: Ints
-    histogram: Floats  # (max_bins + 2, classes); the last line holds the missing values
+    histogram: Floats  # (classes, max_bins + 2); the last cell in use holds the missing values
+    column_of_class: Ints  # (classes,)
     sample_counts: Floats  # (classes,)
     counts_below: Floats  # (classes,)
     pending: Ints  # (max_depth + 2, 7): the stack of nodes still to split
@@ -69,10 +72,10 @@ def _x_log_x(weight: float) -> float:
 
 
 @_helper
-def _purity(counts_below: Floats, counts: Floats, infogain: bool) -> float:
+def _purity(counts_below: Floats, counts: Floats, n_classes: int, infogain: bool) -> float:
     """Minus the weighted impurity of a split's two sides, up to a constant of the node."""
     weight_below = weight_above = sum_below = sum_above = 0.0
-    for label in range(len(counts)):
+    for label in range(n_classes):
         below, above = counts_below[label], counts[label] - counts_below[label]
         weight_below += below
         weight_above += above
@@ -87,26 +90,31 @@ def _purity(counts_below: Floats, counts: Floats, infogain: bool) -> float:
 
 
 @_helper
-def _draw_sample(start: int, end: int, labels: Ints, weights: Floats, scratch: Scratch) -> int:
-    """Draw the node's sample and return its size, or 0 if it holds only one class."""
+def _draw_sample(
+    start: int, end: int, labels: Ints, weights: Floats, scratch: Scratch
+) -> tuple[int, int]:
+    """Draw the node's sample, and return how many rows and classes it holds."""
     size, drawn = math.ceil(SAMPLED_SHARE * (end - start)), 0
     for place in range(start, end):  # selection sampling: rows stay in order, as the cache likes
         scratch.sample[np.uint64(drawn)] = scratch.rows[np.uint64(place)]
         drawn += _uniform(scratch.random_state) * (end - place) < size - drawn
-    for label in range(len(scratch.sample_counts)):
-        scratch.sample_counts[label] = 0.0
-    mixed = False
+    # Deep nodes hold few of the classes, so their histograms get columns for those alone.
+    column_of_class, n_classes = scratch.column_of_class, 0
+    for label in range(len(column_of_class)):
+        column_of_class[label], scratch.sample_counts[label] = -1, 0.0
     for place in range(size):
         row = scratch.sample[place]
-        scratch.sample_labels[place], scratch.sample_weights[place] = labels[row], weights[row]
-        scratch.sample_counts[labels[row]] += weights[row]
-        mixed |= labels[row] != scratch.sample_labels[0]
-    return size if mixed else 0
+        if column_of_class[labels[row]] < 0:
+            column_of_class[labels[row]], n_classes = n_classes, n_classes + 1
+        scratch.sample_labels[place] = column_of_class[labels[row]]
+        scratch.sample_weights[place] = weights[row]
+        scratch.sample_counts[scratch.sample_labels[place]] += weights[row]
+    return size, n_classes
 
 
 @_helper
 def _best_cut(
-    ranks: Ints, feature: int, size: int, rules: Rules, scratch: Scratch
+    ranks: Ints, feature: int, size: int, n_classes: int, rules: Rules, scratch: Scratch
 ) -> tuple[float, float, float, bool]:
     """Search one feature's histogram.
 
@@ -129,41 +137,41 @@ def _best_cut(
 
     # Each cell ends at a bin's mid-point, so the running sums are the counts below mid-points.
     missing_cell, bins_per_rank = n_bins + 1, n_bins / span
-    for cell in range(missing_cell + 1):
-        for label in range(len(counts_below)):
-            histogram[cell, label] = 0.0
+    for label in range(n_classes):
+        for cell in range(missing_cell + 1):
+            histogram[label, cell] = 0.0
     for place in range(size):
         rank = scratch.sample_ranks[place]
         cell = missing_cell if rank == MISSING else int((rank - lowest) * bins_per_rank + 0.5)
-        histogram[np.uint64(cell), scratch.sample_labels[place]] += scratch.sample_weights[place]
+        histogram[scratch.sample_labels[place], np.uint64(cell)] += scratch.sample_weights[place]
 
     best, first_bin, last_bin, best_side = -math.inf, 0, 0, 0
     weight = weight_below = 0.0
     for side in range(2 if n_missing else 1):  # the missing values above, then below
-        for label in range(len(counts_below)):
-            counts_below[label] = side * histogram[missing_cell, label]
+        for label in range(n_classes):
+            counts_below[label] = side * histogram[label, missing_cell]
         for cell in range(n_bins):
             added = 0.0
-            for label in range(len(counts_below)):
-                counts_below[label] += histogram[cell, label]
-                added += histogram[cell, label]
+            for label in range(n_classes):
+                counts_below[label] += histogram[label, cell]
+                added += histogram[label, cell]
             weight += added
             if added > 0:
-                purity = _purity(counts_below, scratch.sample_counts, rules.infogain)
+                purity = _purity(counts_below, scratch.sample_counts, n_classes, rules.infogain)
                 if purity > best:
                     best, first_bin, last_bin, best_side = purity, cell, cell, side
                     weight_below = weight
             elif last_bin == cell - 1 and best_side == side:
                 last_bin = cell  # bins in an empty gap tie, and all get their chance
-    for label in range(len(counts_below)):
-        weight += histogram[n_bins, label]
+    for label in range(n_classes):
+        weight += histogram[label, n_bins]
     lower, upper = lowest + first_bin / bins_per_rank, lowest + (last_bin + 1) / bins_per_rank
     return best, lower, upper, best_side == 1 if n_missing else 2 * weight_below > weight
 
 
 @_helper
 def _choose_split(
-    ranks: Ints, size: int, rules: Rules, scratch: Scratch
+    ranks: Ints, size: int, n_classes: int, rules: Rules, scratch: Scratch
 ) -> tuple[int, float, bool]:
     """The best of a random choice of features, a random cut in its best bin, the missing side."""
     order = scratch.feature_order
@@ -174,7 +182,9 @@ def _choose_split(
     for place in range(len(order)):
         pick = place + int(_uniform(scratch.random_state) * (len(order) - place))
         feature, order[pick] = order[pick], order[place]
-        purity, lower, upper, missing_below = _best_cut(ranks, feature, size, rules, scratch)
+        purity, lower, upper, missing_below = _best_cut(
+            ranks, feature, size, n_classes, rules, scratch
+        )
         if purity > best:
             best, best_lower, best_upper = purity, lower, upper
             best_feature, best_missing_below = feature, missing_below
@@ -250,9 +260,11 @@ def grow_trees(
                 and depth < rules.max_depth
                 and (whole_tree or wanted_end > wanted_start)
             ):
-                size = _draw_sample(start, end, labels, weights, scratch)
-                if size:
-                    feature, cut, missing_below = _choose_split(ranks, size, rules, scratch)
+                size, n_classes = _draw_sample(start, end, labels, weights, scratch)
+                if n_classes > 1:
+                    feature, cut, missing_below = _choose_split(
+                        ranks, size, n_classes, rules, scratch
+                    )
             nodes.feature[node], nodes.cut[node] = feature, cut
             nodes.below[node], nodes.missing_below[node] = LEAF, missing_below
             middle = (
