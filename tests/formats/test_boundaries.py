@@ -1,5 +1,7 @@
 """Nothing in a file reaches outside it."""
 
+import errno
+import shutil
 import stat
 import zipfile
 
@@ -7,7 +9,7 @@ import h5py
 import numpy as np
 import pytest
 
-from fluxmark.errors import BadInput
+from fluxmark.errors import BadInput, Unavailable
 from fluxmark.formats.archives import safe_relative, unpack
 from fluxmark.formats.orbits import find_plots, read_plot
 from fluxmark.formats.shots import find_shots, read_shot
@@ -51,6 +53,16 @@ def test_a_bad_archive_leaves_no_file(tmp_path, member):
     with pytest.raises(BadInput, match=r"^run.zip: "):
         unpack(path, tmp_path / "to")
     assert [file for file in tmp_path.rglob("*") if file.is_file()] == [path]
+
+
+def test_a_full_disk_is_not_blamed_on_the_archive(tmp_path, monkeypatch):
+    def fill(source, copy):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(shutil, "copyfileobj", fill)
+    with pytest.raises(Unavailable, match="disk is full"):
+        unpack(archive(tmp_path / "run.zip", "a.csv"), tmp_path / "to")
+    assert not list((tmp_path / "to").iterdir())
 
 
 def test_archives_do_not_nest(tmp_path):

@@ -4,6 +4,7 @@ import io
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -86,6 +87,7 @@ def test_oversized_files_are_refused_under_a_memory_cap(tmp_path):
             hdf5(tmp_path / "c.h5", ("R_lines", "Z_lines"), (10**8, 9)),
             limits.POINTS_PER_PLOT,
         ),
+        ("read_plot", zip_file(tmp_path / "b.zip", b"0", 2**30), limits.PACKING_RATIO),
         ("read_plot", sparse(tmp_path / "nimfl.bin", 2**30), limits.POINTS_PER_PLOT),
         ("read_plot", sparse(tmp_path / "line.csv", 2**30), limits.LINE_CHARACTERS),
         ("read_plot", written(tmp_path / "a.csv", "1 2\n" * 20_000_001), limits.POINTS_PER_PLOT),
@@ -110,6 +112,12 @@ def test_oversized_files_are_refused_under_a_memory_cap(tmp_path):
         f"{path.name}: more than the limit of {limit.most:,} {limit.what}"
         for _, path, limit in cases
     ]
+
+
+def test_the_manual_states_every_limit():
+    manual = (Path(__file__).parents[2] / "docs" / "formats.md").read_text(encoding="utf-8")
+    stated = [limit for limit in vars(limits).values() if isinstance(limit, limits.Limit)]
+    assert [limit for limit in stated if f"| {limit.most:,} | {limit.what}" not in manual] == []
 
 
 def test_the_limit_itself_is_allowed():

@@ -37,7 +37,10 @@ def checked_members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     """The plain files of an archive. zipfile never inflates one past its declared size."""
     members = archive.infolist()
     limits.FILES.check(len(members))
-    limits.UNPACKED_BYTES.check(sum(member.file_size for member in members))
+    unpacked = sum(member.file_size for member in members)
+    limits.UNPACKED_BYTES.check(unpacked)
+    if unpacked > limits.PACKING_RATIO_FROM_BYTES:
+        limits.PACKING_RATIO.check(unpacked / max(1, sum(item.compress_size for item in members)))
     for member in members:
         name = quoted(member.filename)
         if stat.S_ISLNK(member.external_attr >> 16):

@@ -1,18 +1,19 @@
 """Turns whatever goes wrong with a file into an error that names it."""
 
+import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from fluxmark.errors import BadInput, FluxmarkError, TooLarge
+from fluxmark.errors import BadInput, FluxmarkError, TooLarge, Unavailable
 
 LONGEST_QUOTE = 60
 
 
 @contextmanager
-def reading(source: Path | str) -> Iterator[None]:
-    """Prefix errors with the name of `source`, and never with the folder that holds it.
+def naming(source: Path | str) -> Iterator[None]:
+    """Prefix a BadInput with the name of `source`, and never with the folder that holds it.
 
     Nested uses spell a path: `run.zip/trace/out3: line 7 ...`.
     """
@@ -24,13 +25,23 @@ def reading(source: Path | str) -> Iterator[None]:
         error.args = (f"{name}/{error}" if inner else f"{name}: {error}",)
         error.details["file"] = f"{name}/{inner}" if inner else name
         raise
-    except FluxmarkError:
-        raise
-    except MemoryError as error:
-        raise TooLarge(f"{name}: too large for the free memory.", file=name) from error
-    # Parsers of damaged binary files raise nearly every kind of exception.
-    except Exception as error:
-        raise BadInput(f"{name}: {_cause(error, source)}", file=name) from error
+
+
+@contextmanager
+def reading(source: Path | str) -> Iterator[None]:
+    """`naming`, with every other failure blamed on `source` too. For parsing only."""
+    with naming(source):
+        try:
+            yield
+        except FluxmarkError:
+            raise
+        except MemoryError as error:
+            raise TooLarge("too large for the free memory.") from error
+        # Parsers of damaged binary files raise nearly every kind of exception.
+        except Exception as error:
+            if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+                raise Unavailable("The disk is full, so nothing can be unpacked.") from error
+            raise BadInput(_cause(error, source)) from error
 
 
 def own_name(path: Path) -> str:

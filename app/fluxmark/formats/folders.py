@@ -9,6 +9,7 @@ from fluxmark.errors import BadInput
 from fluxmark.formats import limits
 
 SYSTEM_NAMES = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
+COMPANION = re.compile(r"(readme|licen[cs]e|notes?)\b|(.*[\W_])?labels\.", re.IGNORECASE)
 
 
 def natural_key(name: str) -> tuple[list[str | int], str]:
@@ -20,6 +21,11 @@ def natural_key(name: str) -> tuple[list[str | int], str]:
 def is_hidden(name: str) -> bool:
     """Dot files, Office's lock files and what file managers leave behind."""
     return name.startswith((".", "~$")) or name.casefold() in SYSTEM_NAMES
+
+
+def is_companion(path: Path) -> bool:
+    """Text about the data that lies beside it."""
+    return bool(COMPANION.match(path.name))
 
 
 def walk(root: Path, wanted: Callable[[Path], bool]) -> Iterator[tuple[Path, list[Path]]]:

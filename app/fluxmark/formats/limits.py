@@ -23,6 +23,9 @@ class Limit:
 
 UPLOAD_BYTES = Limit(2 * GIBIBYTE, "bytes in one upload", "Send it in parts.")
 UNPACKED_BYTES = Limit(4 * GIBIBYTE, "unpacked bytes", "Split the archive.")
+# Measured numbers shrink by a few times; only filler shrinks by hundreds.
+PACKING_RATIO = Limit(200, "unpacked bytes for each packed byte", "Pack it without compression.")
+PACKING_RATIO_FROM_BYTES = GIBIBYTE // 2
 FILES = Limit(50_000, "files in a folder or archive", "Import it in parts.")
 ORBITS_PER_PLOT = Limit(20_000, "orbits in a plot", "Split the plot, or check the orbit column.")
 POINTS_PER_PLOT = Limit(20_000_000, "points in a plot", "Save fewer lines or planes.")

@@ -157,6 +157,14 @@ def test_orbit_files_without_numbers_keep_their_names(tmp_path):
     assert [orbit.name for orbit in read_plot(tmp_path).plot.orbits] == ["core", "edge"]
 
 
+def test_fortran_unit_files_are_orbits_by_their_numbers(tmp_path):
+    for unit, orbit in zip((9, 10, 11), circles(), strict=True):
+        written(tmp_path / f"fort.{unit}", rows(orbit))
+    reading = read_plot(tmp_path)
+    assert_orbits(reading, circles())
+    assert [orbit.name for orbit in reading.plot.orbits] == ["9", "10", "11"]
+
+
 def test_an_error_names_the_file_inside_the_zip_and_no_folder_outside(tmp_path):
     folder = tracers.m3dc1(tmp_path / "in", circles())
     written(folder / "out1", "0 1.5 0.1 0 0\n360 ***** 0.1 0 0\n")

@@ -29,6 +29,7 @@ SPELLINGS = {
     "title above spaces": "R and Z of each orbit\n" + CLEAN.replace(",", " "),
     "export details": "Exported,2031-02-03\nRows,360\n\n" + CLEAN,
     "units row": "Line ID, r , z\n-,m,m\n" + BODY,
+    "header with another separator": "iline R Z\n" + BODY,
     "no header": BODY,
     "no header, a title and a last comma": "Run 7,,,\n" + BODY.replace("\n", ",\n"),
     "unknown names": "orbit,major,vertical\n" + BODY,
@@ -54,12 +55,15 @@ def test_ids_are_the_files_own(read):
     assert [orbit.name for orbit in read(table).plot.orbits] == ["40.5263", "12", "007"]
 
 
-def test_a_point_without_a_value_is_left_out_and_reported(read):
+def test_a_point_without_a_value_may_begin_an_orbit_but_not_break_it(read):
     table = frame(ORBITS).reset_index(drop=True)
-    table.loc[5, "Z"] = np.nan
+    table.loc[0, "Z"] = np.nan
     reading = read(table)
-    assert_orbits(reading, [np.delete(ORBITS[0], 5, axis=0), *ORBITS[1:]])
-    assert "left out of orbit '0'" in reading.notes[0]
+    assert_orbits(reading, [ORBITS[0][1:], *ORBITS[1:]])
+    assert "left out at the start of orbit '0'" in reading.notes[0]
+    table.loc[125, "R"] = np.inf
+    with pytest.raises(BadInput, match="line 127 has no finite value, in the middle of orbit '1'"):
+        read(table)
 
 
 def test_a_table_without_boundaries_is_one_orbit_only_if_the_user_says_so(read):
@@ -133,6 +137,7 @@ def test_time_and_the_simulated_mark_are_read(read):
         ("0,1.5,0.1\n0,1.4,0.2\n0,1.3,0.1\n", "cannot be split"),
         ("id,R,Z\n0,1.5,0.1\n1,1.4,0.2\n2,1.3,0.1\n", "differs on every row"),
         (frame(ORBITS).assign(plot=["a", "b"] * 180), "several plots"),
+        (frame(ORBITS).assign(plane=[0, None] * 180), "line 3 has no plane"),
         (frame(ORBITS).assign(time=[1, 2] * 180), "2 different times"),
         (frame(ORBITS).assign(phi=np.arange(360) / 100), "not punctures of a plane"),
     ],

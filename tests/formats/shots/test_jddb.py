@@ -124,7 +124,7 @@ def test_a_wild_start_time_cannot_make_an_endless_timeline(path):
 
 def test_nested_folders_give_their_shots_in_order(tmp_path):
     names = ["999000/999001.hdf5", "1057000/1057002.hdf5", "1057000/1057010.HDF5"]
-    for name in (*names, "1057000/._1057002.hdf5", "README.txt"):
+    for name in (*names, "1057000/._1057002.hdf5", "shot-labels.csv"):
         jddb(tmp_path / name, {})
     assert find_shots(tmp_path) == [tmp_path / name for name in names]
 

@@ -7,12 +7,13 @@ from pathlib import Path
 from fluxmark.errors import BadInput
 from fluxmark.formats.containers import SUFFIXES, TEXT_SUFFIXES, container_of
 from fluxmark.formats.failures import reading
-from fluxmark.formats.folders import in_natural_order, walk
+from fluxmark.formats.folders import in_natural_order, is_companion, walk
 from fluxmark.formats.orbits.m3dc1 import is_trace_file
 from fluxmark.formats.orbits.options import AS_SAVED, PlotOptions
 from fluxmark.formats.orbits.orbit_files import read_one_orbit
 
-COMPANION = re.compile(r"readme|licen[cs]e|notes?\b|gplot|q\.out|.*labels?\.", re.IGNORECASE)
+# Such as out12, line_3 and fort.21.
+NUMBERED_NAME = re.compile(r"(?!gplot)[^.]*\.?[0-9]+")
 # What a code writes twice, and the copy that is read in its place.
 TWINS = {"poinc_rho-theta": "poinc_R-Z", "nimfl.bin": "nimfl.dat"}
 FILES_TO_ASK = 3
@@ -86,8 +87,8 @@ def _is_surely_a_plot(file: Path) -> bool:
 
 def _may_hold_orbits(path: Path) -> bool:
     suffix = path.suffix.lower()
-    is_data = suffix in SUFFIXES or suffix in TEXT_SUFFIXES
-    return is_trace_file(path) or (is_data and not COMPANION.match(path.name))
+    is_data = suffix in SUFFIXES or suffix in TEXT_SUFFIXES or NUMBERED_NAME.fullmatch(path.name)
+    return bool(is_data) and not is_companion(path)
 
 
 def _has_twin(name: str, names: set[str]) -> bool:

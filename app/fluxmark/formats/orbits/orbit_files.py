@@ -40,6 +40,7 @@ def read_orbit_files(files: list[Path], options: PlotOptions) -> Section:
     if whole is None:
         raise BadInput("holds no points.")
     whole.format, whole.lines = "one file per orbit", orbits
+    whole.place = lambda line, point: f"point {point} (counting from 0) of {files[line].name}"
     whole.notes.append(f"Each of the {len(files)} files was read as one orbit.")
     return whole
 
@@ -56,7 +57,7 @@ def read_one_orbit(path: Path, options: PlotOptions) -> Section | None:
 
 def _orbit_names(files: list[Path]) -> list[str]:
     """The number in each file's name where only that differs, or else the name."""
-    stems = [file.stem for file in files]
+    stems = [file.name if file.suffix[1:].isdecimal() else file.stem for file in files]
     numbers = [re.fullmatch(r"(.*?)0*([0-9]+)(\D*)", stem) for stem in stems]
     names = stems
     if len({number and (number[1], number[3]) for number in numbers}) == 1:

@@ -1,12 +1,13 @@
 """What each reader finds, and the common steps from there to a plot."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from fluxmark.errors import BadInput
 from fluxmark.formats import limits
-from fluxmark.formats.failures import listed
+from fluxmark.formats.failures import listed, quoted
 from fluxmark.formats.orbits.options import AngleUnit, Coordinates, PlotOptions, PlotReading
 from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.plot import Orbit, Plot
@@ -19,6 +20,10 @@ FULL_TURN = 2 * np.pi
 
 class NoPoints(BadInput):
     """A fault in a plot, but only a lost line in a folder of one file per orbit."""
+
+
+def _point_number(line: int, point: int) -> str:
+    return f"point {point} (counting from 0)"
 
 
 @dataclass
@@ -34,6 +39,7 @@ class Section:
     notes: list[str] = field(default_factory=list)
     time: float | None = None
     simulated: bool = False
+    place: Callable[[int, int], str] = _point_number  # where the user finds a point of a line
 
 
 def numbered(lines: list[Floats]) -> list[Orbit]:
@@ -63,7 +69,7 @@ def finish(section: Section, name: str, options: PlotOptions) -> PlotReading:
     notes = list(section.notes)
     if section.planes > 1:
         notes.insert(0, f"Plane {plane} of {section.planes} was read; they count from 0.")
-    orbits = _without_padding(section.lines, notes)
+    orbits = _without_padding(section, notes)
     if not any(len(orbit.points) for orbit in orbits):
         raise BadInput("holds no points" + (f" on plane {plane}." if section.planes > 1 else "."))
 
@@ -86,18 +92,27 @@ def finish(section: Section, name: str, options: PlotOptions) -> PlotReading:
     return PlotReading(plot, section.format, section.planes, plane, tuple(notes), section.time)
 
 
-def _without_padding(lines: list[Orbit], notes: list[str]) -> list[Orbit]:
-    orbits, with_holes = [], []
-    for line in lines:
+def _without_padding(section: Section, notes: list[str]) -> list[Orbit]:
+    """A gap is refused: closing it would break the rotation from which the class is judged."""
+    orbits, late = [], []
+    for index, line in enumerate(section.lines):
         points = line.points[: written_length(line.points)]
         padded = len(points) < len(line.points)
         if not np.isfinite(points).all():
-            points = points[np.isfinite(points).all(axis=1)]
-            with_holes.append(line.name)
+            finite = np.isfinite(points[:, 0]) & np.isfinite(points[:, 1])
+            first = int(finite.argmax())
+            if not finite[first:].all():
+                place = section.place(index, first + int(finite[first:].argmin()))
+                raise BadInput(
+                    f"{place} has no finite value, in the middle of orbit {quoted(line.name)}. "
+                    "Fill it in, or end the orbit there."
+                )
+            points = points[first:]
+            late.append(line.name)
         lost = line.lost or (padded and len(points) < FEWEST_INTENDED_POINTS)
         orbits.append(Orbit(line.name, np.array(points, np.float64, order="C"), bool(lost)))
-    if with_holes:
-        notes.append(f"Points without a finite value were left out of orbit {listed(with_holes)}.")
+    if late:
+        notes.append(f"Points without a value were left out at the start of orbit {listed(late)}.")
     return orbits
 
 

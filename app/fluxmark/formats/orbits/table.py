@@ -78,6 +78,7 @@ def from_table(table: Table, options: PlotOptions, may_be_one_orbit: bool = Fals
     lines = np.split(points[rows], np.cumsum(counts)[:-1])
     is_empty = np.bincount(orbit_of_row[orbit_of_row >= 0], minlength=len(names)) == 0
     section.lines = list(map(Orbit, names, lines, is_empty))
+    section.place = lambda line, point: cells.place(int(rows[counts[:line].sum() + point]))
     return section
 
 
@@ -159,12 +160,16 @@ def _on_plane(
 
     if columns.plane is not None and (angles is None or not options.field_periods):
         planes, plane_of_row = _distinct(cells.texts[columns.plane])
+        if (planeless := (plane_of_row < 0) & np.isfinite(points[:, 0])).any():
+            place = cells.place(int(planeless.argmax()))
+            raise BadInput(f"{place} has no plane. Fill in {table.title(columns.plane)}.")
         section.planes = len(planes)
         in_order = sorted(planes, key=natural_key)
         return plane_of_row == planes.index(in_order[chosen_plane(options, len(planes))])
     kept = np.ones(cells.rows, bool)
     if angles is not None:
-        known = np.isfinite(angles)
+        if not (known := np.isfinite(angles)).any():
+            return kept
         choice = choose_by_angle(angles[known], options)
         kept[known] = choice.on_plane
         points[~known] = np.nan

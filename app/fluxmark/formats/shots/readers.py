@@ -10,7 +10,7 @@ from fluxmark.errors import BadInput
 from fluxmark.formats import hdf5
 from fluxmark.formats.containers import container_of
 from fluxmark.formats.failures import reading
-from fluxmark.formats.folders import in_natural_order, walk
+from fluxmark.formats.folders import in_natural_order, is_companion, walk
 from fluxmark.formats.shots.assembly import assemble
 from fluxmark.formats.shots.jddb import jddb_source
 from fluxmark.formats.shots.options import AS_SAVED, ShotOptions, ShotReading
@@ -62,4 +62,5 @@ def shot_from_frame(name: str, frame: Any, options: ShotOptions = AS_SAVED) -> S
 
 
 def _may_be_shot(path: Path) -> bool:
-    return path.suffix.lower() in SHOT_SUFFIXES or bool(NUMBERED_TEXT.fullmatch(path.name))
+    is_data = path.suffix.lower() in SHOT_SUFFIXES or NUMBERED_TEXT.fullmatch(path.name)
+    return bool(is_data) and not is_companion(path)

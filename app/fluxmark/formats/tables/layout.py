@@ -59,7 +59,7 @@ def find_layout(lines: list[str], known: Collection[str], free_text: bool) -> La
     if header is None:
         first = next((i for i, cells in rows.items() if _starts_data(cells, width)), min(rows))
         used = max(_used_width(cells[:width]) for i, cells in rows.items() if i >= first)
-        names = _comment_header(lines[:first], used, known) or [""] * used
+        names = _loose_header(lines[:first], used, known) or [""] * used
         # ZONE lines and empty lines above the first row can stand for orbits without points.
         skipped = first
         while skipped and (match := NO_ROW.match(lines[skipped - 1])) and not match["comment"]:
@@ -128,14 +128,15 @@ def _starts_data(cells: list[str], width: int) -> bool:
     return numbers == len(cells) or (numbers > 0 and len(cells) == width)
 
 
-def _comment_header(lines: list[str], width: int, known: Collection[str]) -> list[str] | None:
-    """Names in a comment, as np.savetxt and Tecplot write them."""
+def _loose_header(lines: list[str], width: int, known: Collection[str]) -> list[str] | None:
+    """Names in a comment, as np.savetxt and Tecplot write them, or with another separator."""
     for line in reversed(lines):
-        if (match := NO_ROW.match(line)) and match["comment"]:
-            for separator in (",", ";", "\t", None):
-                cells = split(line[match.end() :].strip(), separator)
-                if len(cells) == width and _recognised(cells, known):
-                    return cells
+        match = NO_ROW.match(line)
+        comment = (match and match["comment"]) or ""
+        for separator in (",", ";", "\t", None):
+            cells = split(line.strip().removeprefix(comment).strip(), separator)
+            if len(cells) == width and _recognised(cells, known) >= (1 if comment else 2):
+                return cells
     return None
 
 
