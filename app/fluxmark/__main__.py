@@ -1,0 +1,3 @@
+from fluxmark.cli.main import main
+
+main()

@@ -1,0 +1,131 @@
+"""Commands that are the same for orbits and for shots."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from fluxmark.cli.options import NewFile, OfDataset, Output
+from fluxmark.cli.terminal import Format, deliver, group, running, say, show, show_records, working
+
+Domain = Literal["orbits", "shots"]
+
+_TABLES = {
+    "orbits": "labels, predictions, features or history",
+    "shots": "labels, predictions, clusters, milliseconds, summary, crashes or history",
+}
+_FORMAT_BY_SUFFIX = {".parquet": "parquet", ".json": "toktagger", ".zip": "jddb"}
+
+
+def report_labels(report: Any) -> None:
+    say(f"Added {report.added:,} labels; {report.unchanged:,} were there already.")
+    for note in report.notes:
+        say(note)
+
+
+def report_run(runs: Sequence[Any], format: str | None) -> None:
+    show_records(
+        runs, "name active labels_seen labels_changed error baseline_error created", format
+    )
+
+
+def domain_commands(domain: Domain) -> typer.Typer:
+    app = typer.Typer()
+    app.add_typer(_model_commands(domain), name="models")
+
+    def export(
+        table: str = typer.Argument("labels", help=f"One of {_TABLES[domain]}."),
+        output: Output = None,
+        format: Annotated[
+            Literal["csv", "parquet", "toktagger", "jddb"] | None,
+            typer.Option(help="By default as the output's name says, or else csv."),
+        ] = None,
+        dataset: OfDataset = None,
+    ) -> None:
+        """Write labels, predictions or another table."""
+        from fluxmark.services import exporting
+        from fluxmark.services.datasets import dataset_id_of
+        from fluxmark.services.export_tables import Selection
+
+        chosen = format or _FORMAT_BY_SUFFIX.get(output.suffix.lower() if output else "", "csv")
+        with working() as (workspace, _):
+            selection = Selection(workspace, dataset_id_of(workspace, domain, dataset))
+            file = exporting.export(selection, domain, table, chosen)
+        deliver(file.content, output)
+
+    def agreement(format: Format = None) -> None:
+        """Print Cohen's κ between the labels and blind second opinions."""
+        from fluxmark.services.agreement import reviewer_agreement
+
+        with working() as (workspace, _):
+            report = reviewer_agreement(workspace, domain)
+        rows = [
+            {"reviewers": name, "items": each.items, "kappa": each.kappa} | each.kappa_by_class
+            for name, each in [
+                ("everyone", report.overall),
+                *((" and ".join(pair.reviewers), pair) for pair in report.pairs),
+            ]
+        ]
+        show(rows, rows[0], format)
+
+    def train_default(folder: Annotated[Path, typer.Option("--output", help="A folder.")]) -> None:
+        """Simulate, and train the default model again, as it ships."""
+        training = import_module(f"fluxmark.science.{domain}.training")
+        with running() as task:
+            training.train_default(folder, map=task.mapper("Training"))
+        say(f"Wrote the model to {folder}")
+
+    for command in (export, agreement, train_default):
+        app.command()(command)
+    return app
+
+
+def _model_commands(domain: Domain) -> typer.Typer:
+    app = group("The training runs: list, compare, choose, export and import.")
+
+    def training() -> Any:
+        return import_module(f"fluxmark.services.{domain}.training")
+
+    @app.command("list")
+    def list_runs(format: Format = None) -> None:
+        """The built-in models, then every run."""
+        from fluxmark.services import model_history
+        from fluxmark.services.paging import EVERYTHING
+
+        with working() as (workspace, _):
+            runs = model_history.list_runs(workspace, domain, EVERYTHING).items
+        report_run(runs, format)
+
+    @app.command()
+    def use(name: str) -> None:
+        """Make a model the active one, and predict everything again."""
+        with working() as (workspace, task):
+            training().activate(workspace, task, name)
+
+    @app.command()
+    def compare(before: str, after: str, format: Format = None) -> None:
+        """List the predictions that differ between two models."""
+        with working() as (workspace, _):
+            changed = training().compare(workspace, before, after).changed
+        columns = "orbit_id points before after" if domain == "orbits" else "shot_id name share"
+        show_records(changed, columns, format)
+
+    @app.command()
+    def export(name: str, output: NewFile) -> None:
+        """Write a model as a file that `classify --model` takes."""
+        from fluxmark.services.model_files import named_model
+
+        deliver(named_model(domain, name).to_bytes(), output)
+
+    @app.command("import")
+    def import_model(path: Path, format: Format = None) -> None:
+        """Store a model file under its name."""
+        from fluxmark.services import model_history
+
+        with working() as (workspace, _):
+            run = model_history.import_model(workspace, workspace.settings.author, domain, path)
+        report_run([run], format)
+
+    return app

@@ -1,0 +1,93 @@
+"""The entry point, and the commands that start the server."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fluxmark.cli import orbit_evaluation, orbit_files, orbit_review, shot_files, shot_review
+from fluxmark.cli import workspace as workspace_commands
+from fluxmark.cli.domains import domain_commands
+from fluxmark.cli.terminal import group, say, working
+from fluxmark.errors import FluxmarkError
+
+DEMO_WORKSPACE = "~/fluxmark-demo"
+
+app = group("Label Poincaré orbits and tokamak shot events with a model's help.")
+
+Port = Annotated[
+    int | None, typer.Option(min=0, max=65535, help="By default 8765, or the next free.")
+]
+NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Do not open the page.")]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(version("fluxmark"))
+        raise typer.Exit
+
+
+@app.callback()
+def common(
+    workspace: Annotated[
+        Path | None, typer.Option(help="The data folder, in place of FLUXMARK_WORKSPACE.")
+    ] = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    if workspace:
+        os.environ["FLUXMARK_WORKSPACE"] = str(workspace)
+
+
+@app.command()
+def demo(port: Port = None, no_browser: NoBrowser = False) -> None:
+    """Open the app on a real stellarator field and on simulated orbits and shots."""
+    from fluxmark.services.demo import fill_demo
+
+    os.environ["FLUXMARK_WORKSPACE"] = os.environ.get("FLUXMARK_WORKSPACE") or DEMO_WORKSPACE
+    say("Preparing the demo. The first time this takes up to a minute.")
+    with working() as (workspace, task):
+        fill_demo(workspace, task)
+    serve(port, no_browser)
+
+
+@app.command()
+def serve(port: Port = None, no_browser: NoBrowser = False) -> None:
+    """Open the app on your workspace."""
+    from fluxmark.services.workspace import Workspace
+    from fluxmark.settings import Settings
+    from fluxmark.web import server
+
+    settings = Settings()
+    # The port comes first: a second server must not mark the first one's jobs as interrupted.
+    with server.listen(settings.host, port) as listener, Workspace(settings) as workspace:
+        server.serve(workspace, listener, not no_browser, say)
+
+
+orbits = group("Classify and review the orbits of Poincaré plots.")
+for commands in (
+    orbit_files.app,
+    orbit_review.app,
+    orbit_evaluation.app,
+    domain_commands("orbits"),
+):
+    orbits.add_typer(commands)
+shots = group("Find and review the events of tokamak shots.")
+for commands in (shot_files.app, shot_review.app, domain_commands("shots")):
+    shots.add_typer(commands)
+app.add_typer(orbits, name="orbits")
+app.add_typer(shots, name="shots")
+app.add_typer(workspace_commands.app)
+
+
+def main() -> None:
+    try:
+        app(prog_name="fluxmark")
+    except (FluxmarkError, OSError) as error:
+        say(f"Error: {error}")
+        sys.exit(1)

@@ -1,0 +1,100 @@
+"""Commands that take files of orbits."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from fluxmark.cli.options import IntoDataset, ModelName, NewFile, Paths, Seed, plot_options, taking
+from fluxmark.cli.pictures import save_picture
+from fluxmark.cli.terminal import Format, Rows, end_with, report_import, running, say, show, working
+
+app = typer.Typer()
+
+
+def _classify(
+    paths: Sequence[Path],
+    options: Any,
+    model: str,
+    rows_of: Callable[[Any], Rows],
+    format: str | None,
+) -> None:
+    from fluxmark.services.model_files import named_model
+    from fluxmark.services.orbits.classifying import classify_plot
+    from fluxmark.services.orbits.reading import opened_plots
+
+    chosen = named_model("orbits", model)
+    rows: list[Any] = []
+    with running() as task, opened_plots(paths, options) as found:
+        for file, reading in found:
+            for note in reading.notes:
+                say(f"{file}: {note}")
+            rows += rows_of(classify_plot(task, reading.plot, chosen))
+    if rows:
+        show(rows, rows[0], format)
+    end_with(found.failures)
+
+
+@app.command()
+@taking(plot_options)
+def classify(
+    paths: Paths, options: Any, model: ModelName = "default", format: Format = None
+) -> None:
+    """Print the class and the physics of every orbit. Needs no workspace."""
+    _classify(paths, options, model, lambda plot: plot.rows(), format)
+
+
+@app.command()
+@taking(plot_options)
+def features(
+    paths: Paths,
+    options: Any,
+    feature_set: Annotated[
+        Literal["paper", "all"], typer.Option("--set", help="The paper's f3 to f16, or all.")
+    ] = "paper",
+    format: Format = None,
+) -> None:
+    """Print the features of every orbit. Needs no workspace."""
+    _classify(paths, options, "default", lambda plot: plot.feature_rows(feature_set), format)
+
+
+@app.command("import")
+@taking(plot_options)
+def import_plots(
+    paths: Paths, options: Any, dataset: IntoDataset = None, format: Format = None
+) -> None:
+    """Store plots, with their predictions, for review."""
+    from fluxmark.services.orbits import importing
+
+    with working() as (workspace, task):
+        report = importing.import_plots(workspace, task, paths, options, dataset)
+    report_import(report.items, format)
+
+
+@app.command()
+@taking(plot_options)
+def figure(
+    path: Path,
+    output: NewFile,
+    options: Any,
+    model: ModelName = "default",
+    profile: Annotated[
+        bool, typer.Option("--profile", help="Draw rotation against radius.")
+    ] = False,
+) -> None:
+    """Draw a plot coloured by class, as .png, .svg or .pdf."""
+    from fluxmark.notebook.orbits import classify_orbits
+
+    result = classify_orbits(path, model=model, **vars(options))
+    save_picture(result.profile() if profile else result.figure(), output)
+
+
+@app.command()
+def simulate(seed: Seed = 0) -> None:
+    """Store a simulated set of the paper's size, with first labels that are partly wrong."""
+    from fluxmark.services.demo import add_simulated_orbits
+
+    with working() as (workspace, task):
+        add_simulated_orbits(workspace, task, seed)
+    say(f"Stored in {workspace.folder}")

@@ -1,0 +1,102 @@
+"""Commands for the labels of orbits."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from fluxmark.cli.domains import report_labels, report_run
+from fluxmark.cli.options import Base, Limit, Note, Overwrite, Seed
+from fluxmark.cli.terminal import Format, show_records, working
+
+app = typer.Typer()
+
+OrbitId = Annotated[int, typer.Argument(help="As `queue` lists it.")]
+
+
+@app.command()
+def queue(
+    name: Annotated[str, typer.Argument(help="Such as misclassified or unlabelled.")] = "default",
+    limit: Limit = 20,
+    format: Format = None,
+) -> None:
+    """List the derived orbits that most need a look."""
+    from fluxmark.services.orbits import queues
+    from fluxmark.services.paging import Window
+    from fluxmark.services.reviewers import owner
+
+    with working() as (workspace, _):
+        choice: Any = name
+        page = queues.queue(
+            workspace, owner(workspace), choice, queues.QueueFilter(), Window(limit)
+        )
+    show_records(page.items, "orbit_id plot orbit points label predicted confidence base", format)
+
+
+@app.command()
+def label(
+    orbit_id: OrbitId,
+    points: int,
+    value: Annotated[str, typer.Argument(metavar="CLASS")],
+    base: Base = None,
+    note: Note = "",
+    format: Format = None,
+) -> None:
+    """Label one derived orbit."""
+    from fluxmark.services.orbits.labelling import OrbitLabel, label_orbits
+    from fluxmark.services.reviewers import owner
+
+    with working() as (workspace, _):
+        wanted = OrbitLabel(orbit_id, points, value.lower(), base, note=note)
+        decision = label_orbits(workspace, owner(workspace), [wanted])
+    show_records([decision], "id action", format)
+
+
+@app.command()
+def import_labels(
+    path: Path,
+    plot: Annotated[str | None, typer.Option(help="For a table that names no plot.")] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Store existing labels from a CSV or Parquet table."""
+    from fluxmark.services.orbits import label_import
+    from fluxmark.services.reviewers import owner
+
+    with working() as (workspace, _):
+        plot_id = None if plot is None else label_import.plot_id_of(workspace, plot)
+        report = label_import.import_label_file(
+            workspace, owner(workspace), path, plot_id, overwrite
+        )
+    report_labels(report)
+
+
+@app.command()
+def retrain(
+    feature_set: Annotated[
+        Literal["paper", "all"], typer.Option("--set", help="The features to use.")
+    ] = "all",
+    trees: Annotated[int | None, typer.Option(min=1, max=500, help="In the ensemble.")] = None,
+    criterion: Annotated[
+        Literal["gini", "infogain"] | None, typer.Option(help="For splits.")
+    ] = None,
+    labels_only: Annotated[
+        bool, typer.Option("--labels-only", help="Leave out the shipped training set.")
+    ] = False,
+    seed: Seed = 0,
+    format: Format = None,
+) -> None:
+    """Train on the labels, make the run active, and refresh the queues."""
+    from fluxmark.science.orbits.retraining import TrainingSettings
+    from fluxmark.services.orbits import training
+
+    default = TrainingSettings()
+    settings = TrainingSettings(
+        feature_set=feature_set,
+        n_trees=trees or default.n_trees,
+        criterion=criterion or default.criterion,
+        seed=seed,
+        with_shipped=not labels_only,
+    )
+    with working() as (workspace, task):
+        run = training.retrain(workspace, task, workspace.settings.author, settings)
+    report_run([run], format)

@@ -1,0 +1,171 @@
+"""Commands for the workspace as a whole."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from fluxmark.cli.domains import Domain
+from fluxmark.cli.options import Output
+from fluxmark.cli.terminal import Format, deliver, group, say, show_records, working
+
+app = typer.Typer()
+datasets = group("List, rename, archive and restore datasets.")
+reviewers = group("Give and revoke reviewers' tokens.")
+snapshots = group("Freeze the labels under a name, and export them.")
+for name, commands in {
+    "datasets": datasets,
+    "reviewers": reviewers,
+    "snapshots": snapshots,
+}.items():
+    app.add_typer(commands, name=name)
+
+DatasetId = Annotated[int, typer.Argument(help="The id, as `list` shows it.")]
+_DATASET = "id domain name size simulated archived"
+_SNAPSHOT = "id name label_position author created"
+
+
+@app.command()
+def backup(target: Annotated[Path, typer.Argument(help="A new zip file.")]) -> None:
+    """Save the whole workspace, also while it is being served."""
+    from fluxmark.services import backups
+
+    with working() as (workspace, task):
+        backups.back_up(workspace, task, target)
+    say(f"Saved {workspace.folder} to {target}")
+
+
+@app.command()
+def restore(
+    source: Annotated[Path, typer.Argument(help="A file from `backup`.")],
+    replace: Annotated[bool, typer.Option("--replace", help="Also over existing data.")] = False,
+) -> None:
+    """Bring a backup into the workspace, also while it is being served."""
+    from fluxmark.services import backups
+
+    with working() as (workspace, task):
+        kept = backups.restore(workspace, task, source, replace)
+    say(f"Restored {workspace.folder}" + (f"; what it held is in {kept}" if kept else ""))
+
+
+@app.command()
+def undo(
+    action: Annotated[str, typer.Argument(help="As `label` or the history shows it.")],
+) -> None:
+    """Take back one decision."""
+    from fluxmark.services import undo as undoing
+    from fluxmark.services.reviewers import owner
+
+    with working() as (workspace, _):
+        decision = undoing.undo(workspace, owner(workspace), action)
+    say(f"Undone by the action {decision.action}")
+
+
+@datasets.command("list")
+def list_datasets(
+    domain: Annotated[Domain | None, typer.Option(help="Only these.")] = None, format: Format = None
+) -> None:
+    """Archived ones too."""
+    from fluxmark.services import datasets as service
+    from fluxmark.services.paging import EVERYTHING
+
+    with working() as (workspace, _):
+        found = service.list_datasets(workspace, EVERYTHING, domain).items
+    show_records(found, _DATASET, format)
+
+
+def _change(dataset_id: int, name: str | None = None, archived: bool | None = None) -> None:
+    from fluxmark.services.datasets import change_dataset
+
+    with working() as (workspace, _):
+        changed = change_dataset(workspace, dataset_id, name, archived)
+    show_records([changed], _DATASET, None)
+
+
+@datasets.command()
+def rename(dataset_id: DatasetId, name: str) -> None:
+    """Give a dataset a new name."""
+    _change(dataset_id, name=name)
+
+
+@datasets.command()
+def archive(dataset_id: DatasetId) -> None:
+    """Keep it and its labels, but out of lists, queues, training and exports."""
+    _change(dataset_id, archived=True)
+
+
+@datasets.command("restore")
+def restore_dataset(dataset_id: DatasetId) -> None:
+    """Bring an archived dataset back."""
+    _change(dataset_id, archived=False)
+
+
+@reviewers.command("add")
+def add_reviewer(
+    name: str,
+    role: Annotated[
+        Literal["owner", "reviewer", "read-only"], typer.Option(help="What they may do.")
+    ] = "reviewer",
+) -> None:
+    """Print a new reviewer's token. Only its hash is stored."""
+    from fluxmark.services.reviewers import invite
+
+    with working() as (workspace, _):
+        invitation = invite(workspace, name, role)
+    print(invitation.token)
+
+
+@reviewers.command("list")
+def list_reviewers(format: Format = None) -> None:
+    """Everyone but the first owner."""
+    from fluxmark.services import reviewers as service
+    from fluxmark.services.paging import EVERYTHING
+
+    with working() as (workspace, _):
+        found = service.list_reviewers(workspace, EVERYTHING).items
+    show_records(found, "name role revoked created", format)
+
+
+@reviewers.command()
+def revoke(name: str) -> None:
+    """Their token stops working at once; their labels stay."""
+    from fluxmark.services import reviewers as service
+
+    with working() as (workspace, _):
+        service.revoke(workspace, name)
+
+
+@snapshots.command()
+def freeze(name: str, format: Format = None) -> None:
+    """Freeze the labels as they are now."""
+    from fluxmark.services import exporting
+    from fluxmark.services.reviewers import owner
+
+    with working() as (workspace, _):
+        snapshot = exporting.freeze(workspace, owner(workspace), name)
+    show_records([snapshot], _SNAPSHOT, format)
+
+
+@snapshots.command("list")
+def list_snapshots(format: Format = None) -> None:
+    """Oldest first."""
+    from fluxmark.services import exporting
+    from fluxmark.services.paging import EVERYTHING
+
+    with working() as (workspace, _):
+        found = exporting.list_snapshots(workspace, EVERYTHING).items
+    show_records(found, _SNAPSHOT, format)
+
+
+@snapshots.command("export")
+def export_snapshot(
+    snapshot_id: Annotated[int, typer.Argument(help="The id, as `list` shows it.")],
+    file: Annotated[str, typer.Argument(help="Such as orbit-labels.csv or shot-labels.parquet.")],
+    output: Output = None,
+) -> None:
+    """Write one of a snapshot's files."""
+    from fluxmark.services import exporting
+
+    with working() as (workspace, _):
+        frozen = exporting.snapshot_file(workspace, snapshot_id, file)
+    deliver(frozen.content, output)

@@ -1,0 +1,1 @@
+"""Plotly figures as plain dictionaries, for the pages and for notebooks."""

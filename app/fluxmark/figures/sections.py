@@ -1,0 +1,97 @@
+"""A whole Poincaré plot, its profile, and a series of plots."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from fluxmark.figures.axes import Figure, Part, axis, dots, extent, figure, plain
+from fluxmark.figures.palette import COLOURS, MARK
+from fluxmark.science.orbits.plot import CLASSES, LETTERS, UNKNOWN, Geometry, Plot
+
+MOST_POINTS = 400_000  # more would only cover each other
+
+_SHARES = {
+    "good surfaces": ("quasiperiodic",),
+    "islands": ("island", "separatrix"),
+    "chaos": ("stochastic",),
+}
+
+
+def section_titles(geometry: Geometry) -> tuple[str, str]:
+    """Files state no length unit, so lengths are in whichever they use."""
+    if geometry == "slab":
+        return "angle (rad)", "radial coordinate"
+    return "R (file's units)", "Z (file's units)"
+
+
+def _legend_name(name: str) -> str:
+    return f"{LETTERS.get(name, '?')} {name}"
+
+
+def section_figure(plot: Plot, classes: Sequence[str], ids: Sequence[int] | None = None) -> Figure:
+    """One trace for each orbit, with its id as `meta`."""
+    most = MOST_POINTS // len(plot.orbits)
+    traces: list[Part] = []
+    for index, (orbit, name) in enumerate(zip(plot.orbits, classes, strict=True)):
+        x, y = orbit.points[:most].T.astype(np.float32)
+        legend = {"legendgroup": name, "showlegend": classes.index(name) == index}
+        more = {"name": _legend_name(name), "hovertext": f"orbit {plain(orbit.name)}", **legend}
+        traces.append(dots(x, y, 1.5, COLOURS[name], meta=ids and ids[index], **more))
+    # Lost lines run far off, and would shrink the plasma to a speck.
+    framed = [t for t, name in zip(traces, classes, strict=True) if name != UNKNOWN] or traces
+    x_title, y_title = section_titles(plot.geometry)
+    y_axis = axis(y_title, extent(*(trace["y"] for trace in framed)))
+    if plot.geometry == "toroidal" and plot.axis:
+        marker = {"size": 11, "color": MARK, "symbol": "cross"}
+        traces.append(dots([plot.axis[0]], [plot.axis[1]], 0, name="axis") | {"marker": marker})
+        y_axis["scaleanchor"] = "x"
+    x_axis = axis(x_title, extent(*(trace["x"] for trace in framed)))
+    return figure(traces, plot.simulated, xaxis=x_axis, yaxis=y_axis, showlegend=True)
+
+
+def profile_figure(orbits: Sequence[Mapping[str, Any]], simulated: bool = False) -> Figure:
+    """Each has `class`, `orbit`, `radius`, `rotation_number` and `iota`, and maybe `orbit_id`."""
+    has_iota = any(orbit["iota"] is not None for orbit in orbits)
+    key, title = ("iota", "ι") if has_iota else ("rotation_number", "turns per puncture")
+    traces = []
+    for name in CLASSES:
+        its = [orbit for orbit in orbits if orbit["class"] == name and orbit[key] is not None]
+        more = {
+            "name": _legend_name(name),
+            "customdata": [orbit.get("orbit_id") for orbit in its],
+            "hovertext": [f"orbit {plain(str(orbit['orbit']))}" for orbit in its],
+        }
+        radii, values = ([orbit[column] for orbit in its] for column in ("radius", key))
+        traces.append(dots(radii, values, 6, COLOURS[name], **more))
+    axes = {"xaxis": axis("radius (file's units)"), "yaxis": axis(title)}
+    return figure(traces, simulated, showlegend=True, **axes)
+
+
+def series_figure(plots: Sequence[Mapping[str, Any]]) -> Figure:
+    """Each has `id`, `name`, `time`, `simulated` and the counts of its `classes`."""
+    is_timed = all(plot["time"] is not None for plot in plots)
+    plots = sorted(plots, key=lambda plot: plot["time"]) if is_timed else plots
+    judged = np.array([sum(plot["classes"][name] for name in CLASSES) or np.nan for plot in plots])
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "name": title,
+            "x": [plot["time"] if is_timed else place + 1 for place, plot in enumerate(plots)],
+            "y": [100 * sum(plot["classes"][name] for name in names) for plot in plots] / judged,
+            "line": {"color": COLOURS[names[0]]},
+            "customdata": [plot["id"] for plot in plots],
+            "hovertext": [plain(plot["name"]) for plot in plots],
+        }
+        for title, names in _SHARES.items()
+    ]
+    return figure(
+        traces,
+        any(plot["simulated"] for plot in plots),
+        showlegend=True,
+        xaxis=axis("time")
+        if is_timed
+        else axis("plot, in order (not all have a time)", tickformat=",d"),
+        yaxis=axis("judged orbits (%)", [-3, 103]),
+    )

@@ -1,0 +1,1 @@
+"""Long work: spread over threads or Dask, with progress and cancelling."""

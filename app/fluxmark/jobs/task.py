@@ -1,0 +1,94 @@
+"""What a piece of long work is handed: workers, a place for its progress, and a way to stop."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sized
+from concurrent.futures import Future, wait
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from fluxmark.errors import FluxmarkError
+from fluxmark.jobs.workers import Workers
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_CANCEL_POLL_SECONDS = 0.2
+_QUEUED_PER_SLOT = 2  # keeps workers busy without holding a whole campaign in memory
+
+
+class Cancelled(FluxmarkError):
+    code = "cancelled"
+
+
+@dataclass(frozen=True)
+class Progress:
+    stage: str = ""
+    done: int = 0
+    total: int | None = None
+
+
+class Task:
+    def __init__(
+        self, workers: Workers, report: Callable[[Progress], object] = lambda progress: None
+    ) -> None:
+        self._workers = workers
+        self._report = report
+        self._cancelled = False
+        self._past_return = False
+        self.progress = Progress()
+
+    def cancel(self) -> None:
+        self._cancelled = True
+
+    def check(self) -> None:
+        if self._cancelled and not self._past_return:
+            raise Cancelled("Cancelled")
+
+    def finish_regardless(self) -> None:
+        """Ignore cancelling from here on, because stopping would leave the work half stored."""
+        self.check()
+        self._past_return = True
+
+    def track(self, items: Iterable[Item], stage: str, total: int | None = None) -> Iterator[Item]:
+        if total is None and isinstance(items, Sized):
+            total = len(items)
+        self._advance(Progress(stage, 0, total))
+        for done, item in enumerate(items, start=1):
+            yield item
+            self._advance(Progress(stage, done, total))
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Like the built-in, on the workers. Items are drawn only as fast as they are used."""
+        pending: deque[Future[Result]] = deque()
+        most = self._workers.slots * _QUEUED_PER_SLOT
+        try:
+            for item in items:
+                pending.append(self._workers.submit(function, item))
+                if len(pending) > most:
+                    yield self._result(pending.popleft())
+            while pending:
+                yield self._result(pending.popleft())
+        finally:
+            for future in pending:
+                future.cancel()
+
+    def mapper(self, stage: str) -> Callable[..., Iterator[Any]]:
+        """A `map` that shows its progress, for the functions of `science` that take one."""
+
+        def tracked(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+            total = len(items) if isinstance(items, Sized) else None
+            return self.track(self.map(function, items), stage, total)
+
+        return tracked
+
+    def _advance(self, progress: Progress) -> None:
+        self.progress = progress
+        self._report(progress)
+        if progress.done != progress.total:
+            self.check()
+
+    def _result(self, future: Future[Result]) -> Result:
+        self.check()
+        while not wait([future], timeout=_CANCEL_POLL_SECONDS).done:
+            self.check()
+        return future.result()

@@ -1,0 +1,1 @@
+"""The Python API: one call from arrays or a file to a table, a figure and a review."""

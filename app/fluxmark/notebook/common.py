@@ -1,0 +1,38 @@
+"""What the calls for orbits and for shots share."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from fluxmark.figures.axes import Figure
+from fluxmark.jobs.task import Task
+from fluxmark.jobs.workers import Workers
+from fluxmark.settings import Settings
+
+if TYPE_CHECKING:
+    from fluxmark.services.workspace import Workspace
+
+Location = str | PathLike[str]
+
+
+@contextmanager
+def local_task() -> Iterator[Task]:
+    with closing(Workers()) as workers:
+        yield Task(workers)
+
+
+def open_workspace(folder: Location | None) -> "Workspace":
+    from fluxmark.services.upkeep import catch_up
+    from fluxmark.services.workspace import Workspace
+
+    workspace = Workspace(Settings() if folder is None else Settings(workspace=Path(folder)))
+    catch_up(workspace, workspace.task())
+    return workspace
+
+
+def plotly_figure(figure: Figure) -> Any:
+    from plotly.graph_objects import Figure as PlotlyFigure
+
+    return PlotlyFigure(figure).update_layout(template="simple_white")

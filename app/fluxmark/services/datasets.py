@@ -1,0 +1,83 @@
+"""Named collections: a plot or a series of plots, or a campaign of shots."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, Connection, Table, func, select
+
+from fluxmark.errors import NotFound
+from fluxmark.services.names import checked_name, new_name
+from fluxmark.services.paging import Page, Window
+from fluxmark.services.workspace import Workspace
+from fluxmark.storage.database import Query, fetch, find, insert, now, shaped, update
+from fluxmark.storage.label_log import Domain
+from fluxmark.storage.schema import datasets, plots, shots
+
+
+@dataclass(frozen=True)
+class Dataset:
+    id: int
+    domain: Domain
+    name: str
+    archived: bool
+    created: str
+    size: int  # plots or shots
+    simulated: bool
+
+
+def in_use(members: Table, dataset_id: int | None = None) -> ColumnElement[bool]:
+    """Picks the plots or shots of one dataset, or else of all that are not archived."""
+    if dataset_id is not None:
+        return members.c.dataset_id == dataset_id
+    return members.c.dataset_id.in_(select(datasets.c.id).where(~datasets.c.archived))
+
+
+def dataset_named(connection: Connection, domain: Domain, name: str) -> int:
+    """Made if it is new, and restored if archived, since it is about to get new members."""
+    name = checked_name(name)
+    if row := find(connection, datasets, domain=domain, name=name):
+        update(connection, datasets, row.id, archived=False)
+        return row.id
+    return insert(connection, datasets, domain=domain, name=name, archived=False, created=now())
+
+
+def dataset_id_of(workspace: Workspace, domain: Domain, name: str | None) -> int | None:
+    if name is None:
+        return None
+    with workspace.database.read() as connection:
+        if row := find(connection, datasets, domain=domain, name=name):
+            return row.id
+    raise NotFound(f"There is no dataset of {domain} named “{name}”")
+
+
+def _listing() -> Query:
+    def members(table: Table, *conditions: ColumnElement[bool]) -> ColumnElement[int]:
+        mine = select(func.count()).where(table.c.dataset_id == datasets.c.id, *conditions)
+        return mine.scalar_subquery()
+
+    simulated = members(plots, plots.c.simulated) + members(shots, shots.c.simulated)
+    return select(
+        datasets,
+        (members(plots) + members(shots)).label("size"),
+        (simulated > 0).label("simulated"),
+    ).order_by(datasets.c.id)
+
+
+def list_datasets(workspace: Workspace, window: Window, domain: Domain | None) -> Page[Dataset]:
+    query = _listing().where(datasets.c.domain == domain) if domain else _listing()
+    with workspace.database.read() as connection:
+        return window.of_query(connection, query, lambda row: shaped(Dataset, row))
+
+
+def change_dataset(
+    workspace: Workspace, dataset_id: int, name: str | None = None, archived: bool | None = None
+) -> Dataset:
+    """An archived dataset keeps its labels, but leaves the lists, queues, training and exports."""
+    with workspace.database.write() as connection:
+        row = fetch(connection, datasets, dataset_id)
+        if name is not None and name.strip() != row.name:
+            name = new_name(connection, datasets, name, domain=row.domain)
+            update(connection, datasets, dataset_id, name=name)
+        if archived is not None:
+            update(connection, datasets, dataset_id, archived=archived)
+        changed = connection.execute(_listing().where(datasets.c.id == dataset_id)).one()
+        return shaped(Dataset, changed)

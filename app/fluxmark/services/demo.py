@@ -1,0 +1,91 @@
+"""A workspace to try: a real stellarator field, and simulated orbits and shots with work to do."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from sqlalchemy import select
+
+from fluxmark.errors import Conflict
+from fluxmark.formats.labels import OrbitLabel
+from fluxmark.formats.orbits import PlotOptions
+from fluxmark.formats.shots.jddb import write_shot
+from fluxmark.formats.tables import write_table
+from fluxmark.jobs.task import Task
+from fluxmark.science.orbits.retraining import TrainingSettings
+from fluxmark.science.orbits.simulation.paper_set import SimulatedPlot, paper_sized_set
+from fluxmark.science.shots.simulation.campaign import SimulatedShot, simulate_shot
+from fluxmark.services.export_tables import as_columns
+from fluxmark.services.orbits import training
+from fluxmark.services.orbits.importing import import_plots
+from fluxmark.services.orbits.label_import import import_labels
+from fluxmark.services.orbits.storing import store_plot
+from fluxmark.services.people import Person
+from fluxmark.services.shots.storing import store_shots
+from fluxmark.services.workspace import Workspace
+from fluxmark.settings import EXAMPLES
+from fluxmark.storage import label_log
+from fluxmark.storage.database import find
+from fluxmark.storage.schema import datasets, models
+
+DEMO_SHOTS = 48
+_NCSX, _TOKAMAK, _CAMPAIGN = "NCSX stellarator", "Simulated tokamak", "Simulated campaign"
+_SIMULATOR = Person("simulator", "owner")
+
+
+def fill_demo(workspace: Workspace, task: Task) -> None:
+    """Safe to repeat, and to interrupt: each part is stored once, and labels are never replaced."""
+    with workspace.database.read() as connection:
+        if find(connection, models, domain="orbits", author=_SIMULATOR.name):
+            return
+        if set(connection.scalars(select(datasets.c.name))) - {_NCSX, _TOKAMAK, _CAMPAIGN}:
+            raise Conflict(
+                f"{workspace.folder} holds your own data, and the demo's simulated labels would "
+                "mix with yours. Use `fluxmark serve`, or give the demo a new workspace."
+            )
+    import_plots(workspace, task, [EXAMPLES / "ncsx_simsopt.npz"], PlotOptions(), _NCSX)
+    add_simulated_shots(workspace, task, DEMO_SHOTS)
+    add_simulated_orbits(workspace, task)
+    training.retrain(workspace, task, _SIMULATOR.name, TrainingSettings())
+
+
+def add_simulated_orbits(workspace: Workspace, task: Task, seed: int = 0) -> None:
+    """With first labels as the paper's were: the parent's class, and thin structures mistaken."""
+    (simulated,) = task.mapper("Simulating orbits")(paper_sized_set, [seed])
+    for each in simulated:
+        outcome = store_plot(workspace, task, each.plot, _TOKAMAK, each.plot.name)
+        import_labels(workspace, _SIMULATOR, _first_labels(each), outcome.id)
+
+
+def _first_labels(simulated: SimulatedPlot) -> list[OrbitLabel]:
+    orbits = simulated.plot.orbits
+    return [
+        OrbitLabel(None, orbits[place].name, points, label, source=label_log.SIMULATED)
+        for (place, points), label in simulated.first_labels.items()
+    ]
+
+
+def add_simulated_shots(workspace: Workspace, task: Task, number: int, seed: int = 0) -> None:
+    arriving = ((each.shot.name, each.shot) for each in _campaign(task, number, seed))
+    store_shots(workspace, task, arriving, _CAMPAIGN, {}, number)
+
+
+def write_simulated_shots(task: Task, folder: Path, number: int, seed: int = 0) -> Path:
+    """As JDDB files. Returns the table of their known events, which goes beside the folder."""
+    labels_file = folder.with_name(f"{folder.name}-events.csv")
+    if labels_file.exists() or (folder.exists() and any(folder.iterdir())):
+        raise Conflict(f"{folder} or {labels_file.name} is in use; choose a new folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    rows = []
+    for each in task.track(_campaign(task, number, seed), "Simulating shots", number):
+        write_shot(each.shot, folder / f"{each.shot.name}.hdf5")
+        known = {"shot": each.shot.name, "source": label_log.SIMULATED, "author": _SIMULATOR.name}
+        known |= {"state": "reviewed"}
+        rows += [vars(interval) | known for interval in each.truth] or [known]
+    names = "shot", "start", "end", "event", "source", "author", "state"
+    labels_file.write_bytes(write_table(as_columns(rows, names), "csv"))
+    return labels_file
+
+
+def _campaign(task: Task, number: int, seed: int) -> Iterator[SimulatedShot]:
+    return task.map(partial(simulate_shot, seed), range(number))

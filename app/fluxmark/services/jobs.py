@@ -1,0 +1,113 @@
+"""Long work that a server runs in the background, and its record."""
+
+import json
+import logging
+from collections.abc import Callable
+from concurrent.futures import wait
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic_core import to_json
+from sqlalchemy import select
+
+from fluxmark.errors import FluxmarkError
+from fluxmark.jobs.task import Cancelled, Progress, Task
+from fluxmark.services.paging import Page, Window
+from fluxmark.services.people import Person
+from fluxmark.services.workspace import Workspace
+from fluxmark.storage.database import Record, fetch, insert, now, shaped, update
+from fluxmark.storage.schema import jobs
+
+log = logging.getLogger(__name__)
+
+State = Literal["running", "done", "failed", "cancelled"]
+
+
+@dataclass(frozen=True)
+class Job:
+    id: int
+    kind: str
+    title: str
+    state: State
+    message: str
+    author: str
+    created: str
+    progress: Progress | None = None
+    result: Any = None
+
+
+def start_job(
+    workspace: Workspace, person: Person, kind: str, title: str, work: Callable[[Task], object]
+) -> int:
+    """`kind` reads "line.name"; the jobs of one line run one after another."""
+    with workspace.database.write() as connection:
+        job_id = insert(
+            connection,
+            jobs,
+            kind=kind,
+            title=title,
+            state="running",
+            message="",
+            author=person.name,
+            created=now(),
+        )
+
+    def run(task: Task) -> None:
+        ending = _ending(workspace, work, task)
+        with workspace.database.write() as connection:
+            update(connection, jobs, job_id, **ending)
+
+    workspace.runner.start(job_id, kind.partition(".")[0], run)
+    return job_id
+
+
+def _ending(workspace: Workspace, work: Callable[[Task], object], task: Task) -> dict[str, str]:
+    try:
+        task.check()
+        result = to_json(work(task), inf_nan_mode="null")
+        return {"state": "done", "result_file": workspace.files.put(result)}
+    except Cancelled:
+        return {"state": "cancelled"}
+    except FluxmarkError as error:
+        return {"state": "failed", "message": str(error)}
+    except Exception:
+        log.exception("A job failed")
+        return {"state": "failed", "message": "An unexpected error; the server's log has details"}
+
+
+def get_job(workspace: Workspace, job_id: int, wait_seconds: float = 0) -> Job:
+    if open_job := workspace.runner.open_job(job_id):
+        wait([open_job[1]], timeout=wait_seconds)
+    with workspace.database.read() as connection:
+        row = fetch(connection, jobs, job_id)
+    result = json.loads(workspace.files.get(row.result_file)) if row.result_file else None
+    return _job(workspace, row, result)
+
+
+def list_jobs(
+    workspace: Workspace, window: Window, state: State | None, kind: str | None
+) -> Page[Job]:
+    wanted = {name: value for name, value in {"state": state, "kind": kind}.items() if value}
+    query = select(jobs).filter_by(**wanted).order_by(jobs.c.id.desc())
+    with workspace.database.read() as connection:
+        return window.of_query(connection, query, lambda row: _job(workspace, row))
+
+
+def cancel_job(workspace: Workspace, person: Person, job_id: int) -> Job:
+    if get_job(workspace, job_id).author != person.name:
+        person.require("owner")
+    if open_job := workspace.runner.open_job(job_id):
+        open_job[0].cancel()
+    return get_job(workspace, job_id, wait_seconds=1)
+
+
+def fail_interrupted_jobs(workspace: Workspace) -> None:
+    message = "The server stopped before this finished. What it had stored is whole; run it again."
+    with workspace.database.write() as connection:
+        running = jobs.update().where(jobs.c.state == "running")
+        connection.execute(running.values(state="failed", message=message))
+
+
+def _job(workspace: Workspace, row: Record, result: Any = None) -> Job:
+    open_job = workspace.runner.open_job(row.id) if row.state == "running" else None
+    return shaped(Job, row, progress=open_job[0].progress if open_job else None, result=result)

@@ -1,0 +1,1 @@
+"""What users do with Poincaré plots."""

@@ -1,0 +1,76 @@
+"""The paper's tables, for the workspace's labels or for the simulated set."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sqlalchemy import select
+
+from fluxmark.jobs.task import Task
+from fluxmark.science.orbits.derived import derived_lengths
+from fluxmark.science.orbits.evaluation import Evaluation, evaluate
+from fluxmark.science.orbits.features import FEATURES
+from fluxmark.science.orbits.frame import find_frame
+from fluxmark.science.orbits.labelled import UNLABELLED
+from fluxmark.science.orbits.measurement import FeatureSet
+from fluxmark.science.orbits.plot import CLASSES
+from fluxmark.science.orbits.simulation.paper_set import paper_sized_set
+from fluxmark.services.datasets import in_use
+from fluxmark.services.orbits.classifying import measure_plot
+from fluxmark.services.orbits.predicting import measured
+from fluxmark.services.workspace import Workspace
+from fluxmark.storage.schema import plots
+
+
+@dataclass(frozen=True)
+class EvaluationReport:
+    evaluation: Evaluation
+    rows: list[tuple[int, int]]  # the orbit's id and the points, for each row of the evaluation
+    labels: list[int]
+    meanings: dict[str, str]
+    simulated: bool  # some of the orbits are
+
+
+_MEANINGS = {feature.name: feature.meaning for feature in FEATURES}
+
+
+def evaluate_labels(
+    workspace: Workspace,
+    task: Task,
+    feature_set: FeatureSet = "paper",
+    seed: int = 0,
+    dataset_id: int | None = None,
+) -> EvaluationReport:
+    with workspace.database.read() as connection:
+        chosen = select(plots.c.id, plots.c.simulated).where(in_use(plots, dataset_id))
+        found = connection.execute(chosen.order_by(plots.c.id)).all()
+    rows = measured(workspace, [plot.id for plot in found])
+    rows = rows.where(rows.labels != UNLABELLED)
+    evaluation = evaluate(
+        rows.features, rows.labels, rows.orbit_ids, feature_set, seed, task.mapper("Evaluating")
+    )
+    names = list(zip(rows.orbit_ids.tolist(), rows.points.tolist(), strict=True))
+    return EvaluationReport(
+        evaluation, names, rows.labels.tolist(), _MEANINGS, any(plot.simulated for plot in found)
+    )
+
+
+def evaluate_simulated(
+    task: Task, feature_set: FeatureSet = "paper", seed: int = 0
+) -> EvaluationReport:
+    """On the classes known from the dynamics. Orbits between two classes are left out."""
+    features, labels, names = [], [], []
+    for number, simulated in enumerate(paper_sized_set()):
+        plot = simulated.plot
+        lengths = [derived_lengths(len(orbit.points)) for orbit in plot.orbits]
+        keys = [(place, length) for place, its in enumerate(lengths) for length in its]
+        measurements = measure_plot(task, plot, find_frame(plot), lengths)
+        for (place, length), measurement in zip(keys, measurements, strict=True):
+            if measurement.judged and (truth := simulated.truth[place, length]):
+                features.append(measurement.features)
+                labels.append(CLASSES.index(truth))
+                names.append((number * len(plot.orbits) + place, length))
+    parents = np.array([parent for parent, _ in names])
+    evaluation = evaluate(
+        np.array(features), np.array(labels), parents, feature_set, seed, task.mapper("Evaluating")
+    )
+    return EvaluationReport(evaluation, names, labels, _MEANINGS, simulated=True)

@@ -1,0 +1,100 @@
+"""One orbit, for a close look."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sqlalchemy import select
+
+from fluxmark.science.arrays import Floats
+from fluxmark.science.orbits.frame import Frame
+from fluxmark.science.orbits.views import orbit_view
+from fluxmark.services.orbits.labelling import lengths_in_scope
+from fluxmark.services.orbits.plots import DerivedOrbit, derived_orbit, derived_query
+from fluxmark.services.orbits.storing import points_of
+from fluxmark.services.workspace import Workspace
+from fluxmark.storage.database import fetch
+from fluxmark.storage.schema import derived_orbits, orbits, plots
+
+_NEIGHBOUR_POINTS = 15_000
+_THUMBNAIL_POINTS = 1200
+
+
+@dataclass(frozen=True)
+class OrbitDetail:
+    id: int
+    name: str
+    plot_id: int
+    plot: str
+    simulated: bool
+    lost: bool
+    lengths: list[DerivedOrbit]
+
+
+@dataclass(frozen=True)
+class OrbitInPlot:
+    points: Floats
+    frame: Frame
+    neighbours: Floats  # some of the points of the plot's other orbits
+    simulated: bool
+
+
+@dataclass(frozen=True)
+class Thumbnail:
+    """Points in the unit square."""
+
+    x: list[float]
+    y: list[float]
+
+
+def get_orbit(workspace: Workspace, orbit_id: int) -> OrbitDetail:
+    mine = derived_query().where(orbits.c.id == orbit_id).order_by(derived_orbits.c.points)
+    with workspace.database.read() as connection:
+        orbit = fetch(connection, orbits, orbit_id)
+        plot = fetch(connection, plots, orbit.plot_id)
+        lengths = [derived_orbit(row, plot) for row in connection.execute(mine)]
+    return OrbitDetail(
+        orbit.id, orbit.name, plot.id, plot.name, plot.simulated, orbit.lost, lengths
+    )
+
+
+def orbit_in_plot(workspace: Workspace, orbit_id: int, points: int | None) -> OrbitInPlot:
+    with workspace.database.read() as connection:
+        (length,) = lengths_in_scope(connection, orbit_id, points, "this")
+        orbit = fetch(connection, orbits, orbit_id)
+        plot = fetch(connection, plots, orbit.plot_id)
+        others = select(*orbits.c["first_point", "points"]).where(
+            orbits.c.plot_id == plot.id, orbits.c.id != orbit_id
+        )
+        rows = connection.execute(others).all()
+    everything = workspace.files.array(plot.points_file)
+    # The first points, not every n-th, which could all fall on one island of a chain.
+    each = max(1, _NEIGHBOUR_POINTS // max(1, len(rows)))
+    neighbours = [points_of(everything, row)[:each] for row in rows]
+    return OrbitInPlot(
+        points_of(everything, orbit, length).copy(),
+        Frame.from_dict(plot.frame),
+        np.concatenate([np.empty((0, 2)), *neighbours]),
+        plot.simulated,
+    )
+
+
+def thumbnails(workspace: Workspace, orbit_id: int, points: int | None) -> dict[str, Thumbnail]:
+    """The orbit in its section, and flattened."""
+    orbit = orbit_in_plot(workspace, orbit_id, points)
+    view = orbit_view(orbit.points, orbit.frame)
+    order = np.random.default_rng(0).permutation(len(orbit.points))[:_THUMBNAIL_POINTS]
+    return {
+        "section": thumbnail(*orbit.points[order].T),
+        "flattened": thumbnail(view.along[order], view.offset[order]),
+    }
+
+
+def thumbnail(x: Floats, y: Floats) -> Thumbnail:
+    def scaled(values: Floats) -> list[float]:
+        if not len(values):
+            return []
+        unit = (values - values.min()) / (np.ptp(values) or 1)
+        rounded: list[float] = unit.astype(float).round(3).tolist()
+        return rounded
+
+    return Thumbnail(scaled(x), scaled(y))

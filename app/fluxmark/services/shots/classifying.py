@@ -1,0 +1,88 @@
+"""Find the events of shots without storing them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+from fluxmark.errors import BadInput
+from fluxmark.jobs.task import Task
+from fluxmark.science.learning.model import Model
+from fluxmark.science.shots.analytic import analytic_model, analytic_timeline
+from fluxmark.science.shots.cluster_fitting import fit_clusters
+from fluxmark.science.shots.clusters import PUBLISHED, cluster_timeline
+from fluxmark.science.shots.events import default_model, find_events
+from fluxmark.science.shots.evidence import Evidence, find_crashes, gather_evidence
+from fluxmark.science.shots.samples import Samples, sample_shot
+from fluxmark.science.shots.shot import Shot
+from fluxmark.science.shots.timeline import Interval, Timeline
+
+Method = Literal["default", "kmeans", "published", "analytic"]
+
+
+@dataclass(frozen=True)
+class ClassifiedShot:
+    shot: str
+    simulated: bool
+    intervals: list[Interval]
+    cannot_tell: list[Interval]
+
+    @classmethod
+    def of(cls, name: str, simulated: bool, timeline: Timeline) -> "ClassifiedShot":
+        return cls(name, simulated, list(timeline.intervals), list(timeline.cannot_tell))
+
+    def rows(self, cannot_tell: bool = False) -> list[dict[str, Any]]:
+        """With `cannot_tell`, those intervals too, told apart by a `state`."""
+        rows = [{"shot": self.shot, **vars(interval)} for interval in self.intervals]
+        if cannot_tell:
+            blind = {"confidence": None, "state": "cannot tell"}
+            rows = [row | {"state": "found"} for row in rows]
+            rows += [
+                {"shot": self.shot, **vars(interval), **blind} for interval in self.cannot_tell
+            ]
+        return rows
+
+
+def classify_shots(
+    task: Task, shots: Iterable[Shot], method: Method, model: Model | None = None
+) -> list[ClassifiedShot]:
+    """`analytic` has the paper's constants, and `kmeans` fits the shots given."""
+    if method not in get_args(Method):
+        raise BadInput(f"The methods are {', '.join(get_args(Method))}.")
+    if method == "default":
+        return [
+            ClassifiedShot.of(name, simulated, find_events(evidence, model or default_model()))
+            for name, simulated, evidence in task.map(_evidence, shots)
+        ]
+    sampled = list(task.map(_samples, shots))
+    if method == "analytic":
+        thresholds = analytic_model(PUBLISHED)
+        timelines = [analytic_timeline(thresholds, samples) for *_, samples in sampled]
+    else:
+        everything = [samples for *_, samples in sampled]
+        fit = fit_clusters(everything, test_share=0) if method == "kmeans" else PUBLISHED
+        timelines = [cluster_timeline(fit, samples) for samples in everything]
+    return [
+        ClassifiedShot.of(name, simulated, timeline)
+        for (name, simulated, _), timeline in zip(sampled, timelines, strict=True)
+    ]
+
+
+def crash_rows(task: Task, shots: Iterable[Shot]) -> Iterator[dict[str, Any]]:
+    for rows in task.map(_crash_rows, shots):
+        yield from rows
+
+
+def _evidence(shot: Shot) -> tuple[str, bool, Evidence]:
+    return shot.name, shot.simulated, gather_evidence(shot)
+
+
+def _samples(shot: Shot) -> tuple[str, bool, Samples]:
+    return shot.name, shot.simulated, sample_shot(shot)
+
+
+def _crash_rows(shot: Shot) -> list[dict[str, Any]]:
+    crashes = find_crashes(shot)
+    return [
+        {"shot": shot.name, "time": round(time, 6), "size": size}
+        for time, size in zip(crashes.times.tolist(), crashes.sizes.tolist(), strict=True)
+    ]

@@ -1,0 +1,208 @@
+"""Find shots by their events, and hand them to reviewers in turn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from sqlalchemy import ColumnElement, Connection, exists, func, literal, select, true
+
+from fluxmark.errors import BadInput
+from fluxmark.science.shots.events import Summary
+from fluxmark.science.shots.timeline import Interval
+from fluxmark.services import agreement
+from fluxmark.services.datasets import in_use
+from fluxmark.services.paging import Page, Window
+from fluxmark.services.people import Person
+from fluxmark.services.shots import lanes
+from fluxmark.services.shots.event_types import known_events, spelled_as_known
+from fluxmark.services.workspace import Workspace
+from fluxmark.storage import label_log
+from fluxmark.storage.database import Query, Record, count, shaped
+from fluxmark.storage.schema import labels, shot_intervals, shots
+
+Measure = Literal[
+    "mode_onset", "locking_time", "unlocking_time", "sawtooth_period", "mode_frequency"
+]
+
+LONGEST_SEQUENCE = 6
+_ROUNDING = 1e-9  # s: 0.32 − 0.30 is a hair over 0.02, and must not count as over 20 ms
+
+
+@dataclass(frozen=True)
+class ShotFilter:
+    dataset_id: int | None = None
+    name: str | None = None
+    lane: Literal["best", "default", "kmeans", "review"] = "best"
+    event: str | None = None
+    min_duration: float | None = None
+    max_duration: float | None = None
+    sequence: str | None = None
+    state: Literal["unreviewed", "edited", "reviewed", "open"] | None = None
+    min_doubt: float | None = None
+    set_aside: bool | None = None
+    measure: Measure | None = None
+    at_least: float | None = None
+    at_most: float | None = None
+    opinions: Literal["wanted", "differ"] | None = None
+    sort: Literal["name", "doubt", "duration", "state"] | Measure = "name"
+    descending: bool = False
+
+    @property
+    def lane_name(self) -> ColumnElement[str]:
+        return lanes.BEST if self.lane == "best" else literal(self.lane)
+
+
+@dataclass(frozen=True)
+class ShotFacts:
+    id: int
+    name: str
+    dataset_id: int
+    simulated: bool
+    start: float
+    end: float
+    state: str
+    base: int | None  # the newest event in the reviewer's lane
+    doubt: float
+    set_aside: str  # why k-means cannot use it
+    summary: Summary
+
+
+@dataclass(frozen=True)
+class ListedShot(ShotFacts):
+    """The intervals are the reviewer's unless the shot is unreviewed, or another lane is asked."""
+
+    intervals: Sequence[Interval]
+    cannot_tell: Sequence[Interval]
+
+
+@dataclass(frozen=True)
+class QueuedShot:
+    id: int
+    name: str
+
+
+def shot_facts(row: Record) -> dict[str, Any]:
+    return {"summary": shaped(Summary, row), "base": row.label_event}
+
+
+def search(
+    workspace: Workspace, person: Person, wanted: ShotFilter, window: Window
+) -> Page[ListedShot]:
+    with workspace.database.read() as connection:
+        query = _ordered(connection, wanted, _matches(connection, person, wanted))
+        ids = [row.id for row in window.rows(connection, query)]
+        rows = {row.id: row for row in connection.execute(select(shots).where(shots.c.id.in_(ids)))}
+        timelines = lanes.read_lanes(connection, ids, wanted.lane_name)
+        items = [
+            shaped(ListedShot, rows[each], **shot_facts(rows[each]), **vars(timelines[each]))
+            for each in ids
+        ]
+        is_all = not window.offset and len(ids) < window.limit
+        return window.page(items, len(ids) if is_all else count(connection, query))
+
+
+def queue(
+    workspace: Workspace,
+    person: Person,
+    wanted: ShotFilter,
+    window: Window,
+    after: int | None = None,
+    before: int | None = None,
+) -> Page[QueuedShot]:
+    """The shots that follow or precede one in the search's order, less those others have open."""
+    here = before if after is None else after
+    with workspace.database.read() as connection:
+        # The shot in view may have just stopped matching, and still marks the place.
+        matching = _matches(connection, person, wanted) | (shots.c.id == here)
+        rows = list(connection.execute(_ordered(connection, wanted, matching)))
+    if before is not None:
+        rows.reverse()
+    place = next((place + 1 for place, row in enumerate(rows) if row.id == here), 0)
+    current, following = rows[place - 1 : place] if place else [], rows[place:]
+
+    def choose(taken: set[int]) -> list[Record]:
+        return [*current, *window.of_list([row for row in following if row.id not in taken]).items]
+
+    chosen = workspace.leases.take("shots", person, choose, lambda row: row.id)
+    return window.page([QueuedShot(*row) for row in chosen[len(current) :]], len(following))
+
+
+def _ordered(connection: Connection, wanted: ShotFilter, matching: ColumnElement[bool]) -> Query:
+    key: ColumnElement[Any]
+    if wanted.sort == "duration":
+        longest = func.max(shot_intervals.c.end - shot_intervals.c.start)
+        its = _found(connection, shot_intervals, wanted, wanted.event)
+        key = select(longest).where(its).scalar_subquery()
+    else:
+        key = shots.c["sort_name" if wanted.sort == "name" else wanted.sort]
+    order = (key.desc() if wanted.descending else key.asc()).nulls_last()
+    return select(shots.c.id, shots.c.name).where(matching).order_by(order, shots.c.id)
+
+
+def _found(
+    connection: Connection, table: Any, wanted: ShotFilter, event: str | None
+) -> ColumnElement[bool]:
+    found = (table.c.shot_id == shots.c.id) & (table.c.lane == wanted.lane_name)
+    if event:
+        found &= table.c.event == spelled_as_known(known_events(connection), event)
+    return found & ~table.c.cannot_tell
+
+
+def _between(value: Any, least: float | None, most: float | None) -> ColumnElement[bool]:
+    return (true() if least is None else value >= least) & (
+        true() if most is None else value <= most
+    )
+
+
+def _matches(connection: Connection, person: Person, wanted: ShotFilter) -> ColumnElement[bool]:
+    matches = in_use(shots, wanted.dataset_id) & _between(shots.c.doubt, wanted.min_doubt, None)
+    if wanted.name:
+        matches &= shots.c.name.icontains(wanted.name, autoescape=True)
+    if wanted.state == "open":
+        matches &= shots.c.state != lanes.REVIEWED
+    elif wanted.state:
+        matches &= shots.c.state == wanted.state
+    if wanted.set_aside is not None:
+        matches &= (shots.c.set_aside != "") == wanted.set_aside
+    if wanted.measure:
+        measure = shots.c[wanted.measure]
+        matches &= measure.is_not(None) & _between(measure, wanted.at_least, wanted.at_most)
+    if (wanted.event, wanted.min_duration, wanted.max_duration) != (None, None, None):
+        duration = shot_intervals.c.end - shot_intervals.c.start - _ROUNDING
+        long_enough = _between(duration, wanted.min_duration, wanted.max_duration)
+        matches &= exists().where(
+            _found(connection, shot_intervals, wanted, wanted.event), long_enough
+        )
+    if wanted.sequence:
+        matches &= _in_sequence(connection, wanted, wanted.sequence)
+    if wanted.opinions == "wanted":
+        matches &= (shots.c.state == lanes.REVIEWED) & ~_accepted_by(person)
+    elif wanted.opinions == "differ":
+        matches &= shots.c.id.in_(agreement.unsettled_shots(connection))
+    return matches
+
+
+def _in_sequence(connection: Connection, wanted: ShotFilter, sequence: str) -> ColumnElement[bool]:
+    """Each event starts later than the one before it, whatever lies between."""
+    events = [name for name in sequence.replace(" then ", ",").split(",") if name.strip()]
+    if len(events) > LONGEST_SEQUENCE:
+        raise BadInput(f"A sequence has at most {LONGEST_SEQUENCE} events")
+    earliest: ColumnElement[Any] | None = None
+    for event in events:
+        # Taking the earliest start at each step finds the sequence if it is there at all.
+        table = shot_intervals.alias()
+        later = true() if earliest is None else table.c.start > earliest
+        first = select(func.min(table.c.start)).where(
+            _found(connection, table, wanted, event), later
+        )
+        earliest = first.correlate(shots).scalar_subquery()
+    return true() if earliest is None else earliest.is_not(None)
+
+
+def _accepted_by(person: Person) -> ColumnElement[bool]:
+    marks = label_log.heads_query("shots").where(
+        labels.c.subject_id == shots.c.id,
+        labels.c.start.is_(None),
+        labels.c.value == lanes.REVIEWED,
+    )
+    return marks.where(marks.selected_columns.author == person.name).exists()

@@ -1,0 +1,123 @@
+"""The paths that a user gives, as the plots or shots in them; and what became of each."""
+
+import os
+import re
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Generic, Literal, TypeVar
+
+from fluxmark.errors import BadInput
+from fluxmark.formats.archives import unpack
+from fluxmark.formats.failures import own_name
+
+Reading = TypeVar("Reading")
+Status = Literal["imported", "unchanged", "changed", "updated", "failed"]
+
+_PREVIEWED = 4
+
+
+@dataclass(frozen=True)
+class Outcome:
+    file: str
+    status: Status
+    message: str = ""
+    id: int | None = None
+    name: str | None = None
+
+
+@dataclass(frozen=True)
+class ImportReport:
+    items: list[Outcome]
+
+
+@dataclass(frozen=True)
+class Preview(Generic[Reading]):
+    items: list[Reading]  # the first few
+    failures: list[Outcome]  # among those
+    total: int
+    dataset: str  # the name it gets unless another is given
+
+
+@dataclass
+class Sources(Generic[Reading]):
+    """Reads one file at a time. A bad one goes to `failures`, and the rest go on."""
+
+    read: Callable[[Path], Reading]
+    paths: list[Path] = field(default_factory=list)
+    failures: list[Outcome] = field(default_factory=list)
+    total: int = 0
+
+    def __iter__(self) -> Iterator[tuple[str, Reading]]:
+        for path in self.paths:
+            with self.reporting(own_name(path)):
+                yield own_name(path), self.read(path)
+
+    def all_or_nothing(self) -> Iterator[Reading]:
+        """For answers that have no place for a failure."""
+        for _, reading in self:
+            self._raise_failure()
+            yield reading
+        self._raise_failure()
+
+    def _raise_failure(self) -> None:
+        if self.failures:
+            raise BadInput(self.failures[0].message)
+
+    def first_few(self) -> list[Reading]:
+        return [reading for _, reading in islice(self, _PREVIEWED)]
+
+    @contextmanager
+    def reporting(self, file: str) -> Iterator[None]:
+        try:
+            yield
+        except BadInput as error:
+            message = str(error) if "file" in error.details else f"{file}: {error}"
+            self.failures.append(Outcome(file, "failed", message))
+
+
+Opened = AbstractContextManager[Sources[Reading]]
+
+
+@contextmanager
+def opened(
+    paths: Sequence[Path], find: Callable[[Path], list[Path]], read: Callable[[Path], Reading]
+) -> Iterator[Sources[Reading]]:
+    """Zips are unpacked for as long as the block lasts."""
+    sources = Sources(read)
+    with tempfile.TemporaryDirectory(prefix="fluxmark-") as scratch:
+        for number, path in enumerate(paths):
+            with sources.reporting(own_name(path)):
+                sources.paths += find(_unpacked(path, Path(scratch) / str(number)))
+        sources.total = len(sources.paths) + len(sources.failures)
+        yield sources
+
+
+def _unpacked(path: Path, scratch: Path) -> Path:
+    if path.suffix.lower() != ".zip" or not path.is_file():
+        return path
+    folder = scratch / (path.stem.strip(". ") or "zip")
+    unpack(path, folder)
+    return folder
+
+
+def typed_column(text: str) -> str | int:
+    """A column's name, or its position from 0."""
+    return int(text) if re.fullmatch(r"\s*[0-9]{1,5}\s*", text) else text.strip()
+
+
+def stored(file: str, row_id: int, name: str, wanted_name: str) -> Outcome:
+    if name == wanted_name:
+        return Outcome(file, "imported", "", row_id, name)
+    message = f"Differs from the stored “{wanted_name}”, so it is kept as “{name}”, without labels."
+    return Outcome(file, "changed", message, row_id, name)
+
+
+def suggested_name(paths: Sequence[Path], otherwise: str) -> str:
+    """A dataset's name: that of the one path, or what several names start with."""
+    stems = [own_name(path) if path.is_dir() else path.stem for path in paths]
+    shared = os.path.commonprefix(stems)  # noqa: RUF071
+    return (shared if len(stems) == 1 else re.sub(r"[\W\d_]+$", "", shared)).strip() or otherwise

@@ -1,0 +1,131 @@
+"""Transactions on SQLite or PostgreSQL, and the small queries that every table shares."""
+
+import dataclasses
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+from sqlalchemy import URL, Connection, Row, Select, Table, create_engine, event, exc, func, select
+from sqlalchemy.engine import make_url
+
+from fluxmark.errors import BadInput, NotFound, Unavailable
+
+Record = Row[*tuple[Any, ...]]
+Query = Select[*tuple[Any, ...]]
+Shape = TypeVar("Shape")
+
+_WRITERS_LOCK = 0x464C5558  # any number that no other program on the database uses
+_BUSY_SECONDS = 60
+
+
+class Database:
+    """Writes take turns, so ids in the label log are in the order of their commits."""
+
+    def __init__(self, url: str | Path) -> None:
+        self.is_sqlite = isinstance(url, Path) or url.startswith("sqlite")
+        address = _address(url)
+        try:
+            self.engine = create_engine(
+                address,
+                pool_size=8,
+                max_overflow=40,
+                pool_pre_ping=not self.is_sqlite,
+                hide_parameters=True,
+                connect_args={"timeout": _BUSY_SECONDS} if self.is_sqlite else {},
+            )
+        except ImportError as error:
+            raise BadInput('PostgreSQL needs the extra: pip install ".[postgres]"') from error
+        if self.is_sqlite:
+            event.listen(self.engine, "connect", _configure_sqlite)
+        # SQLite's own waiting is by polling, which starves some writers of a busy server.
+        self._turn = threading.Lock()
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """One consistent view."""
+        with _translated_errors(), self.engine.connect() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """All or nothing, and on the disk when the block ends."""
+        with self._turn, _translated_errors(), self.engine.begin() as connection:
+            self.begin_writing(connection)
+            yield connection
+
+    def begin_writing(self, connection: Connection) -> None:
+        if self.is_sqlite:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        else:
+            connection.execute(select(func.pg_advisory_xact_lock(_WRITERS_LOCK)))
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+def _address(url: str | Path) -> URL:
+    if isinstance(url, Path):
+        return URL.create("sqlite", database=str(url))
+    if not url.startswith(("sqlite:", "postgres")) or "://" not in url:
+        raise BadInput("The database address must start with postgresql:// or sqlite://")
+    address = make_url(url)
+    return address if url.startswith("sqlite") else address.set(drivername="postgresql+psycopg")
+
+
+def _configure_sqlite(connection: Any, _: Any) -> None:
+    connection.isolation_level = None  # the driver's own BEGIN skips reads and schema changes
+    # Not WAL: it needs shared memory, which the network home directories of clusters lack.
+    for pragma in ("journal_mode=TRUNCATE", "synchronous=FULL", "foreign_keys=ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+@contextmanager
+def _translated_errors() -> Iterator[None]:
+    try:
+        yield
+    except (exc.DataError, OverflowError, UnicodeEncodeError) as error:
+        raise BadInput("A number is too large, or a text holds a forbidden character") from error
+    except exc.OperationalError as error:
+        cause = str(error.orig).splitlines()[0]
+        raise Unavailable(f"The database failed, and nothing was saved: {cause}") from error
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def insert(connection: Connection, table: Table, **values: Any) -> int:
+    return connection.execute(table.insert().returning(table.c.id), values).scalar_one()
+
+
+def update(connection: Connection, table: Table, row_id: int, **values: Any) -> None:
+    connection.execute(table.update().where(table.c.id == row_id).values(values))
+
+
+def find(connection: Connection, table: Table, **equal: Any) -> Record | None:
+    return connection.execute(select(table).filter_by(**equal)).first()
+
+
+def fetch(connection: Connection, table: Table, row_id: int) -> Record:
+    if (row := find(connection, table, id=row_id)) is None:
+        raise NotFound(f"There is no {table.name.removesuffix('s')} {row_id}")
+    return row
+
+
+def count(connection: Connection, query: Query) -> int:
+    counted = select(func.count()).select_from(query.order_by(None).subquery())
+    return connection.execute(counted).scalar_one()
+
+
+def shaped(shape: type[Shape], row: Record, **more: Any) -> Shape:
+    """The dataclass `shape`, filled from the columns that have its fields' names."""
+    columns = row._mapping
+    names = (field.name for field in dataclasses.fields(shape))  # type: ignore[arg-type]
+    return shape(**{name: columns[name] for name in names if name in columns} | more)

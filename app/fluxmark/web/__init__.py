@@ -1,0 +1,1 @@
+"""The server: its guard, the REST API, and the pages that use it."""

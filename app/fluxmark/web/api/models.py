@@ -1,0 +1,82 @@
+"""The history of training runs, alike for orbits and shots."""
+
+from fastapi import APIRouter, Response
+
+from fluxmark.figures.rounds import rounds_figure
+from fluxmark.services import exporting, model_history
+from fluxmark.services.jobs import Job
+from fluxmark.services.model_history import Run
+from fluxmark.services.orbits import training as orbit_training
+from fluxmark.services.paging import EVERYTHING, Page
+from fluxmark.services.shots import training as shot_training
+from fluxmark.storage.label_log import Domain
+from fluxmark.web.api.common import (
+    GIVES_A_FIGURE,
+    GIVES_A_FILE,
+    STARTS_A_JOB,
+    Background,
+    Body,
+    Name,
+    Paging,
+    Reviewer,
+    Space,
+    download,
+    example,
+    figure_response,
+)
+from fluxmark.web.api.uploads import Sent
+
+router = APIRouter(prefix="/{domain}/models", tags=["Model history"])
+
+_ACTIVATE = {"orbits": orbit_training.activate, "shots": shot_training.activate}
+
+
+class Choice(Body):
+    model_config = example({"name": "default"})
+    name: Name
+
+
+@router.get("")
+def list_models(workspace: Space, domain: Domain, window: Paging) -> Page[Run]:
+    """The built-in models, then every run in order."""
+    return model_history.list_runs(workspace, domain, window)
+
+
+@router.post("", status_code=201)
+def import_model(workspace: Space, person: Reviewer, domain: Domain, sent: Sent) -> Run:
+    """One exported model file. It is named after the file, and is not yet active."""
+    with sent.one_path() as path:
+        return model_history.import_model(workspace, person.name, domain, path)
+
+
+@router.put("/active", **STARTS_A_JOB)
+def activate_model(
+    workspace: Space, _: Reviewer, jobs: Background, domain: Domain, choice: Choice
+) -> Job:
+    """Predicts everything again with this model."""
+    model_history.load_model(workspace, domain, choice.name)
+    return jobs.start(
+        f"{domain}.activate",
+        f"Predicting with {choice.name}",
+        lambda task: _ACTIVATE[domain](workspace, task, choice.name),
+    )
+
+
+@router.get("/file", **GIVES_A_FILE)
+def export_model(workspace: Space, domain: Domain, name: Name) -> Response:
+    """A file that `classify --model` takes."""
+    return download(model_history.load_model(workspace, domain, name).to_bytes(), f"{name}.model")
+
+
+@router.get("/labels", **GIVES_A_FILE)
+def export_labels_seen(workspace: Space, domain: Domain, name: Name) -> Response:
+    """The labels as they stood when this run was trained, as CSV."""
+    file = exporting.labels_seen_by(workspace, domain, name)
+    return download(file.content, file.name)
+
+
+@router.get("/figure", **GIVES_A_FIGURE)
+def model_rounds_figure(workspace: Space, domain: Domain) -> Response:
+    """Error and labels changed, round by round."""
+    runs = model_history.list_runs(workspace, domain, EVERYTHING).items
+    return figure_response(rounds_figure([vars(run) for run in runs if run.labels_seen]))

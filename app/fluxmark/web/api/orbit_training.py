@@ -1,0 +1,90 @@
+"""Retrain the orbit model, compare its runs, and evaluate the labels as the paper does."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Response
+from pydantic import Field
+
+from fluxmark.errors import NotFound
+from fluxmark.figures.evaluation import histogram_figure, top_k_figure
+from fluxmark.science.learning.growth import Criterion
+from fluxmark.science.orbits.measurement import FeatureSet
+from fluxmark.science.orbits.retraining import TrainingSettings
+from fluxmark.services.jobs import Job, get_job
+from fluxmark.services.orbits import evaluating, training
+from fluxmark.services.orbits.training import OrbitComparison
+from fluxmark.web.api.common import (
+    GIVES_A_FIGURE,
+    STARTS_A_JOB,
+    Background,
+    Body,
+    Id,
+    Name,
+    Number,
+    Reviewer,
+    Space,
+    figure_response,
+)
+
+router = APIRouter(prefix="/orbits", tags=["Orbit models"])
+
+EVALUATION = "reports.evaluation"
+_DEFAULT = TrainingSettings()
+
+
+class Training(Body):
+    feature_set: FeatureSet = _DEFAULT.feature_set
+    n_trees: Annotated[int, Field(ge=1, le=500)] = _DEFAULT.n_trees
+    criterion: Criterion = _DEFAULT.criterion
+    seed: Number = _DEFAULT.seed
+    with_shipped: bool = Field(_DEFAULT.with_shipped, description="Build on the simulated set")
+
+
+class Evaluating(Body):
+    feature_set: FeatureSet = "paper"
+    seed: Number = 0
+    dataset_id: Number | None = None
+
+
+@router.post("/retrain", **STARTS_A_JOB)
+def retrain_orbits(
+    workspace: Space, person: Reviewer, jobs: Background, body: Training | None = None
+) -> Job:
+    """The job's result is the new run, which becomes active; the queues then follow it."""
+    settings = TrainingSettings(**(body or Training()).model_dump())
+    return jobs.start(
+        "orbits.retrain",
+        "Retraining",
+        lambda task: training.retrain(workspace, task, person.name, settings),
+    )
+
+
+@router.get("/models/comparison")
+def compare_orbit_models(workspace: Space, before: Name, after: Name) -> OrbitComparison:
+    """Which derived orbits two models give different classes."""
+    return training.compare(workspace, before, after)
+
+
+@router.post("/evaluation", **STARTS_A_JOB)
+def evaluate_orbits(
+    workspace: Space, _: Reviewer, jobs: Background, body: Evaluating | None = None
+) -> Job:
+    """The job's result has the paper's Tables 2 to 4 and Figures 11 and 12, for these labels."""
+    choice = (body or Evaluating()).model_dump()
+    return jobs.start(
+        EVALUATION, "Evaluating", lambda task: evaluating.evaluate_labels(workspace, task, **choice)
+    )
+
+
+@router.get("/evaluation/{job_id}/figures", **GIVES_A_FIGURE)
+def evaluation_figures(workspace: Space, job_id: Id) -> Response:
+    """`top_k`, and each feature's histograms under its name."""
+    job = get_job(workspace, job_id)
+    if job.kind != EVALUATION or job.state != "done":
+        raise NotFound(f"Job {job_id} is no finished evaluation")
+    evaluation, simulated = job.result["evaluation"], job.result["simulated"]
+    figures = {
+        name: histogram_figure(name, histogram, simulated)
+        for name, histogram in evaluation["histograms"].items()
+    }
+    return figure_response(figures | {"top_k": top_k_figure(evaluation["rankings"], simulated)})

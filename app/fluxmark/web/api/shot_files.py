@@ -1,0 +1,162 @@
+"""Files, arrays and MDSplus shots: preview, import, or classify without storing."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends, Query, Response
+from pydantic import Field
+
+from fluxmark.figures.shot_signals import Overlays, shot_figure
+from fluxmark.formats.shots import ShotOptions, shot_from_arrays
+from fluxmark.formats.shots.profiles import Profile
+from fluxmark.jobs.task import Task
+from fluxmark.science.shots.shot import Shot
+from fluxmark.services import model_history
+from fluxmark.services.jobs import Job
+from fluxmark.services.label_files import LabelImport
+from fluxmark.services.paging import Page
+from fluxmark.services.shots import importing, label_import, profiles, reading
+from fluxmark.services.shots.classifying import ClassifiedShot, Method, classify_shots
+from fluxmark.services.shots.label_import import LabelOptions
+from fluxmark.services.shots.reading import ShotPreview
+from fluxmark.services.sources import ImportReport
+from fluxmark.web.api.common import (
+    STARTS_A_JOB,
+    Background,
+    Body,
+    Finite,
+    Name,
+    Number,
+    Owner,
+    Paging,
+    Reviewer,
+    Space,
+    example,
+    figure_response,
+)
+from fluxmark.web.api.uploads import DrawnPreview, Sent
+
+router = APIRouter(prefix="/shots", tags=["Shot files"])
+
+
+def _options(
+    workspace: Space,
+    signal: Annotated[list[Name] | None, Query(description="ROLE=NAME; may be repeated")] = None,
+    profile: Annotated[Name | None, Query(description="A machine profile's name")] = None,
+    time_unit: Literal["s", "ms"] | None = None,
+    time_column: Name | None = None,
+) -> ShotOptions:
+    machine = profiles.get_profile(workspace, profile) if profile else None
+    return reading.shot_options(signal, machine, time_unit, time_column)
+
+
+Options = Annotated[ShotOptions, Depends(_options)]
+
+
+class Signals(Body):
+    model_config = example({"time": [0.0, 0.001, 0.002], "signals": {"sxr": [0.5, 0.6, 0.4]}})
+    time: list[Finite]
+    signals: dict[Name, list[float | None]] = Field(description="By role or name; null in gaps")
+    name: Name = "shot"
+
+
+@dataclass(frozen=True)
+class ClassifiedShots:
+    items: list[ClassifiedShot]
+
+
+@dataclass(frozen=True)
+class _Classifier:
+    workspace: Space
+    method: Method = "default"
+    model: Name = "default"
+
+    def classify(self, shots: Iterable[Shot]) -> ClassifiedShots:
+        model = model_history.load_model(self.workspace, "shots", self.model)
+        return ClassifiedShots(classify_shots(self.workspace.task(), shots, self.method, model))
+
+
+Classifier = Annotated[_Classifier, Depends()]
+
+
+@router.post("/classify")
+def classify_shot_files(classifier: Classifier, sent: Sent, options: Options) -> ClassifiedShots:
+    """The events of each shot, and where they cannot be told. Nothing is stored."""
+    with sent.paths() as paths, reading.opened_shots(paths, options) as found:
+        return classifier.classify(each.shot for each in found.all_or_nothing())
+
+
+@router.post("/classify/arrays")
+def classify_shot_arrays(
+    classifier: Classifier, body: Signals, options: Options
+) -> ClassifiedShots:
+    """The same for one shot sent as JSON."""
+    return classifier.classify([shot_from_arrays(body.name, body.time, body.signals, options).shot])
+
+
+@router.post("/preview", response_model=DrawnPreview[ShotPreview])
+def preview_shots(sent: Sent, options: Options) -> Response:
+    """What an import with these options would understand."""
+    with sent.paths() as paths:
+        preview, shot = reading.preview_shots(paths, options)
+    figure = shot and shot_figure(shot, Overlays(), shot.span, hidden=["spectrogram"])
+    return figure_response(vars(preview) | {"figure": figure})
+
+
+@router.post("/import", **STARTS_A_JOB)
+def import_shots(
+    workspace: Space,
+    _: Reviewer,
+    jobs: Background,
+    sent: Sent,
+    options: Options,
+    dataset: Name | None = None,
+) -> Job:
+    """The job's result lists each file with its outcome. A bad file stops no other."""
+    kept = sent.keep()
+
+    def work(task: Task) -> ImportReport:
+        with sent.paths(kept) as paths:
+            return importing.import_shots(workspace, task, paths, options, dataset)
+
+    return jobs.start("shots.import", "Importing shots", work)
+
+
+@router.post("/mdsplus", **STARTS_A_JOB)
+def fetch_shots(
+    workspace: Space,
+    _: Reviewer,
+    jobs: Background,
+    first: Number,
+    last: Number,
+    options: Options,
+    dataset: Name | None = None,
+) -> Job:
+    """A range of shots from the MDSplus server in the owner's settings."""
+    return jobs.start(
+        "shots.import",
+        "Fetching shots",
+        lambda task: importing.fetch_shots(workspace, task, first, last, options, dataset),
+    )
+
+
+@router.post("/labels/import")
+def import_shot_labels(
+    workspace: Space, person: Owner, sent: Sent, options: Annotated[LabelOptions, Depends()]
+) -> LabelImport:
+    """One table, TokTagger or Label Studio file, whole or not at all."""
+    with sent.one_path() as path:
+        return label_import.import_label_file(workspace, person, path, options)
+
+
+@router.get("/profiles")
+def list_profiles(workspace: Space, window: Paging) -> Page[Profile]:
+    """Which signal plays which role, for each machine."""
+    return window.of_list(profiles.list_profiles(workspace))
+
+
+@router.put("/profiles")
+def save_profile(workspace: Space, _: Reviewer, profile: Profile) -> Profile:
+    """Replaces a saved profile of the same name."""
+    return profiles.save_profile(workspace, profile)

@@ -1,0 +1,97 @@
+"""Search shots, and look at one."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Response
+
+from fluxmark.figures.shot_signals import Overlays, shot_figure
+from fluxmark.services.paging import Page
+from fluxmark.services.shots import search, viewing
+from fluxmark.services.shots.reading import time_range
+from fluxmark.services.shots.search import ListedShot, QueuedShot, ShotFilter
+from fluxmark.services.shots.viewing import ShotDetail, ShotEvidence, Traces
+from fluxmark.web.api.common import (
+    GIVES_A_FIGURE,
+    Anyone,
+    Finite,
+    Id,
+    Number,
+    Paging,
+    Space,
+    figure_response,
+)
+
+router = APIRouter(prefix="/shots", tags=["Shots"])
+
+Wanted = Annotated[ShotFilter, Depends()]
+Width = Annotated[int, Query(ge=2, le=10_000, description="Pixels")]
+
+
+@router.get("")
+def search_shots(
+    workspace: Space, person: Anyone, wanted: Wanted, window: Paging
+) -> Page[ListedShot]:
+    """Shots that locked for over 20 ms: `event=LM&min_duration=0.02`.
+
+    - `sequence=RTM,LM`: these events start in this order.
+    - `measure`, with `at_least` and `at_most`: a range of one value of the summary.
+    - `lane`: `best` is the reviewer's intervals where there are any, and otherwise the model's.
+    - `state=open`: not yet accepted.
+    - `opinions`: `wanted` for your blind second opinion, or where reviewers `differ`.
+    """
+    return search.search(workspace, person, wanted, window)
+
+
+@router.get("/queue")
+def shot_queue(
+    workspace: Space,
+    person: Anyone,
+    wanted: Wanted,
+    window: Paging,
+    after: Number | None = None,
+    before: Number | None = None,
+) -> Page[QueuedShot]:
+    """The same search from the shot `after` or `before`, without those that others have open."""
+    return search.queue(workspace, person, wanted, window, after, before)
+
+
+@router.get("/{shot_id:int}")
+def get_shot(workspace: Space, shot_id: Id) -> ShotDetail:
+    """Its signals, its summary, and each method's timeline with the reason for every interval."""
+    return viewing.get_shot(workspace, shot_id)
+
+
+@router.get("/{shot_id:int}/traces")
+def shot_traces(
+    workspace: Space,
+    shot_id: Id,
+    start: Finite | None = None,
+    end: Finite | None = None,
+    width: Width = 1200,
+) -> Traces:
+    """Each signal's least and greatest sample per pixel, or its raw samples if they are few."""
+    return viewing.traces(workspace, shot_id, start, end, width)
+
+
+@router.get("/{shot_id:int}/evidence")
+def shot_evidence(workspace: Space, shot_id: Id) -> ShotEvidence:
+    """The sawtooth crashes, and the track of the rotating mode."""
+    return viewing.shot_evidence(workspace, shot_id)
+
+
+@router.get("/{shot_id:int}/figure", **GIVES_A_FIGURE)
+def shot_signals_figure(
+    workspace: Space,
+    shot_id: Id,
+    start: Finite | None = None,
+    end: Finite | None = None,
+    width: Width = 1200,
+    hide: Annotated[list[str] | None, Query(description="Of `layout.meta.channels`")] = None,
+    evidence: Annotated[bool, Query(description="Draw crashes, track and thresholds")] = True,
+) -> Response:
+    """Every signal on one time axis, with a spectrogram."""
+    held = viewing.content(workspace, shot_id)
+    found = (held.samples, held.evidence, viewing.thresholds(workspace)) if evidence else ()
+    times = time_range(held.shot, start, end)
+    overlays = Overlays(held.amplitude, *found)
+    return figure_response(shot_figure(held.shot, overlays, times, width, hide or ()))

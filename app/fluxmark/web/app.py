@@ -1,0 +1,66 @@
+"""The application, assembled."""
+
+from importlib.metadata import version
+
+from fastapi import Depends, FastAPI
+from fastapi.security import HTTPBearer
+
+from fluxmark.services.workspace import Workspace
+from fluxmark.web.api import (
+    datasets,
+    exports,
+    group,
+    jobs,
+    models,
+    orbit_files,
+    orbit_training,
+    orbits,
+    plots,
+    shot_files,
+    shot_labels,
+    shot_training,
+    shots,
+    uploads,
+)
+from fluxmark.web.assets import mount_assets
+from fluxmark.web.errors import API_PREFIX, DOCUMENTED, handle_errors
+from fluxmark.web.pages import routes
+from fluxmark.web.security import Guard
+
+# Fixed paths come before those that take a domain or an id in the same place.
+_API = (
+    *(orbit_files, orbit_training, orbits, plots),
+    *(shot_files, shot_training, shots, shot_labels),
+    *(datasets, uploads, jobs, exports, models, group),
+)
+
+_DESCRIPTION = """Send the token as `Authorization: Bearer TOKEN`. Times are seconds.
+Lists take `limit` and `offset`. Long work answers 202 with a job; add `wait=SECONDS` to get its
+result in the same call."""
+
+
+def create_app(workspace: Workspace) -> FastAPI:
+    app = FastAPI(
+        title="Fluxmark",
+        version=version("fluxmark"),
+        description=_DESCRIPTION,
+        root_path=workspace.settings.root_path,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.workspace = workspace
+    documents_the_token = Depends(HTTPBearer(auto_error=False))  # the guard enforces it
+    for module in _API:
+        app.include_router(
+            module.router,
+            prefix=API_PREFIX,
+            responses=DOCUMENTED,
+            dependencies=[documents_the_token],
+        )
+    app.include_router(routes.router)
+    mount_assets(app)
+    handle_errors(app)
+    app.add_middleware(Guard, workspace=workspace)
+    return app

@@ -1,0 +1,43 @@
+"""Templates, and what every page is told."""
+
+from typing import Any
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from fluxmark.figures import palette
+from fluxmark.science.orbits.plot import CLASSES, LETTERS
+from fluxmark.science.shots.shot import EVENTS, ROLES
+from fluxmark.settings import ASSETS
+from fluxmark.web.assets import asset_folders
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(ASSETS / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_VOCABULARY = {
+    "classes": CLASSES,
+    "letters": LETTERS,
+    "events": EVENTS,
+    "roles": ROLES,
+    "colours": palette.COLOURS,
+    "ownEventColours": palette.OWN_EVENT_COLOURS,
+}
+
+
+def render(request: Request, template: str, status: int = 200, **page: Any) -> HTMLResponse:
+    person = getattr(request.state, "person", None)
+    html = _TEMPLATES.get_template(template).render(
+        root=request.scope["root_path"],
+        assets=asset_folders(),
+        template=template.removesuffix(".html"),
+        person=person,
+        workspace_key=request.app.state.workspace.key if person else None,
+        vocabulary=_VOCABULARY,
+        page=page,
+    )
+    return HTMLResponse(html, status)

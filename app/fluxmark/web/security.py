@@ -1,0 +1,134 @@
+"""The guard in front of every route: host, origin, token and size, before any body is read."""
+
+from urllib.parse import urlencode
+
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from fluxmark.errors import FluxmarkError, Forbidden, TooLarge
+from fluxmark.formats import limits
+from fluxmark.services.reviewers import authenticate
+from fluxmark.services.workspace import Workspace
+from fluxmark.web.errors import API_PREFIX, error_response, route_path
+
+LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
+_COOKIE_SECONDS = 30 * 24 * 3600
+
+_HEADERS = {
+    # Plotly writes style elements, and draws exported figures through data: and blob: images.
+    "Content-Security-Policy": (
+        "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
+        "object-src 'none'; base-uri 'self'; form-action 'self'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, workspace: Workspace) -> None:
+        self._app = app
+        self._workspace = workspace
+        self._public_hosts = set(workspace.settings.allowed_hosts)
+        self._hosts = {*LOOPBACK, workspace.settings.host.lower(), *self._public_hosts}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        if not scope["path"].startswith(scope["root_path"] + "/"):
+            scope["path"] = scope["root_path"] + scope["path"]  # some proxies strip their prefix
+        request, app = Request(scope), self._app
+        try:
+            app = await self._admit(request) or app
+            receive = _limited(request, receive)
+        except FluxmarkError as error:
+            app = error_response(request, error)
+        return await app(scope, receive, send_with_headers)
+
+    async def _admit(self, request: Request) -> Response | None:
+        """Raises to refuse. Returns a response only to a link that carries a token."""
+        path = route_path(request)
+        if path == "/healthz":
+            return None
+        self._check_host_and_origin(request)
+        if path.startswith("/static/"):
+            return None
+        is_page = request.method == "GET" and not path.startswith(API_PREFIX)
+        linked = request.query_params.get("token", "").strip() if is_page else ""
+        token = linked or _bearer(request) or request.cookies.get(self._cookie)
+        request.state.person = await run_in_threadpool(authenticate, self._workspace, token)
+        return self._signed_in(request, linked) if linked else None
+
+    def _check_host_and_origin(self, request: Request) -> None:
+        """Against DNS rebinding, and against another site's page using the browser's cookie."""
+        host = request.headers.get("host", "").lower()
+        if _without_port(host) not in self._hosts:
+            raise Forbidden("This host name is not served; add it to FLUXMARK_ALLOWED_HOSTS")
+        if (origin := request.headers.get("origin")) is not None:
+            source = origin.lower().partition("://")[2]
+            if source != host and source not in self._public_hosts:
+                raise Forbidden("Requests from other sites' pages are refused")
+
+    @property
+    def _cookie(self) -> str:
+        # Cookies ignore ports, and one person may have several workspaces open.
+        return f"fluxmark-{self._workspace.key}"
+
+    def _signed_in(self, request: Request, token: str) -> Response:
+        """Moves the token from the address bar into a cookie that scripts cannot read."""
+        rest = urlencode(
+            [pair for pair in request.query_params.multi_items() if pair[0] != "token"]
+        )
+        path = "/" + request.scope["path"].lstrip("/\\")  # "//host" would leave this site
+        response = RedirectResponse(f"{path}?{rest}" if rest else path, 303)
+        response.set_cookie(
+            self._cookie,
+            token,
+            max_age=_COOKIE_SECONDS,
+            path=request.scope["root_path"] or "/",
+            secure=request.scope["scheme"] == "https",
+            httponly=True,
+        )
+        return response
+
+
+def _without_port(host: str) -> str:
+    name, _, port = host.rpartition(":")
+    return name if port.isdigit() else host
+
+
+def _bearer(request: Request) -> str | None:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else None
+
+
+def _limited(request: Request, receive: Receive) -> Receive:
+    """Refuses by the declared length at once, and by the real one as it arrives."""
+    is_upload = request.headers.get("content-type", "").startswith("multipart/")
+    most = (limits.UPLOAD_BYTES if is_upload else limits.JSON_BYTES).most
+    refusal = TooLarge(f"A request of this kind may hold at most {most // 2**20:,} MB")
+    if int(request.headers.get("content-length") or 0) > most:
+        raise refusal
+    received = 0
+
+    async def counted() -> Message:
+        nonlocal received
+        message = await receive()
+        received += len(message.get("body", b""))
+        if received > most:
+            raise refusal
+        return message
+
+    return counted

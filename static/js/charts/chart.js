@@ -1,0 +1,83 @@
+// A Plotly figure in the page's theme, which can be saved as it would be printed.
+
+import { button, el } from "../core/dom.js";
+
+const PRINTED = { ink: "#1c2430", grid: "#e3e7ec", muted: "#555f6d" };
+const PNG_SCALE = 3; // about 300 dpi at the size shown
+
+export function themeColours() {
+  const style = getComputedStyle(document.documentElement);
+  return Object.fromEntries(["ink", "grid", "muted", "accent"].map((name) => [name, style.getPropertyValue(`--${name}`)]));
+}
+
+function template({ ink, grid, muted }, background) {
+  const axis = { gridcolor: grid, linecolor: muted, showline: true, zeroline: false, ticks: "outside", ticklen: 3, tickcolor: muted };
+  const space = { ...axis, showbackground: false };
+  return {
+    layout: {
+      font: { color: ink, size: 11, family: "system-ui, sans-serif" },
+      paper_bgcolor: background,
+      plot_bgcolor: background,
+      xaxis: axis,
+      yaxis: axis,
+      scene: { xaxis: space, yaxis: space, zaxis: space },
+      modebar: { bgcolor: "rgba(0,0,0,0)", color: muted, activecolor: ink },
+    },
+  };
+}
+
+const themed = (layout, colours, background = "rgba(0,0,0,0)") => ({
+  ...layout,
+  colorway: [colours.ink],
+  template: template(colours, background),
+});
+
+export class Chart {
+  constructor(element, config = {}) {
+    this.element = element;
+    this.plot = el("div", { class: "plot" });
+    // Plotly 7 would offer to send the chart to its makers' cloud.
+    this.config = { displayModeBar: false, showSendToCloud: false, showTips: false, ...config };
+    const save = (format) => button(format.toUpperCase(), () => this.save(format), { title: `Save this figure as ${format.toUpperCase()}` });
+    element.classList.add("chart");
+    element.append(this.plot, el("div", { class: "save" }, save("png"), save("svg")));
+    addEventListener("theme-changed", () => this.redraw());
+    new ResizeObserver(() => this.size !== String(this.box()) && this.redraw()).observe(element);
+  }
+
+  box() {
+    return [this.element.clientWidth, this.element.clientHeight];
+  }
+
+  show(figure, name = "figure") {
+    Object.assign(this, { figure, name });
+    return this.redraw();
+  }
+
+  async redraw() {
+    const [width, height] = this.box();
+    if (!this.figure || !width) return;
+    this.size = String([width, height]);
+    this.colours = themeColours();
+    const { data, layout } = this.drawnByPlotly();
+    await Plotly.react(this.plot, data, { ...themed(layout, this.colours), width, height }, this.config);
+    if (!this.isListening) this.listen();
+  }
+
+  drawnByPlotly() {
+    return this.figure;
+  }
+
+  listen() {
+    this.isListening = true;
+    this.plot.on("plotly_click", ({ points }) => this.onPoint?.(points[0]));
+  }
+
+  async save(format) {
+    const [width, height] = this.box();
+    const { data, layout } = structuredClone(this.figure);
+    const printed = { data, layout: themed(layout, PRINTED, "white") };
+    const href = await Plotly.toImage(printed, { format, width, height, scale: format === "png" ? PNG_SCALE : 1 });
+    el("a", { href, download: `${this.name}.${format}` }).click();
+  }
+}

@@ -1,0 +1,77 @@
+// The REST API, which is the page's only way to read or write.
+
+export class ApiError extends Error {
+  constructor(status, { message, details = {} }) {
+    super(message);
+    this.status = status;
+    this.details = details;
+  }
+
+  /** The same request may succeed later. */
+  get isPassing() {
+    return this.status === 0 || this.status === 401 || this.status > 500;
+  }
+}
+
+export function withQuery(path, parameters = {}) {
+  const search = new URLSearchParams();
+  for (const [name, values] of Object.entries(parameters)) {
+    for (const value of [values].flat()) {
+      if (value !== null && value !== undefined && value !== "") search.append(name, value);
+    }
+  }
+  return search.size ? `${path}?${search}` : path;
+}
+
+export const apiUrl = (path, parameters) => withQuery(`api/v1/${path}`, parameters);
+
+export async function request(method, path, { parameters, body, signal } = {}) {
+  const isJson = body !== undefined && !(body instanceof FormData);
+  let response, text;
+  try {
+    response = await fetch(apiUrl(path, parameters), {
+      method,
+      signal,
+      headers: isJson ? { "Content-Type": "application/json" } : {},
+      body: isJson ? JSON.stringify(body) : body,
+    });
+    text = await response.text();
+  } catch (error) {
+    if (error.name === "AbortError") throw error;
+    throw new ApiError(0, { message: "The server does not answer" });
+  }
+  const answer = response.headers.get("Content-Type")?.includes("json") && text && JSON.parse(text);
+  if (response.ok) return answer;
+  throw new ApiError(response.status, answer?.error ?? { message: response.statusText });
+}
+
+export const get = (path, parameters, signal) => request("GET", path, { parameters, signal });
+export const post = (path, body, parameters) => request("POST", path, { body, parameters });
+export const put = (path, body) => request("PUT", path, { body });
+export const patch = (path, body) => request("PATCH", path, { body });
+
+/** Every item of a list, however many pages it takes. */
+export async function getAll(path, parameters) {
+  const items = [];
+  for (;;) {
+    const page = await get(path, { ...parameters, limit: 5000, offset: items.length });
+    items.push(...page.items);
+    if (items.length >= page.total || !page.items.length) return items;
+  }
+}
+
+/** A `get` whose earlier, slower answers can never arrive after a later one. */
+export function latestOnly() {
+  let controller;
+  return (path, parameters) => {
+    controller?.abort();
+    controller = new AbortController();
+    return get(path, parameters, controller.signal);
+  };
+}
+
+export function formOf(files) {
+  const form = new FormData();
+  for (const file of files) form.append("files", file, file.path ?? file.name);
+  return form;
+}

@@ -1,0 +1,16 @@
+// What the server told this page about itself.
+
+export const context = JSON.parse(document.getElementById("context").textContent);
+export const { classes, letters, colours, roles } = context.vocabulary;
+export const query = new URLSearchParams(location.search);
+export const mayReview = context.role !== "read-only";
+export const isOwner = context.role === "owner";
+
+/** Keeps the address in step with the page, so that it can be reloaded or sent to someone. */
+export function remember(values) {
+  for (const [name, value] of Object.entries(values)) {
+    if (value === null || value === undefined || value === "") query.delete(name);
+    else query.set(name, value);
+  }
+  history.replaceState(null, "", `${location.pathname}${query.size ? "?" : ""}${query}`);
+}

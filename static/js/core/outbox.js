@@ -1,0 +1,103 @@
+// Decisions wait here, in the browser's own storage, until the server has them on disk.
+// Each has a name of its own, so sending it again can never save it twice.
+
+import { request } from "./api.js";
+import { context } from "./context.js";
+import { plural } from "./format.js";
+import { notify, warn } from "./notices.js";
+import { resolveClash } from "./clash.js";
+
+const RETRY_MS = 1500;
+const PREFIX = `fluxmark/${context.workspace}/${context.name}/`;
+const DECISION = `${PREFIX}decision/`;
+
+const waiting = Object.keys(localStorage)
+  .filter((key) => key.startsWith(DECISION))
+  .map((key) => JSON.parse(localStorage[key]))
+  .sort((a, b) => a.order - b.order);
+const listeners = new Map();
+let sending = null;
+
+// The events that this tab wrote itself. A decision made before the answer to the previous one
+// arrived has an older base, yet has overlooked nothing.
+const seen = JSON.parse(sessionStorage[`${PREFIX}seen`] ?? "{}");
+const seenKey = (domain, subject, points, isOpinion) => `${domain}/${subject}/${points ?? ""}/${Boolean(isOpinion)}`;
+
+function noteSeen(events) {
+  for (const event of events) {
+    seen[seenKey(event.domain, event.subject_id, event.points, event.lane)] = event.id;
+  }
+  sessionStorage[`${PREFIX}seen`] = JSON.stringify(seen);
+}
+
+function rebased({ body, shot }) {
+  const newest = (base, ...key) => Math.max(base ?? 0, seen[seenKey(...key)] ?? 0) || null;
+  if (shot) return { ...body, base: newest(body.base, "shots", shot, null, body.second_opinion) };
+  const labels = body.labels?.map((label) => ({
+    ...label,
+    base: newest(label.base, "orbits", label.orbit_id, label.points),
+    bases: Object.fromEntries(
+      Object.entries(label.bases ?? {}).map(([points, base]) => [points, newest(base, "orbits", label.orbit_id, points)]),
+    ),
+  }));
+  return { ...body, labels };
+}
+
+/** Returns at once with the decision's name; `saved` resolves to the answer, or null if refused. */
+export function submit(method, path, body = {}, shot = null) {
+  const action = [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(36)).join("");
+  const order = Math.max(Date.now(), (waiting.at(-1)?.order ?? 0) + 1);
+  const decision = { method, path, body: { ...body, action }, shot, order };
+  localStorage[DECISION + action] = JSON.stringify(decision);
+  waiting.push(decision);
+  const saved = new Promise((resolve) => listeners.set(action, resolve));
+  flush();
+  return { action, saved };
+}
+
+export const submitUndo = (action) => submit("POST", `actions/${action}/undo`);
+
+/** Resolves once nothing is waiting. */
+export function flush() {
+  if (waiting.length) sending ??= sendAll();
+  return sending ?? Promise.resolve();
+}
+
+async function sendAll() {
+  document.body.dataset.saving = "true";
+  while (waiting.length) {
+    const answer = await send(waiting[0]);
+    const { action } = waiting.shift().body;
+    localStorage.removeItem(DECISION + action);
+    listeners.get(action)?.(answer);
+    listeners.delete(action);
+  }
+  delete document.body.dataset.saving;
+  sending = null;
+}
+
+async function send(decision) {
+  for (;;) {
+    try {
+      const answer = await request(decision.method, decision.path, { body: rebased(decision) });
+      noteSeen(answer.events);
+      warn(null);
+      return answer;
+    } catch (error) {
+      if (error.isPassing) {
+        warn(`${error.message}. ${plural(waiting.length, "decision")} kept in this browser, to be saved as soon as possible.`);
+        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+        continue;
+      }
+      warn(null);
+      const { current } = error.details;
+      if (!current || decision.path.startsWith("actions/")) {
+        notify(`Not saved: ${error.message}`, { isError: true });
+        return null;
+      }
+      const choice = await resolveClash(decision, error);
+      if (choice === "overwrite") noteSeen([current]);
+      if (choice === "drop") return null;
+    }
+  }
+}

@@ -1,0 +1,49 @@
+// Where an orbit stands: the strip of its lengths, and the label, prediction and physics of one.
+
+import { el, facts, fill, muted } from "../core/dom.js";
+import { brief, chip, count, fixed, namedChip, percent } from "../core/format.js";
+
+const SOURCES = {
+  review: "confirmed",
+  spread: "given with another length",
+  import: "imported",
+  simulated: "simulated first guess",
+};
+
+export function inScope(lengths, points, scope) {
+  return lengths.filter((length) => scope === "all" || length.points === points || (scope === "longer" && length.points > points));
+}
+
+export function showLengths(element, lengths, points, scope, choose) {
+  const affected = inScope(lengths, points, scope);
+  const cell = (length) =>
+    el(
+      "button",
+      {
+        type: "button",
+        class: affected.includes(length) ? "in-scope" : null,
+        "aria-current": length.points === points,
+        onclick: () => choose(length.points),
+      },
+      count(length.points),
+      el("span", { class: length.label_source === "review" ? null : "unconfirmed" }, chip(length.label)),
+      chip(length.predicted),
+    );
+  const legend = el("div", { class: "legend" }, ["Points", "Label", "Model"].map((text) => el("span", {}, text)));
+  fill(element, legend, lengths.map(cell));
+  if (element.scrollWidth > element.clientWidth) element.querySelector("[aria-current=true]").scrollIntoView({ inline: "center", block: "nearest" });
+}
+
+export function showStanding(element, derived) {
+  const { label, predicted, iota, q, island_count: islands, resonance, island_width: width } = derived;
+  fill(
+    element,
+    facts({
+      Label: [namedChip(label), label && muted(` ${SOURCES[derived.label_source]}`)],
+      Model: [namedChip(predicted), " ", percent(derived.confidence)],
+      Rotation: derived.rotation_number === null ? null : [fixed(derived.rotation_number, 6), iota !== null && muted(` ι ${brief(iota, 5)}, q ${brief(q, 4)}`)],
+      Islands: islands && [String(islands), resonance && ` at ${resonance}`, width && `, ${brief(width)} wide`],
+      Note: derived.note || null,
+    }),
+  );
+}

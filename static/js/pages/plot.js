@@ -1,0 +1,105 @@
+// One plot: the section coloured by class, its axis, and its profile.
+
+import { Chart } from "../charts/chart.js";
+import { PaintedChart } from "../charts/painted_chart.js";
+import { get, getAll, patch, put } from "../core/api.js";
+import { context } from "../core/context.js";
+import { byId, el, fill, link, muted, onSubmit, simulatedBadge, table } from "../core/dom.js";
+import { brief, chip, count, fixed, namedChip, percent } from "../core/format.js";
+import { follow } from "../core/jobs.js";
+import { bind } from "../core/keys.js";
+import { total } from "../orbits/shares.js";
+
+const path = `plots/${context.page.id}`;
+const section = new PaintedChart(byId("section"), { scrollZoom: true });
+const profile = new Chart(byId("profile"));
+const hint = byId("pointed").textContent;
+let orbits = new Map();
+let wholeView;
+
+const reviewLink = (orbitId) => `orbits/review?orbit=${orbitId}&plot_id=${context.page.id}`;
+const isPicking = () => byId("pick").ariaPressed === "true";
+const orbitAt = (event) => section.figure && section.nearest(event, section.figure.data.filter((trace) => trace.meta))?.trace;
+
+function setPicking(picking) {
+  byId("pick").ariaPressed = String(picking);
+  byId("section").classList.toggle("picking", picking);
+}
+
+function orbitRow(orbit) {
+  return [
+    link(reviewLink(orbit.orbit_id), orbit.orbit),
+    count(orbit.points),
+    chip(orbit.label),
+    el("span", { title: orbit.note }, chip(orbit.predicted), " ", percent(orbit.confidence), orbit.note && " *"),
+    fixed(orbit.iota ?? orbit.rotation_number, 5),
+    orbit.island_count && `${orbit.island_count}${orbit.resonance ? ` at ${orbit.resonance}` : ""}`,
+    brief(orbit.island_width),
+  ];
+}
+
+function showSummary(plot) {
+  const { quasiperiodic, separatrix, island, stochastic, unknown } = plot.classes;
+  const judged = total(plot.classes) - unknown;
+  const share = (number) => percent(judged ? number / judged : 0);
+  fill(byId("name"), plot.name, simulatedBadge(plot.simulated));
+  fill(
+    byId("summary"),
+    el("h2", {}, `${share(quasiperiodic)} good surfaces, ${share(island + separatrix)} islands, ${share(stochastic)} chaos`),
+    muted(`Shares of the ${count(judged)} judged orbits; separatrices count with islands.`),
+    el("div", { class: "row" }, Object.entries(plot.classes).map(([name, number]) => el("span", {}, namedChip(name), ` ${number}`))),
+  );
+  const [axis, settings] = [byId("axis"), byId("settings")];
+  axis.hidden = plot.geometry === "slab";
+  [axis.r.value, axis.z.value] = plot.axis.map((value) => Number(value.toFixed(6)));
+  byId("estimate").disabled = !plot.axis_given;
+  byId("estimate").textContent = plot.axis_given ? "Estimate" : "Estimated";
+  for (const name of ["field_periods", "added_turns", "time"]) settings[name].value = plot[name] ?? "";
+}
+
+async function show() {
+  const [plot, rows, figures] = await Promise.all([get(path), getAll(`${path}/orbits`), get(`${path}/figures`)]);
+  orbits = new Map(rows.map((orbit) => [orbit.orbit_id, orbit]));
+  showSummary(plot);
+  const headings = ["Orbit", "Points", "Label", "Model", plot.field_periods ? "ι" : "Rotation", "Islands", "Width"];
+  fill(byId("orbits"), table(headings, rows.map(orbitRow)));
+  wholeView = { x: figures.section.layout.xaxis.range, y: figures.section.layout.yaxis.range };
+  await section.show(figures.section, plot.name);
+  await profile.show(figures.profile, `${plot.name} profile`);
+}
+
+async function moveAxis(axis) {
+  setPicking(false);
+  await follow(await put(`${path}/axis`, { axis }));
+  await show();
+}
+
+section.onClick = (event) => {
+  if (isPicking()) return moveAxis(section.pixelOf(event).map((pixel, index) => section.scale("xy"[index]).value(pixel)));
+  const trace = orbitAt(event);
+  if (trace) location.assign(reviewLink(trace.meta));
+};
+
+section.plot.addEventListener("pointermove", (event) => {
+  const trace = isPicking() || event.buttons ? null : orbitAt(event);
+  if (trace?.meta === section.marks[0]?.meta) return;
+  section.marks = trace ? [{ ...trace, marker: { size: 3 } }] : [];
+  section.paint();
+  const orbit = orbits.get(trace?.meta);
+  const note = orbit?.note ? ` (${orbit.note})` : "";
+  fill(byId("pointed"), orbit ? [`Orbit ${orbit.orbit}: `, orbit.label ?? orbit.predicted, note] : hint);
+});
+
+profile.onPoint = (point) => location.assign(reviewLink(point.customdata));
+byId("review").href = `orbits/review?plot_id=${context.page.id}`;
+onSubmit(byId("axis"), ({ r, z }) => moveAxis([Number(r), Number(z)]));
+onSubmit(byId("settings"), (changes) => patch(path, changes).then(show));
+bind({
+  pick: () => setPicking(!isPicking()),
+  estimate: () => moveAxis(null),
+  whole() {
+    section.setRanges(wholeView);
+    section.redraw();
+  },
+});
+await show();

@@ -1,0 +1,38 @@
+// The reviewer's lane of one shot: what it holds, and each change on its way to the server.
+
+import { get } from "../core/api.js";
+import { flush, submit, submitUndo } from "../core/outbox.js";
+
+const undoable = []; // across shots, since accepting one moves on to the next
+
+export class Draft {
+  static async load(shotId, isBlind) {
+    const [shot, labels] = await Promise.all([get(`shots/${shotId}`), get(`shots/${shotId}/intervals`, { second_opinion: isBlind })]);
+    return Object.assign(new Draft(), { shot, isBlind, ...labels });
+  }
+
+  /** Takes back the last change, and returns the id of its shot; or null if there is none. */
+  static async undo() {
+    await flush();
+    const last = undoable.pop();
+    if (last) await submitUndo(last.action).saved;
+    return last?.shotId ?? null;
+  }
+
+  /** Until its first change the lane shows the model's intervals. */
+  get isSuggested() {
+    return this.state === "unreviewed" && !this.isBlind;
+  }
+
+  /** Resolves to false if the change was refused or given up. */
+  async save(intervals, { reviewed = null, note = "" }) {
+    const shotId = this.shot.id;
+    this.intervals = intervals.map(({ event, start, end }) => ({ event, start, end }));
+    this.state = this.shot.state = reviewed || this.state === "reviewed" ? "reviewed" : "edited";
+    const body = { base: this.base, intervals: this.intervals, reviewed, note, second_opinion: this.isBlind };
+    const { action, saved } = submit("PUT", `shots/${shotId}/intervals`, body, shotId);
+    const answer = await saved;
+    if (answer?.id) undoable.push({ action, shotId });
+    return Boolean(answer);
+  }
+}
