@@ -1,8 +1,8 @@
 """Find the magnetic axis from the orbits alone, whatever the order of their points.
 
-Every orbit votes for the centres that it surrounds, the more the larger it is and the more
-central they lie. That outvotes islands and a second centre below an X-point. From the winner the
-search descends through the nested orbits to the innermost.
+Every orbit votes for the centres that it surrounds, the more the larger and thinner it is,
+the more central they lie and the more their orbits share its shape. That outvotes islands and a
+second centre below an X-point. From the winner the search descends through the nested orbits to the innermost.
 """
 
 import math
@@ -26,6 +26,10 @@ from fluxmark.science.orbits.straightening import (
 CENTRAL = 0.35  # of a ring's radius: an orbit centred within this is the next surface inwards
 THICK = 0.5  # a ring that is thicker fills its inside, and its centre is vague
 WHOLE = 0.2  # a ring with no larger gap, as a share of the turn, shows the section's shape
+LOBE = 0.5  # so is one of this share of the radius, such as the plasma inside a figure of eight
+ALIKE = 0.7  # islands are less round than this when seen from a surface
+THICK_VOTE = 0.05
+CROSS = ((0.0, 0.0), (1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0))
 LEAST_VOTE = 1e-3  # so that a plot of two islands still has a winner
 
 
@@ -53,37 +57,53 @@ class Ring:
     def closed(self) -> bool:
         return self.empty < LARGEST_EMPTY_SHARE
 
-    def remoteness(self, places: Floats | tuple[float, float]) -> Floats:
-        """How far from the centre the places lie, where the ring itself is at 1."""
-        return np.hypot(*straighten(np.atleast_2d(places), self.shape).T)
-
     def is_surface_round(self, place: Floats) -> bool:
         return (
             self.empty < WHOLE
             and self.thickness < THICK
-            and self.remoteness(place)[0] < WELL_INSIDE
+            and math.hypot(*straighten(place, self.shape)[0]) < WELL_INSIDE
         )
 
 
 def estimate_axis(rings: Sequence[Ring]) -> tuple[float, float]:
     rings = sorted(rings, key=lambda ring: -mean_radius(ring.shape))
-    centres = np.array([ring.centre for ring in rings])
-    votes = sum(
-        mean_radius(ring.shape)
-        * max(1 - 2 * ring.empty, LEAST_VOTE)
-        * (1 - ring.remoteness(centres).clip(max=1) ** 2)
-        for ring in rings
+    crosses = np.array([[unstraighten(u, v, ring.shape) for u, v in CROSS] for ring in rings])
+    # Each table says how the ring of its row sees the ring of its column.
+    remoteness, roundness = np.stack([_seen_from(ring, crosses) for ring in rings], axis=1)
+    radii = np.array([mean_radius(ring.shape) for ring in rings])
+    thickness = np.array([ring.thickness for ring in rings])
+    empty = np.array([ring.empty for ring in rings])
+    weights = (
+        np.sqrt(radii)
+        * np.maximum(1 - 2 * empty, LEAST_VOTE)
+        * np.maximum(1 - thickness / THICK, THICK_VOTE)
     )
-    winner = int(np.argmax(votes))
-    innermost = rings[winner]
-    for ring in rings[winner + 1 :]:
+    votes = weights[:, None] * (1 - remoteness.clip(max=1) ** 4) * roundness
+    inner = int(votes.sum(axis=0).argmax())
+    while True:
+        inside = remoteness[inner] < WELL_INSIDE
         nested = (
-            ring.remoteness(innermost.centre)[0] < WELL_INSIDE
-            or innermost.remoteness(ring.centre)[0] < CENTRAL
+            (remoteness[:, inner] < WELL_INSIDE)
+            | (remoteness[inner] < CENTRAL)
+            | inside & (radii > LOBE * radii[inner])
         )
-        if nested and ring.closed and ring.thickness < max(THICK, innermost.thickness):
-            innermost = ring
-    return _centroid(innermost) if innermost.closed else innermost.centre
+        nested &= (np.arange(len(rings)) > inner) & (roundness[inner] > ALIKE)
+        nested &= (empty < LARGEST_EMPTY_SHARE) & (thickness < max(THICK, thickness[inner]))
+        if not nested.any():
+            break
+        inner = int(np.where(nested, votes[inner + 1 :].sum(axis=0), -1).argmax())
+    return _centroid(rings[inner]) if rings[inner].closed else rings[inner].centre
+
+
+def _seen_from(ring: Ring, crosses: Floats) -> tuple[Floats, Floats]:
+    """Where this ring is the unit circle: how far out others are centred, and how round they are.
+
+    Roundness is 1 for a circle and 0.8 for an ellipse of 2 to 1.
+    """
+    seen = straighten(crosses.reshape(-1, 2), ring.shape).view(complex).reshape(-1, len(CROSS))
+    along, across = seen[:, 1] - seen[:, 2], seen[:, 3] - seen[:, 4]
+    squares = np.abs(along) ** 2 + np.abs(across) ** 2 + np.finfo(float).tiny
+    return np.abs(seen[:, 0]), 2 * np.abs((along.conj() * across).imag) / squares
 
 
 def _centroid(ring: Ring) -> tuple[float, float]:

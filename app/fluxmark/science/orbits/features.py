@@ -86,6 +86,13 @@ _DYNAMICS = {
     "lingering": "share of the time spent nearly at rest, as beside an X-point",
     "rarer_side": "share of the travel made on the rarer side of the resonance",
     "energy_spread": "how much the speed varies at one place; only a thick layer gives much",
+    "folded_hole": "with all islands laid on one: the hole's share of the layer's width",
+    "stillness": "slowest stretch of the motion past the resonance over the fastest (log)",
+    "pendulum_energy": "energy of the best-fitting pendulum; 1 is the separatrix, less is trapped",
+    "pendulum_misfit": "share of the squared speed that no pendulum explains (log)",
+    "braking": "change of speed past the resonance over the trace, over the mean speed (log)",
+    "braking_over_noise": "that change of speed over what the noise would give (log)",
+    "stopping_distance": "spacings after which that braking would turn the orbit back (log)",
 }
 
 FEATURES: tuple[Feature, ...] = (

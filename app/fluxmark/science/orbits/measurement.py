@@ -18,7 +18,7 @@ from fluxmark.science.orbits.features import (
 from fluxmark.science.orbits.flattening import Flattened
 from fluxmark.science.orbits.frame import FEWEST_POINTS, Frame
 from fluxmark.science.orbits.kernels import SMALLEST, decades, kernel
-from fluxmark.science.orbits.order import in_tracing_order
+from fluxmark.science.orbits.order import find_order
 from fluxmark.science.orbits.paper_features import paper_features
 from fluxmark.science.orbits.plot import Orbit
 from fluxmark.science.orbits.resonance import Resonance, find_resonance, resonance_features
@@ -32,8 +32,10 @@ FEWEST_BEFORE_LOSS = 100
 RESOLVED_ROTATION = 2e-3  # the two halves of the trace agree at least this well
 CLEAR_OF_NOISE = 8.0  # standard deviations; the largest jump that noise makes is about 5
 TRAPPED_SWING = 1.2  # spacings
+CLOSED_SWING = 1e-6
 NEAR_RESONANCE = 0.25  # spacings per return
 UNORDERED_NOTE = "The points are not in tracing order, so they are judged by geometry alone."
+PIECE_NOTE = "The points are sorted, so the first of them are only a piece: see the whole orbit."
 
 
 @dataclass(frozen=True)
@@ -55,19 +57,14 @@ def measure_orbit(
     orbit: Orbit, frame: Frame, lengths: Iterable[int], feature_set: FeatureSet = "all"
 ) -> list[Measurement]:
     """Measure the first `length` points for each length. The set "paper" stops after f16."""
-    return [
-        _measure(
-            np.ascontiguousarray(orbit.points[:length], dtype=float),
-            frame,
-            orbit.lost and length >= len(orbit.points),
-            feature_set,
-        )
-        for length in lengths
-    ]
+    return [_measure(orbit, length, frame, feature_set) for length in lengths]
 
 
-def _measure(points: Floats, frame: Frame, lost: bool, feature_set: FeatureSet) -> Measurement:
+def _measure(orbit: Orbit, length: int, frame: Frame, feature_set: FeatureSet) -> Measurement:
+    points = np.ascontiguousarray(orbit.points[:length], dtype=float)
     count = len(points)
+    whole = count == len(orbit.points)
+    lost = orbit.lost and whole
     features = np.full(len(FEATURES), np.nan)
     if reason := _reason_not_to_judge(points, frame, lost):
         return Measurement(count, features, judged=False, note=reason)
@@ -85,7 +82,10 @@ def _measure(points: Floats, frame: Frame, lost: bool, feature_set: FeatureSet) 
     values["axis_gap"] = 10 ** values["largest_gap"] if flat.at_axis else axis_gap / math.tau
     rotation_number = label = None
     noise = frame.noise / frame.size
-    if in_tracing_order(points, flat, nearest):
+    order = find_order(points, flat, nearest)
+    if order == "sorted" and not whole:
+        return Measurement(count, np.full(len(FEATURES), np.nan), judged=False, note=PIECE_NOTE)
+    if order == "traced":
         spectrum = find_spectrum(flat.ring)
         rotation = find_rotation(flat.turns)
         resonance = find_resonance(rotation)
@@ -95,6 +95,11 @@ def _measure(points: Floats, frame: Frame, lost: bool, feature_set: FeatureSet) 
         values |= resonance_features(resonance, rotation, spectrum.floor)
         rotation_number = _resolved_number(rotation)
         island_count, label = _chain(resonance, rotation)
+        if resonance.swing < CLOSED_SWING:
+            notes.append(
+                f"The line closes on itself after {resonance.period} punctures: "
+                "it is the centre of an island chain or lies on a rational surface."
+            )
         noise = min(noise, spectrum.floor * flat.radius)
     else:
         values |= dict.fromkeys(DYNAMICS_FEATURES, math.nan)

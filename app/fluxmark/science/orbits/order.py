@@ -1,6 +1,7 @@
 """Tell whether points are in tracing order, which every feature of the dynamics relies on."""
 
 import math
+from typing import Literal
 
 import numpy as np
 
@@ -21,11 +22,13 @@ SMOOTH = 0.1
 BACKLASH = 0.12
 
 
-def in_tracing_order(points: Floats, flat: Flattened, neighbours: Neighbours) -> bool:
+def find_order(
+    points: Floats, flat: Flattened, neighbours: Neighbours
+) -> Literal["traced", "sorted", "shuffled"]:
     spread, unevenness = _spread_and_unevenness(flat.ring)
-    if separation(flat, neighbours, 1)[0] > SHUFFLED * spread:
-        return False
-    return unevenness < SMOOTH or not _is_sorted(points, flat.turns)
+    if unevenness > SMOOTH and _is_sorted(points, flat.turns):
+        return "sorted"
+    return "shuffled" if separation(flat, neighbours, 1)[0] > SHUFFLED * spread else "traced"
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""The orbit as a pendulum about its nearest resonance m/p.
+"""The orbit's motion relative to its nearest resonance m/p.
 
 The slow phase is p times the winding less m times the puncture number, averaged over p punctures:
 it counts island spacings. On a surface it runs one way. In an island it swings by less than one
@@ -12,15 +12,13 @@ import numpy as np
 
 from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.kernels import SMALLEST, decades, kernel
+from fluxmark.science.orbits.pendulum import pendulum_features
 from fluxmark.science.orbits.rotation import Rotation
 
 LONGEST_PERIOD = 100
-FEWEST_RETURNS = 5  # to each island
+FEWEST_RETURNS = 3  # to each island
 BOTH_SIDES = 0.015  # the least share of returns on the rarer side of a resonance that is crossed
 TURNING = 0.4  # of the swing, or of one spacing: going back this far is a turn, not noise
-VISIBLE_STEP = 0.12  # of the same: speeds are taken over a time in which the phase moves this far
-PHASE_BINS = 12
-SLOW = 0.15  # of the top speed
 
 
 class Resonance(NamedTuple):
@@ -46,7 +44,6 @@ def resonance_features(resonance: Resonance, rotation: Rotation, noise: float) -
     slip = abs(period * rotation.number - turns) * len(phase)
     scale = min(swing, 1.0)
     reversals, uneven_times, uneven_swings = _reversals(phase, TURNING * scale + SMALLEST)
-    top_speed, mean_share, slow_share, rarer_side, energy_spread = _speeds(phase, period, scale)
     return {
         "period": decades(period),
         "slip": decades(slip),
@@ -59,11 +56,7 @@ def resonance_features(resonance: Resonance, rotation: Rotation, noise: float) -
         "reversals": decades(1 + reversals),
         "uneven_swing_times": decades(uneven_times + 1e-3),
         "uneven_swings": decades(uneven_swings + 1e-3),
-        "top_speed": decades(top_speed),
-        "mean_speed_share": mean_share,
-        "lingering": slow_share,
-        "rarer_side": rarer_side,
-        "energy_spread": energy_spread,
+        **pendulum_features(phase, period, scale, phase_noise),
     }
 
 
@@ -122,44 +115,3 @@ def _reversals(phase: Floats, threshold: float) -> tuple[int, float, float]:
     if reversals < 2:
         return reversals, 0.0, 0.0
     return reversals, 1 - briefest / slowest, 1 - shortest / longest
-
-
-@kernel
-def _speeds(phase: Floats, period: int, scale: float) -> tuple[float, ...]:
-    """The phase's top speed in spacings per return, and four shares that describe its speeds.
-
-    They are: the mean speed over the top one; the time spent slow; the travel in the rarer
-    direction; and the part of the speed that the position does not explain. A pendulum of one
-    energy has one speed at each position, so the last is near 0 except in a thick chaotic layer.
-    """
-    lag = period
-    while True:
-        count = len(phase) - lag
-        forwards = backwards = squares = top = SMALLEST**2
-        for i in range(count):
-            step = phase[i + lag] - phase[i]
-            forwards, backwards = forwards + max(step, 0.0), backwards + max(-step, 0.0)
-            squares, top = squares + step * step, max(top, abs(step))
-        if forwards + backwards > count * VISIBLE_STEP * scale or 16 * lag > count:
-            break
-        lag *= 2
-
-    sums = np.zeros((PHASE_BINS, 2))
-    slow = 0
-    for i in range(count):
-        speed = abs(phase[i + lag] - phase[i])
-        position = math.floor((phase[i + lag] + phase[i]) / 2 / (scale + SMALLEST) * PHASE_BINS)
-        sums[position % PHASE_BINS, 0] += 1
-        sums[position % PHASE_BINS, 1] += speed
-        slow += speed < SLOW * top
-    explained = 0.0
-    for position in range(PHASE_BINS):
-        explained += sums[position, 1] ** 2 / max(sums[position, 0], 1.0)
-    travel = forwards + backwards
-    return (
-        top * period / lag,
-        min(travel / count / top, 1.0),
-        slow / count,
-        min(forwards, backwards) / travel,
-        math.sqrt(max(1 - explained / squares, 0.0)),
-    )

@@ -26,17 +26,6 @@ def find_rotation(turns: Floats) -> Rotation:
     return Rotation(winding, *_rotation_numbers(winding))
 
 
-def continuous_profile(numbers: Floats) -> Floats:
-    """Rotation numbers in order of radius, with the jumps between ±0.5 taken out.
-
-    Punctures give a rotation number only up to whole turns; the innermost keeps its own value.
-
-    >>> continuous_profile(np.array([0.45, -0.48, -0.4])).round(2).tolist()
-    [0.45, 0.52, 0.6]
-    """
-    return np.unwrap(numbers, period=1.0)
-
-
 def rotation_features(
     flat: Flattened, rotation: Rotation, period: int, noise: float
 ) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""Make the default model: simulate, measure, grow, calibrate. The same seed gives the same files."""
+"""Make the default model: simulate, measure, grow, calibrate. One seed always gives one model."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial

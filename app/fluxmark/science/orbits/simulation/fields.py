@@ -74,7 +74,7 @@ def kicked_twist(rng: Generator) -> Field:
 
 
 def divertor(rng: Generator) -> Field:
-    substeps, second_centre = rng.integers(1, 5), rng.uniform(1.4, 1.9)
+    substeps, second_centre = rng.integers(1, 5), rng.uniform(1.35, 1.75)
     forcing = log_uniform(rng, 0.003, 0.3)
     parameters = np.array([rng.uniform(0.4, 1.0), substeps, second_centre, forcing, rng.random()])
     floor = -1.3 if rng.random() < 0.3 else -3.5  # with or without plates below the X-point

@@ -26,7 +26,7 @@ Layout = Literal["disc", "annulus", "plane"]
 
 @dataclass(frozen=True)
 class Field:
-    """One map. Lines start with the second coordinate within `span`, and are lost beyond `walls`."""
+    """One map. Lines start with their second coordinate in `span`, and are lost beyond `walls`."""
 
     family: int
     parameters: Floats

@@ -20,7 +20,7 @@ WEAKEST_RATE = 0.006
 STRONGEST_X_POINT = 6.0  # the trace of the Jacobian; a stronger one lies in a chaotic sea
 
 # The shares of the starts, and how far from their points they go. The rest are random.
-ON_SEPARATRIX = (0.32, (1e-8, 3e-4))
+ON_SEPARATRIX = (0.36, (1e-8, 3e-4))
 BESIDE_SEPARATRIX = (0.05, (1e-3, 5e-2))
 IN_ISLAND = (0.17, (1e-3, 1e-1))
 
@@ -35,7 +35,7 @@ def choose_starts(field: Field, count: int, rng: Generator) -> Floats:
         (o_points, IN_ISLAND),
     ):
         if available := points.shape[1]:
-            size = min(round(share * count), 4 * available)
+            size = min(round(share * count), 5 * available)
             distance = np.exp(rng.uniform(*np.log(distances), size))
             direction = rng.uniform(0, math.tau, size)
             step = distance * [np.cos(direction), np.sin(direction)]

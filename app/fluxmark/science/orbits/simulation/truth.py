@@ -28,6 +28,7 @@ LOCKED_SLIP, FREE_SLIP = 0.02, 2.0  # island spacings gained on the rational ove
 HOLLOW, FILLED = 0.75, 0.5  # the largest radial hole over the band's width
 POINTS_PER_BIN, FEWEST_IN_BIN = 125, 20
 NARROWEST_SEA = 0.01  # of the plot's radius: a thinner band may be a fine chain's separatrix
+WIDEST_GAP = 60  # times the mean gap between the angles of a line that goes all the way round
 EACH_SIDE = 0.03  # the least share of the points beside the hole that lie on its rarer side
 ESCAPE = 15  # the last points of a lost line, which are flying off
 
@@ -76,6 +77,8 @@ def _classified(field: Field, line: Floats, growth: Floats) -> Line:
         return Line(kept, lost, None)
 
     turns, radius = turns[:-ESCAPE], radius[:-ESCAPE]
+    if not _goes_round(turns[:EARLY_RUN]):
+        return Line(kept, lost, None)  # chaos within the islands of a chain
     hole, width, sides = _largest_hole(turns, radius)
     if hole > HOLLOW and not lost:
         return Line(kept, lost, SEPARATRIX, _both_sides_from(sides[:LONGEST_TRACE]))
@@ -98,10 +101,15 @@ def _regular_class(turns: Floats) -> tuple[str | None, bool]:
     return QUASIPERIODIC if slip > FREE_SLIP else None, True
 
 
-def _largest_hole(turns: Floats, radius: Floats) -> tuple[float, float, Floats]:
-    """The largest radial hole over the band's largest width, that width, and each point's side.
+def _goes_round(turns: Floats) -> bool:
+    turns = np.sort(turns % 1)
+    return bool(np.diff(turns, append=turns[0] + 1).max() < WIDEST_GAP / len(turns))
 
-    The side is ±1 in the stretches where the hole is wide, and 0 elsewhere.
+
+def _largest_hole(turns: Floats, radius: Floats) -> tuple[float, float, Floats]:
+    """The largest radial hole over the band's largest width, its median width, and the sides.
+
+    A point's side is ±1 in the stretches where the hole is wide, and 0 elsewhere.
     """
     turns = np.ascontiguousarray(turns)
     height = (
@@ -117,13 +125,13 @@ def _largest_hole(turns: Floats, radius: Floats) -> tuple[float, float, Floats]:
     holes[starts + members - 1] = 0.0
     # The few points of a sparse bin leave holes by chance.
     largest = np.maximum.reduceat(holes, starts) * (members >= FEWEST_IN_BIN)
-    width = (rising[starts + members - 1] - rising[starts])[members >= FEWEST_IN_BIN].max()
+    widths = (rising[starts + members - 1] - rising[starts])[members >= FEWEST_IN_BIN]
     at_hole = holes == np.repeat(largest, members)
     floor = np.maximum.reduceat(np.where(at_hole, rising, -np.inf), starts)
     sides = np.empty(len(turns))
     wide = np.repeat(largest > largest.max() / 2, members)
     sides[order] = np.where(rising > np.repeat(floor, members), 1, -1) * wide
-    return float(largest.max() / width), float(width), sides
+    return float(largest.max() / widths.max()), float(np.median(widths)), sides
 
 
 def _both_sides_from(sides: Floats) -> int:

@@ -1,0 +1,176 @@
+"""The default orbit model on map families and section shapes that it was never trained on.
+
+    python -m benchmarks.orbit_accuracy [--fields N] [--quick]
+
+Everything here is simulated. The paper's features are retrained on the default model's own
+training set, which takes a few minutes; --quick leaves that column out.
+"""
+
+import argparse
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+import numpy as np
+from numpy.random import Generator
+
+from fluxmark.science.arrays import Floats, Ints
+from fluxmark.science.learning.model import Model
+from fluxmark.science.orbits.derived import derived_lengths
+from fluxmark.science.orbits.features import FEATURE_NAMES, PAPER_FEATURES
+from fluxmark.science.orbits.frame import find_frame
+from fluxmark.science.orbits.measurement import FEWEST_BEFORE_LOSS, measure_orbit
+from fluxmark.science.orbits.models import default_model, published_model
+from fluxmark.science.orbits.plot import CLASSES, Plot
+from fluxmark.science.orbits.simulation import tracer
+from fluxmark.science.orbits.simulation.fields import HELD_OUT_FAMILIES, log_uniform
+from fluxmark.science.orbits.simulation.paper_set import paper_sized_set
+from fluxmark.science.orbits.simulation.plots import section_plot
+from fluxmark.science.orbits.simulation.sections import HELD_OUT_SECTIONS
+from fluxmark.science.orbits.simulation.starts import choose_starts
+from fluxmark.science.orbits.simulation.truth import LONGEST_TRACE, SEPARATRIX, Line, trace_lines
+from fluxmark.science.orbits.training import simulate_examples, train_model
+from fluxmark.science.orbits.verdict import DECISIVE
+
+STREAM = 7001
+LINES = 32
+LONG = (1000, LONGEST_TRACE)
+CONFIDENCE_BANDS = (0.0, 0.6, DECISIVE, 0.95, 0.99, 1.0)
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    lengths: tuple[int, int]
+    flaws: Callable[[Generator], list[tracer.Flaw]] = lambda rng: []
+    axis_given: bool = True
+
+
+def _noise(rng: Generator) -> list[tracer.Flaw]:
+    return [tracer.scatter(rng, 1e-3), tracer.rounding(rng)]
+
+
+CASES = (
+    Case("1,000 to 8,000 points", LONG),
+    Case("The same with tracer noise (0.1 to 4%)", LONG, _noise),
+    Case("300 points", (300, 300)),
+    Case("1,000 to 8,000 points, axis estimated", LONG, axis_given=False),
+    Case("300 points with tracer noise", (300, 300), _noise),
+    Case("100 points", (100, 100)),
+    Case("1,000 to 8,000 points, sorted or shuffled", LONG, lambda rng: [tracer.reordering(rng)]),
+)
+
+
+@dataclass
+class Scored:
+    rows: list[Floats] = field(default_factory=list)
+    truths: list[int] = field(default_factory=list)
+    left_out: int = 0
+
+    def add(self, features: Floats, label: str | None) -> None:
+        if label is None:
+            self.left_out += 1
+        else:
+            self.rows.append(features)
+            self.truths.append(CLASSES.index(label))
+
+    @property
+    def labels(self) -> Ints:
+        return np.array(self.truths)
+
+    def probabilities(self, model: Model) -> Floats:
+        return model.probabilities(np.array(self.rows), FEATURE_NAMES)
+
+    def summary(self, model: Model) -> str:
+        right = self.probabilities(model).argmax(axis=1) == self.labels
+        recall = right[self.labels == CLASSES.index(SEPARATRIX)].mean()
+        return f"{1 - right.mean():.2%} ({recall:.0%})"
+
+
+def held_out_plots(number: int) -> Iterator[tuple[Case, Plot, list[Line]]]:
+    rng = np.random.default_rng([STREAM, number, STREAM])
+    map_ = HELD_OUT_FAMILIES[number % len(HELD_OUT_FAMILIES)](rng)
+    lines = trace_lines(map_, choose_starts(map_, LINES, rng), rng)
+    for case in CASES:
+        section = HELD_OUT_SECTIONS[number % len(HELD_OUT_SECTIONS)](rng)
+        length = round(log_uniform(rng, *case.lengths))
+        plot = section_plot(map_, lines, length, section, case.flaws(rng), rng)
+        yield case, plot if case.axis_given else replace(plot, axis=None), lines
+
+
+def score_held_out(fields: int) -> dict[Case, Scored]:
+    scores: dict[Case, Scored] = defaultdict(Scored)
+    for number in range(fields):
+        for case, plot, lines in held_out_plots(number):
+            frame = find_frame(plot)
+            for orbit, line in zip(plot.orbits, lines, strict=True):
+                # A line that is lost sooner belongs to a shorter case.
+                if (count := len(orbit.points)) >= max(case.lengths[0], FEWEST_BEFORE_LOSS):
+                    (measured,) = measure_orbit(orbit, frame, [count])
+                    scores[case].add(measured.features, line.label_at(count))
+    return scores
+
+
+def score_paper_sized_set() -> Scored:
+    scored = Scored()
+    for simulated in paper_sized_set():
+        frame = find_frame(simulated.plot)
+        for position, orbit in enumerate(simulated.plot.orbits):
+            for measured in measure_orbit(orbit, frame, derived_lengths(len(orbit.points))):
+                scored.add(measured.features, simulated.truth[position, measured.points])
+    return scored
+
+
+def print_table(*rows: list[object]) -> None:
+    header, *body = rows
+    for row in (header, ["---"] * len(header), *body):
+        print("|", " | ".join(map(str, row)), "|")
+    print()
+
+
+def print_calibration(scores: list[Scored]) -> None:
+    probabilities = np.vstack([scored.probabilities(default_model()) for scored in scores])
+    right = probabilities.argmax(axis=1) == np.concatenate([scored.labels for scored in scores])
+    confidence = probabilities.max(axis=1)
+    rows: list[list[object]] = []
+    for low, high in pairwise(CONFIDENCE_BANDS):
+        if (band := (low < confidence) & (confidence <= high)).any():
+            stated, found = confidence[band].mean(), right[band].mean()
+            rows.append([f"{low:.0%} to {high:.0%}", band.sum(), f"{stated:.1%}", f"{found:.1%}"])
+    print_table(["Confidence", "Orbits", "Mean confidence", "Right"], *rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--fields", type=int, default=240)
+    parser.add_argument("--quick", action="store_true")
+    options = parser.parse_args()
+
+    models = {"Default": default_model()}
+    if not options.quick:
+        models["Paper's features, retrained"] = train_model(simulate_examples(), PAPER_FEATURES)
+    models["Published tree"] = published_model()
+    held_out = score_held_out(options.fields)
+    named = {case.name: held_out[case] for case in CASES}
+    named["The demo's circular tokamak (a training family)"] = score_paper_sized_set()
+
+    print("Error, and separatrix recall in brackets:\n")
+    print_table(
+        ["Case", "Scored", "Separatrices", "Left out", *models],
+        *(
+            [
+                name,
+                len(scored.rows),
+                scored.truths.count(CLASSES.index(SEPARATRIX)),
+                f"{scored.left_out / (scored.left_out + len(scored.rows)):.0%}",
+                *(scored.summary(model) for model in models.values()),
+            ]
+            for name, scored in named.items()
+        ),
+    )
+    print_calibration(list(held_out.values()))
+
+
+if __name__ == "__main__":
+    main()
