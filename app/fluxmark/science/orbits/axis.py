@@ -1,8 +1,8 @@
 """Find the magnetic axis from the orbits alone, whatever the order of their points.
 
-Every orbit votes for the centres that it surrounds, the more the larger and thinner it is,
-the more central they lie and the more their orbits share its shape. That outvotes islands and a
-second centre below an X-point. From the winner the search descends through the nested orbits to the innermost.
+Every orbit votes for the centres that it surrounds: the more the larger and thinner it is, and the
+more their orbits share its shape. That outvotes islands and a second centre below an X-point. The
+orbits nested in the winner then vote again, until the innermost is left.
 """
 
 import math

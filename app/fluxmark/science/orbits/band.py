@@ -1,6 +1,7 @@
 """Features of the band that an orbit's points fill. None needs their order or a round section."""
 
 import math
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,52 +17,75 @@ GAPS_COMPARED = 4
 NOISE_PER_JUMP = 1.45
 
 
-def scatter(flat: Flattened) -> float:
-    """The standard deviation of noise that would make the orbit as rough as it is."""
-    return NOISE_PER_JUMP * _jumps(flat.turns, flat.offset, flat.order)[0]
+class Band(NamedTuple):
+    """`scatter` and `width` are in the units of the offsets, other lengths in ring radii."""
+
+    points: int
+    scatter: float  # the standard deviation of noise that would make the orbit this rough
+    width: float  # the widest step across the band from one point to the next round the curve
+    jumps: tuple[float, float, float, float]
+    largest_gap: float
+    empty_share: float
+    gap_disorder: float
+    short_stretches: tuple[float, float, float, float]
+    long_stretches: tuple[float, float, float, float]
+    thickness: float
+    kurtosis: float
 
 
-def band_width(flat: Flattened) -> float:
-    """The widest step across the band from one point to the next round the curve."""
-    return _jumps(flat.turns, flat.offset, flat.order)[3]
+def find_band(flat: Flattened) -> Band:
+    return Band(*_band(flat.turns, flat.rise, flat.offset, flat.order))
 
 
-def count_clusters(flat: Flattened) -> int:
-    """The number of separate pieces round the curve, or 0 if there is no clear gap."""
+def count_clusters(flat: Flattened) -> int | None:
+    """The number of separate pieces round the curve, if there is a clear gap."""
     turns = flat.turns[flat.order]
     gaps = np.diff(turns, append=turns[0] + 1)
     # The gaps of one chain differ by a few times, and all are far wider than any in an island.
     widest = np.sort(gaps)[::-1][: len(gaps) // 4]
     pieces = int(np.argmax(widest[:-1] / np.maximum(widest[1:], 1 / len(gaps)))) + 1
-    return pieces if widest[0] > WIDE_GAP / len(gaps) else 0
+    return pieces if widest[0] > WIDE_GAP / len(gaps) else None
 
 
-def band_features(flat: Flattened, plot_noise: float) -> dict[str, float]:
-    """`plot_noise` is in the units of `flat.offset`."""
-    count = len(flat.turns)
-    typical_jump, mean_jump, largest_jump, _ = _jumps(flat.turns, flat.rise, flat.order)
-    largest_gap, empty_share, gap_disorder = _gaps(flat.turns, flat.order)
-    hollow, pinch, _, widest = _stretches(flat.rise, flat.order, SHORT_STRETCH)
-    long_hollow, long_pinch, widest_hollow, _ = _stretches(flat.rise, flat.order, LONG_STRETCH)
-    thickness, kurtosis = _moments(flat.rise)
+def band_features(band: Band, plot_noise: float) -> dict[str, float]:
+    """`plot_noise` is in the units of the offsets."""
+    typical_jump, mean_jump, largest_jump, _ = band.jumps
+    hollow, pinch, _, widest = band.short_stretches
+    long_hollow, long_pinch, widest_hollow, _ = band.long_stretches
     return {
-        "thickness": decades(thickness),
+        "length": decades(band.points),
+        "thickness": decades(band.thickness),
         "widest_stretch": decades(widest),
         "roughness": decades(typical_jump),
-        "roughness_share": decades(mean_jump, thickness),
+        "roughness_share": decades(mean_jump, band.thickness),
         "roughness_peak": decades(largest_jump, typical_jump),
-        "above_plot_noise": decades(scatter(flat), plot_noise),
-        "tails": decades(kurtosis),
+        "above_plot_noise": decades(band.scatter, plot_noise),
+        "tails": decades(band.kurtosis),
         "hollowness": hollow,
         "long_hollowness": long_hollow,
         "lobe_hollowness": widest_hollow,
         "pinch": pinch,
         "long_pinch": long_pinch,
-        "largest_gap": decades(largest_gap),
-        "gap_excess": decades(largest_gap * count),
-        "empty_share": empty_share,
-        "gap_disorder": decades(gap_disorder),
+        "largest_gap": decades(band.largest_gap),
+        "gap_excess": decades(band.largest_gap * band.points),
+        "empty_share": band.empty_share,
+        "gap_disorder": decades(band.gap_disorder),
     }
+
+
+@kernel
+def _band(turns: Floats, rise: Floats, offset: Floats, order: Ints) -> tuple[Any, ...]:
+    typical_jump, _, _, width = _jumps(turns, offset, order)
+    return (
+        len(order),
+        NOISE_PER_JUMP * typical_jump,
+        width,
+        _jumps(turns, rise, order),
+        *_gaps(turns, order),
+        _stretches(rise, order, SHORT_STRETCH),
+        _stretches(rise, order, LONG_STRETCH),
+        *_moments(rise),
+    )
 
 
 @kernel
@@ -122,7 +146,7 @@ def _stretches(rise: Floats, order: Ints, size: int) -> tuple[float, float, floa
     holes = widths = largest_hole = 0.0
     widest = SMALLEST
     stretches = 0
-    for start in range(0, len(order) - size + 1, size // 2):
+    for start in range(0, len(order) - size + 1, (size + 1) // 2):
         for filled in range(size):
             height, place = rise[order[start + filled]], filled
             while place > 0 and heights[place - 1] > height:

@@ -104,5 +104,3 @@ FEATURES: tuple[Feature, ...] = (
 )
 FEATURE_NAMES = tuple(feature.name for feature in FEATURES)
 PAPER_FEATURES = FEATURE_NAMES[: len(_PAPER)]
-GEOMETRY_FEATURES = tuple(_GEOMETRY)
-DYNAMICS_FEATURES = tuple(_DYNAMICS)

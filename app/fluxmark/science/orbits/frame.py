@@ -9,7 +9,7 @@ import numpy as np
 
 from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.axis import Ring, estimate_axis
-from fluxmark.science.orbits.band import scatter
+from fluxmark.science.orbits.band import find_band
 from fluxmark.science.orbits.flattening import Flattened, flatten
 from fluxmark.science.orbits.kernels import SMALLEST
 from fluxmark.science.orbits.plot import Geometry, Plot
@@ -87,7 +87,7 @@ def find_frame(plot: Plot) -> Frame:
         frame = Frame((0.0, float(radial.min())), "slab", float(np.ptp(radial)) or 1.0)
     else:
         frame = _toroidal_frame(samples, plot.axis)
-    scatters = [scatter(frame.flattened(points[:NOISE_POINTS])) for points in orbits]
+    scatters = [find_band(frame.flattened(points[:NOISE_POINTS])).scatter for points in orbits]
     noise = np.quantile(scatters, QUIET_SHARE, method="lower")
     return replace(frame, noise=float(noise) * frame.size)
 

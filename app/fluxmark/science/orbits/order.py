@@ -23,10 +23,10 @@ BACKLASH = 0.12
 
 
 def find_order(
-    points: Floats, flat: Flattened, neighbours: Neighbours
+    points: Floats, theta: Floats, flat: Flattened, neighbours: Neighbours
 ) -> Literal["traced", "sorted", "shuffled"]:
     spread, unevenness = _spread_and_unevenness(flat.ring)
-    if unevenness > SMOOTH and _is_sorted(points, flat.turns):
+    if unevenness > SMOOTH and _is_sorted(points, (theta / math.tau, flat.turns)):
         return "sorted"
     return "shuffled" if separation(flat, neighbours, 1)[0] > SHUFFLED * spread else "traced"
 
@@ -50,8 +50,8 @@ def _spread_and_unevenness(ring: Floats) -> tuple[float, float]:
 
 
 @kernel
-def _is_sorted(points: Floats, turns: Floats) -> bool:
-    """Whether either coordinate or the angle sweeps once through its range, up or down."""
+def _is_sorted(points: Floats, angles: tuple[Floats, Floats]) -> bool:
+    """Whether either coordinate or either angle sweeps once through its range, up or down."""
     count = len(points)
     key = np.empty(count)
     for sign in (1.0, -1.0):
@@ -60,12 +60,13 @@ def _is_sorted(points: Floats, turns: Floats) -> bool:
                 key[i] = sign * (points[i, coordinate] - points[0, coordinate])
             if _sweeps_up(key):
                 return True
-        key[0] = 0.0
-        for i in range(1, count):
-            step = sign * (turns[i] - turns[i - 1])
-            key[i] = key[i - 1] + step - math.floor(step + BACKLASH)
-        if key[-1] < 1 + 2 * BACKLASH and _sweeps_up(key):
-            return True
+        for turns in angles:
+            key[0] = 0.0
+            for i in range(1, count):
+                step = sign * (turns[i] - turns[i - 1])
+                key[i] = key[i - 1] + step - math.floor(step + BACKLASH)
+            if key[-1] < 1 + 2 * BACKLASH and _sweeps_up(key):
+                return True
     return False
 
 

@@ -26,7 +26,7 @@ SEED = 0
 FIELDS = 800
 CALIBRATION_FIELDS = 0.1  # the share that the trees never see
 BATCHES, TREES_PER_BATCH = 6, 10
-GROWTH: dict[str, Any] = {"criterion": "infogain", "features_per_node": 16, "min_rows_to_split": 4}
+GROWTH: dict[str, Any] = {"criterion": "infogain", "features_per_node": 24, "min_rows_to_split": 8}
 SHIPPED_ROWS = 4000
 THUMBNAIL_LEVELS = 255
 

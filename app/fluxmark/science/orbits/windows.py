@@ -91,8 +91,8 @@ def _fit_windows(
             continue
         if errors[i] >= 0:
             error = errors[i] / widest
-            left = theta[first + i] - HALF_WINDOW
-            occupied = _occupied_share(theta, r, starts[i], stops[i], left, lowest[i], widest)
+            centre = theta[first + i]
+            occupied = _occupied_share(theta, r, starts[i], stops[i], centre, lowest[i], widest)
         lserr[valid], spread[valid], conc[valid] = error, occupied, (stops[i] - starts[i]) / count
         valid += 1
     return lserr[:valid], spread[:valid], conc[:valid]
@@ -138,12 +138,13 @@ def _parabola(
 
 @kernel
 def _occupied_share(
-    theta: Floats, r: Floats, start: int, stop: int, left: float, bottom: float, height: float
+    theta: Floats, r: Floats, start: int, stop: int, centre: float, bottom: float, height: float
 ) -> float:
     per_radian, per_length = GRID / (2 * HALF_WINDOW), GRID / height
     cells = 0
     for j in range(np.uint64(start), np.uint64(stop)):
-        column = min(int((theta[j] - left) * per_radian), GRID - 1)
+        # Counted from the centre, whose own point lies exactly on a grid line.
+        column = min(max(math.floor((theta[j] - centre) * per_radian) + GRID // 2, 0), GRID - 1)
         row = min(int((r[j] - bottom) * per_length), GRID - 1)
         cells |= 1 << (GRID * row + column)
     occupied = 0

@@ -83,26 +83,26 @@ def divertor(rng: Generator) -> Field:
 
 def tokamap(rng: Generator) -> Field:
     """ι falls from the axis; it stays below 1 there, so that the axis stays at ψ = 0."""
-    centre, edge = rng.uniform(0.6, 0.88), rng.uniform(0.2, 0.35)
+    centre, edge = rng.uniform(0.65, 0.85), rng.uniform(0.1, 0.3)
     fall = centre - edge
-    parameters = np.array([rng.uniform(1, 5.5), centre, -1.5 * fall, 0.5 * fall])
+    parameters = np.array([rng.uniform(2.5, 6), centre, -1.5 * fall, 0.5 * fall])
     return Field(maps.TOKAMAP, parameters, "disc", DISC, DISC_WALLS)
 
 
 def reversed_tokamap(rng: Generator) -> Field:
     centre, peak, place = rng.uniform(0.28, 0.4), rng.uniform(0.52, 0.72), rng.uniform(0.42, 0.55)
     bend = (peak - centre) / place**2
-    parameters = np.array([rng.uniform(0.7, 4), centre, 2 * bend * place, -bend])
+    parameters = np.array([rng.uniform(1.5, 6), centre, 2 * bend * place, -bend])
     return Field(maps.TOKAMAP, parameters, "disc", DISC, DISC_WALLS)
 
 
 def harper(rng: Generator) -> Field:
-    parameters = np.array([rng.uniform(0.15, 0.7), rng.uniform(0.15, 0.4), rng.random(), 0])
+    parameters = np.array([rng.uniform(0.3, 1.2), rng.uniform(0.15, 0.4), rng.random(), 0])
     return Field(maps.HARPER, parameters, "annulus", (-0.3, 0.3), (-0.8, 0.8))
 
 
 def fermi(rng: Generator) -> Field:
-    parameters = np.array([rng.uniform(0.3, 0.9), rng.uniform(1.5, 4), 0, 0])
+    parameters = np.array([rng.uniform(0.5, 1.7), rng.uniform(1.5, 4), 0, 0])
     return Field(maps.FERMI, parameters, "annulus", (1.2, 3.0), (0.5, 3.6))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from fluxmark.science.orbits.band import band_width
+from fluxmark.science.orbits.band import find_band
 from fluxmark.science.orbits.derived import FIRST_LENGTH, derived_lengths
 from fluxmark.science.orbits.frame import Frame
 from fluxmark.science.orbits.plot import CLASSES, Orbit, Plot
@@ -25,7 +25,7 @@ GROWTH = (1.0, 1.6, 2.3, 3.2)
 QUOTAS = ((33, 11, 16, 6), (29, 9, 16, 12), (25, 8, 15, 18), (22, 7, 14, 23))
 CANDIDATES = 160
 LENGTHS = (1500, 6500)
-THIN = 0.03  # of the minor radius: seen whole, such a band looks like one curve
+THIN = 0.03  # of the minor radius and of the turn: seen whole, such a band is one curve
 
 Derived = tuple[int, int]  # an orbit's position in its plot, and a length
 
@@ -79,9 +79,8 @@ def _plot(name: str, field: Field, lines: list[Line], rng: Generator) -> Simulat
         z = MINOR_RADIUS * (z - SHIFT * np.abs(z) ** 2)
         points = np.column_stack([AXIS + z.real, ELONGATION * z.imag])
         orbits.append(Orbit(str(position), points))
-        flat = frame.flattened(points)
-        closed = np.diff(np.sort(flat.turns)).max() < THIN
-        mistaken = line.label != STOCHASTIC and closed and band_width(flat) < THIN
+        band = find_band(frame.flattened(points))
+        mistaken = line.label != STOCHASTIC and max(band.largest_gap, band.width) < THIN
         for length in derived_lengths(count):
             truth[position, length] = line.label_at(length)
             first_labels[position, length] = QUASIPERIODIC if mistaken else str(line.label)

@@ -15,16 +15,19 @@ Flaw = Callable[[Places], Places]
 LOUDEST = 0.04  # of a surface's radius
 
 
-def scatter(rng: Generator, faintest: float, loudest: float = LOUDEST) -> Flaw:
-    """Noise of one of three kinds, whose level is drawn once for the plot."""
-    level = log_uniform(rng, faintest, loudest)
+def scatter(rng: Generator, faintest: float, innermost: float = LOUDEST) -> Flaw:
+    """Noise of one of three kinds, whose level is drawn once for the plot.
+
+    On the smallest surfaces it may reach the share `innermost` of their radius.
+    """
+    level = log_uniform(rng, faintest, LOUDEST)
     even = rng.random() < 0.6  # the same on every surface, so that the inner ones suffer most
     kind = rng.choice([_gaussian, _uniform, _missed_plane], p=[0.45, 0.1, 0.45])  # type: ignore[arg-type]
 
     def flaw(z: Places) -> Places:
         # The geometric mean stays near the narrow direction of an elongated surface.
         radius = math.exp(np.log(np.abs(z) + 1e-12).mean())
-        size = min(level / 4, loudest * radius) if even else level * radius
+        size = min(level / 4, innermost * radius) if even else level * radius
         return z + size * kind(z, rng)
 
     return flaw

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -29,6 +30,7 @@ HOLLOW, FILLED = 0.75, 0.5  # the largest radial hole over the band's width
 POINTS_PER_BIN, FEWEST_IN_BIN = 125, 20
 NARROWEST_SEA = 0.01  # of the plot's radius: a thinner band may be a fine chain's separatrix
 WIDEST_GAP = 60  # times the mean gap between the angles of a line that goes all the way round
+SECTORS = 24  # a stochastic line has shown its class once it has visited them all
 EACH_SIDE = 0.03  # the least share of the points beside the hole that lie on its rarer side
 ESCAPE = 15  # the last points of a lost line, which are flying off
 
@@ -79,14 +81,16 @@ def _classified(field: Field, line: Floats, growth: Floats) -> Line:
     turns, radius = turns[:-ESCAPE], radius[:-ESCAPE]
     if not _goes_round(turns[:EARLY_RUN]):
         return Line(kept, lost, None)  # chaos within the islands of a chain
-    hole, width, sides = _largest_hole(turns, radius)
-    if hole > HOLLOW and not lost:
-        return Line(kept, lost, SEPARATRIX, _both_sides_from(sides[:LONGEST_TRACE]))
+    band = _band(turns, radius)
+    if band.hole > HOLLOW and not lost:
+        return Line(kept, lost, SEPARATRIX, _both_sides_from(band.sides[:LONGEST_TRACE]))
     # A line may cling to a thin layer long before it finds the sea; it is no stochastic band yet.
-    early_hole, early_width, _ = _largest_hole(turns[:EARLY_RUN], radius[:EARLY_RUN])
-    filled = hole < (HOLLOW if lost else FILLED) and early_hole < HOLLOW
-    if filled and min(width, early_width) > NARROWEST_SEA:
-        return Line(kept, lost, STOCHASTIC, int(lengths[np.argmax(excess >= VISIBLE_GROWTH)]))
+    early = _band(turns[:EARLY_RUN], radius[:EARLY_RUN])
+    filled = band.hole < (HOLLOW if lost else FILLED) and early.hole < HOLLOW
+    if filled and band.median_hole < FILLED and min(band.width, early.width) > NARROWEST_SEA:
+        chaotic_from = lengths[np.argmax(excess >= VISIBLE_GROWTH)]
+        first_visits = np.unique((turns % 1 * SECTORS).astype(int), return_index=True)[1]
+        return Line(kept, lost, STOCHASTIC, int(max(chaotic_from, first_visits.max() + 1)))
     return Line(kept, lost, None)
 
 
@@ -106,11 +110,14 @@ def _goes_round(turns: Floats) -> bool:
     return bool(np.diff(turns, append=turns[0] + 1).max() < WIDEST_GAP / len(turns))
 
 
-def _largest_hole(turns: Floats, radius: Floats) -> tuple[float, float, Floats]:
-    """The largest radial hole over the band's largest width, its median width, and the sides.
+class _Band(NamedTuple):
+    hole: float  # the largest radial hole over the largest width
+    median_hole: float  # over the angles, of the hole over the width there
+    width: float  # the median
+    sides: Floats  # for each point, ±1 above or below the hole where that is wide; 0 elsewhere
 
-    A point's side is ±1 in the stretches where the hole is wide, and 0 elsewhere.
-    """
+
+def _band(turns: Floats, radius: Floats) -> _Band:
     turns = np.ascontiguousarray(turns)
     height = (
         radius - evaluate_periodic(fit_periodic(turns[::2].copy(), radius[::2].copy()), turns)[0]
@@ -131,7 +138,8 @@ def _largest_hole(turns: Floats, radius: Floats) -> tuple[float, float, Floats]:
     sides = np.empty(len(turns))
     wide = np.repeat(largest > largest.max() / 2, members)
     sides[order] = np.where(rising > np.repeat(floor, members), 1, -1) * wide
-    return float(largest.max() / widths.max()), float(np.median(widths)), sides
+    median_hole = np.median(largest[members >= FEWEST_IN_BIN] / widths)
+    return _Band(largest.max() / widths.max(), median_hole, np.median(widths), sides)
 
 
 def _both_sides_from(sides: Floats) -> int:

@@ -1,0 +1,14 @@
+import numpy as np
+
+from fluxmark.science.orbits.verdict import verdict
+
+
+def test_a_clear_answer_has_no_note():
+    assert verdict(np.array([0.01, 0.0, 0.97, 0.02]), 300) == ("island", 0.97, "")
+
+
+def test_a_doubtful_answer_names_both_classes_and_asks_for_a_longer_trace():
+    label, confidence, note = verdict(np.array([0.4, 0.05, 0.55, 0.0]), 300)
+    assert (label, confidence) == ("island", 0.55)
+    assert "island and quasiperiodic" in note
+    assert "1,200 points or longer" in note
