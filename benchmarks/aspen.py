@@ -1,6 +1,8 @@
 """ASPEN beside scikit-learn's random forest, with as many trees, on one core."""
 
 import time
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from sklearn.datasets import load_breast_cancer, load_digits, make_classification
@@ -8,6 +10,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import GroupKFold
 
 from benchmarks.simulated_set import simulated_table
+from fluxmark.science.arrays import Floats, Ints
 from fluxmark.science.learning.aspen import AspenClassifier
 from fluxmark.science.orbits.features import PAPER_FEATURES
 
@@ -16,7 +19,7 @@ N_FOLDS = 5
 ROWS_FOR_ONE_FOLD = 50_000  # from here on, one fold's test rows give a steady error
 
 
-def data_sets():
+def data_sets() -> Iterator[tuple[str, Floats, Ints, Ints]]:
     """Each with a name, features, labels, and the groups that a fold must keep whole."""
     for name, load in (("Breast cancer", load_breast_cancer), ("Digits", load_digits)):
         table, labels = load(return_X_y=True)
@@ -31,7 +34,7 @@ def data_sets():
         yield "Synthetic, log-normal", np.exp(table), labels, np.arange(n_rows)
 
 
-def measure(classifier, table, labels, groups):
+def measure(classifier: Any, table: Floats, labels: Ints, groups: Ints) -> tuple[float, float]:
     """The mean CPU seconds of a fit, and the mean error on the held-out fold."""
     folds = list(GroupKFold(N_FOLDS, shuffle=True, random_state=0).split(table, labels, groups))
     seconds, errors = [], []
@@ -43,11 +46,9 @@ def measure(classifier, table, labels, groups):
     return np.mean(seconds), np.mean(errors)
 
 
-def main():
+def main() -> None:
     AspenClassifier(1).fit([[0], [1]], [0, 1])  # compile or load the kernel
-    print(
-        "| Data | Rows × features | Criterion | ASPEN error | Forest error | ASPEN | Forest | Faster |"
-    )
+    print("| Data | Size | Criterion | ASPEN error | Forest error | ASPEN | Forest | Faster |")
     print("|---|---|---|---|---|---|---|---|")
     for name, table, labels, groups in data_sets():
         for criterion in ("gini", "entropy"):

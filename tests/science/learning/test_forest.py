@@ -3,6 +3,8 @@ import pytest
 
 from fluxmark.errors import BadInput
 from fluxmark.science.learning.forest import Step, join_forests
+from fluxmark.science.learning.growth import grow_forest
+from fluxmark.science.learning.soundness import check_forest
 from fluxmark.science.learning.tree import Leaf, forest_of
 
 ROWS = [[1.0, 0.0], [2.0, 0.0], [1.0, 0.5], [np.nan, 0.0], [1.0, np.nan]]
@@ -43,3 +45,14 @@ def test_tables_of_any_length_and_layout(small_tree):
 def test_too_few_columns_are_refused(small_tree):
     with pytest.raises(BadInput, match="at least 2 features"):
         forest_of(small_tree).probabilities([[1.0]])
+
+
+def test_pruning_keeps_the_answers_and_leaf_mates_of_its_rows():
+    table = np.random.default_rng(0).normal(size=(300, 3))
+    forest = grow_forest(table, table.prod(axis=1) > 0, 2, n_trees=5, seed=0)
+    pruned = forest.pruned_to(table[:4])
+    check_forest(pruned, 3, 2)
+    assert len(pruned.feature) < len(forest.feature) / 2
+    np.testing.assert_array_equal(pruned.probabilities(table[:4]), forest.probabilities(table[:4]))
+    before, after = forest.leaves(table), pruned.leaves(table)
+    np.testing.assert_array_equal(before == before[0], after == after[0])

@@ -1,7 +1,7 @@
 """Decision trees as plain arrays, and the answers that they give."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -89,6 +89,46 @@ class Forest:
             self.missing_below[nodes],
             self.counts[nodes],
         )
+
+    def pruned_to(self, X: ArrayLike) -> "Forest":
+        """Without the branches that none of these rows takes. It suits no other rows."""
+        visited = np.zeros(len(self.feature), bool)
+        visited[self.leaves(X)] = True
+        splits = np.flatnonzero(self.feature != LEAF)
+        parent = np.arange(len(visited))
+        parent[self.below[splits]] = parent[self.below[splits] + 1] = splits
+        climbing = np.flatnonzero(visited)
+        while len(climbing):
+            climbing = parent[climbing]
+            climbing = climbing[~visited[climbing]]
+            visited[climbing] = True
+        kept = visited[parent]
+        kept[self.roots] = True
+        cut_back = replace(self, feature=np.where(visited, self.feature, LEAF))
+        return cut_back.of_nodes(np.flatnonzero(kept))
+
+    def of_nodes(self, nodes: Ints) -> "Forest":
+        """These nodes in this order, which must keep every split's two children side by side."""
+        new_id = np.empty(len(self.feature), np.int32)
+        new_id[nodes] = np.arange(len(nodes))
+        is_leaf = self.feature[nodes] == LEAF
+        return Forest(
+            new_id[self.roots],
+            self.feature[nodes],
+            np.where(is_leaf, 0.0, self.threshold[nodes]),
+            np.where(is_leaf, LEAF, new_id[self.below[nodes]]),
+            self.missing_below[nodes],
+            self.counts.take(nodes, axis=0),
+        )
+
+    def depths(self) -> Ints:
+        """How many questions lead to each node, counted up to one more than MAX_DEPTH."""
+        depths, level = np.full(len(self.feature), MAX_DEPTH + 1), self.roots
+        for depth in range(MAX_DEPTH + 1):
+            depths[level] = depth
+            below = self.below[level[self.feature[level] != LEAF]]
+            level = np.concatenate([below, below + 1])
+        return depths
 
     def _matrix(self, X: ArrayLike) -> Floats:
         # One array type, so that the kernel compiles once.

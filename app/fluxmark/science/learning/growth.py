@@ -61,9 +61,7 @@ def grow_forest(
         features_per_node = n_features
     if min(n_trees, features_per_node, max_bins, max_depth) < 1 or seed < 0:
         raise BadInput("Trees, features, bins and depth must be 1 or more, and the seed 0 or more.")
-    labels, row_weights, training = _training_rows(y, weights, n_rows, n_classes)
-    wanted = np.arange(n_rows)[np.asarray(only_for, np.intp)]
-    rows = np.concatenate([training, wanted]).astype(np.uint32)
+    labels, row_weights, training = training_rows(y, weights, n_rows, n_classes)
     rules = Rules(
         criterion == "infogain",
         int(features_per_node),
@@ -71,35 +69,48 @@ def grow_forest(
         int(min_rows_to_split),
         int(min(max_depth, MAX_DEPTH)),
     )
-    nodes = _room_for_nodes(2 * len(training) + _SPARE_NODES, n_classes)
-    scratch = _scratch(len(rows), n_features, n_classes, rules)
-    seeds = np.random.default_rng(seed).integers(2**53, size=n_trees)
+    starts = np.tile([0, 0, 0, len(training)], (n_trees, 1))
+    starts[:, 0] = tree_seeds(seed, n_trees)
+    wanted = np.arange(n_rows)[np.asarray(only_for, np.intp)]
+    return grow_from(starts, training, wanted, ranked, labels, row_weights, n_classes, rules)
+
+
+def tree_seeds(seed: int, n_trees: int) -> Ints:
+    return np.random.default_rng(seed).integers(2**53, size=n_trees)
+
+
+def grow_from(
+    starts: Ints,
+    rows: Ints,
+    wanted: Ints,
+    ranked: RankedFeatures,
+    labels: Ints,
+    weights: Floats,
+    n_classes: int,
+    rules: Rules,
+) -> Forest:
+    """Call `grow_trees`, which describes the arguments and trusts them, until all trees stand."""
+    most_rows = starts[:, 3].max()
+    nodes = _room_for_nodes(2 * most_rows + _SPARE_NODES, n_classes)
+    scratch = _scratch(most_rows + len(wanted), len(ranked.ranks), n_classes, rules)
+    # Unsigned indices spare the kernel a test for negative ones at every look-up.
+    labels, rows, wanted = (indices.astype(np.uint32) for indices in (labels, rows, wanted))
     parts = []
-    while len(seeds):
-        roots = np.empty(len(seeds), np.int32)
-        n_grown, n_nodes = grow_trees(
-            ranked.ranks,
-            labels,
-            row_weights,
-            rows,
-            len(training),
-            seeds,
-            rules,
-            nodes,
-            roots,
-            scratch,
+    while len(starts):
+        roots = np.empty(len(starts), np.int32)
+        n_trees, n_nodes = grow_trees(
+            ranked.ranks, labels, weights, rows, wanted, starts, rules, nodes, roots, scratch
         )
-        parts.append(
-            _forest(roots[:n_grown], Nodes._make(part[:n_nodes].copy() for part in nodes), ranked)
-        )
-        seeds = seeds[n_grown:]
+        grown = Nodes._make(array[:n_nodes].copy() for array in nodes)
+        parts.append(_forest(roots[:n_trees], grown, ranked))
+        starts = starts[n_trees:]
     return join_forests(parts)
 
 
-def _training_rows(
+def training_rows(
     y: ArrayLike, weights: ArrayLike | None, n_rows: int, n_classes: int
 ) -> tuple[Ints, Floats, Ints]:
-    """The labels and weights as the kernel takes them, and the rows that have weight."""
+    """The checked labels and weights, and the rows that have weight."""
     labels = np.asarray(y)
     row_weights = np.ones(n_rows) if weights is None else np.array(weights, np.float64)
     if labels.shape != (n_rows,) or row_weights.shape != (n_rows,):
@@ -110,7 +121,7 @@ def _training_rows(
     used = labels[training]
     if used.dtype.kind not in "iub" or used.min() < 0 or used.max() >= n_classes:
         raise BadInput(f"Labels must be class indices from 0 to {n_classes - 1}.")
-    return labels.astype(np.uint32), row_weights, training
+    return labels, row_weights, training
 
 
 def _room_for_nodes(n_nodes: int, n_classes: int) -> Nodes:

@@ -76,11 +76,7 @@ def _check_links(forest: Forest) -> None:
         and (np.bincount(np.concatenate([roots, below, below + 1]), minlength=n_nodes) == 1).all(),
         "its nodes do not form trees",
     )
-    level = roots
-    for _ in range(MAX_DEPTH + 1):
-        below = forest.below[level[splits[level]]]
-        level = np.concatenate([below, below + 1])
-    _require(len(level) == 0, f"a tree is more than {MAX_DEPTH} questions deep")
+    _require(forest.depths().max() <= MAX_DEPTH, f"a tree is more than {MAX_DEPTH} questions deep")
 
 
 def _require(holds: bool | np.bool_, fault: str) -> None:

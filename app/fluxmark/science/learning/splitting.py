@@ -7,10 +7,8 @@ import numpy as np
 from numba import njit
 
 from fluxmark.science.arrays import Bools, Floats, Ints
-from fluxmark.science.learning.forest import LEAF
+from fluxmark.science.learning.forest import LEAF, MAX_DEPTH
 from fluxmark.science.learning.ranks import MISSING
-
-SAMPLED_SHARE = 0.7  # of a node's rows, as in section 4.4 of the orbit paper
 
 # Most nodes are small and most weights whole, and a look-up costs far less than a logarithm.
 _X_LOG_X = np.arange(1024) * np.log(np.arange(1024).clip(1))
@@ -24,9 +22,11 @@ _helper = njit(forceinline=True, **_OPTIONS)  # cached as a part of the kernel
 class Rules(NamedTuple):
     infogain: bool
     features_per_node: int
-    max_bins: int
-    min_rows_to_split: int
-    max_depth: int
+    max_bins: int = 32
+    min_rows_to_split: int = 2
+    max_depth: int = MAX_DEPTH
+    sampled_share: float = 0.7  # of a node's rows, as in section 4.4 of the orbit paper
+    least_dissent: float = 0.0  # the weight outside its largest class that a node needs to split
 
 
 class Nodes(NamedTuple):
@@ -91,10 +91,10 @@ def _purity(counts_below: Floats, counts: Floats, n_classes: int, infogain: bool
 
 @_helper
 def _draw_sample(
-    start: int, end: int, labels: Ints, weights: Floats, scratch: Scratch
+    start: int, end: int, labels: Ints, weights: Floats, rules: Rules, scratch: Scratch
 ) -> tuple[int, int]:
     """Draw the node's sample, and return how many rows and classes it holds."""
-    size, drawn = math.ceil(SAMPLED_SHARE * (end - start)), 0
+    size, drawn = math.ceil(rules.sampled_share * (end - start)), 0
     for place in range(start, end):  # selection sampling: rows stay in order, as the cache likes
         scratch.sample[np.uint64(drawn)] = scratch.rows[np.uint64(place)]
         drawn += _uniform(scratch.random_state) * (end - place) < size - drawn
@@ -110,6 +110,14 @@ def _draw_sample(
         scratch.sample_weights[place] = weights[row]
         scratch.sample_counts[scratch.sample_labels[place]] += weights[row]
     return size, n_classes
+
+
+@_helper
+def _dissent(counts: Floats) -> float:
+    total = largest = 0.0
+    for count in counts:
+        total, largest = total + count, count if count > largest else largest
+    return total - largest
 
 
 @_helper
@@ -224,31 +232,32 @@ def grow_trees(
     labels: Ints,
     weights: Floats,
     rows: Ints,
-    n_training: int,
-    seeds: Ints,
+    wanted: Ints,
+    starts: Ints,
     rules: Rules,
     nodes: Nodes,
     roots: Ints,
     scratch: Scratch,
 ) -> tuple[int, int]:
-    """Grow a tree for each seed while `nodes` has room; return the numbers of trees and nodes.
+    """Grow trees while `nodes` has room, and return the numbers of trees and of nodes.
 
-    `rows` lists the training rows and then any wanted rows. If there are wanted rows, branches
-    that none of them takes are left as leaves. Each node draws from a seed of its own, so the
-    other branches come out just as in the whole tree.
+    Each line of `starts` gives a tree's seed, its root's depth, and its stretch of `rows`.
+    If any rows are `wanted`, branches that none of them takes are left as leaves. Each node draws
+    from a seed of its own, so the other branches come out just as in the whole tree.
     """
     n_trees = n_nodes = 0
-    pending, whole_tree = scratch.pending, n_training == len(rows)
-    while n_trees < len(seeds) and n_nodes + 2 * n_training <= len(nodes.feature):
-        for place in range(len(rows)):
-            scratch.rows[place] = rows[place]
+    pending, whole_tree = scratch.pending, len(wanted) == 0
+    while n_trees < len(starts):
+        seed, depth, first_row, n_rows = starts[n_trees]
+        if n_nodes + 2 * n_rows > len(nodes.feature):
+            break
+        for place in range(n_rows):
+            scratch.rows[place] = rows[first_row + place]
+        for place in range(len(wanted)):
+            scratch.rows[n_rows + place] = wanted[place]
         roots[n_trees] = n_nodes
-        height = zero = np.int64(0)
-        _push(
-            pending,
-            height,
-            (n_nodes, zero, seeds[n_trees], zero, n_training, n_training, len(rows)),
-        )
+        height = start = np.int64(0)
+        _push(pending, height, (n_nodes, depth, seed, start, n_rows, n_rows, n_rows + len(wanted)))
         n_trees, n_nodes = n_trees + 1, n_nodes + 1
         while height >= 0:
             node, depth, seed, start, end, wanted_start, wanted_end = pending[height]
@@ -260,8 +269,8 @@ def grow_trees(
                 and depth < rules.max_depth
                 and (whole_tree or wanted_end > wanted_start)
             ):
-                size, n_classes = _draw_sample(start, end, labels, weights, scratch)
-                if n_classes > 1:
+                size, n_classes = _draw_sample(start, end, labels, weights, rules, scratch)
+                if n_classes > 1 and _dissent(scratch.sample_counts) >= rules.least_dissent:
                     feature, cut, missing_below = _choose_split(
                         ranks, size, n_classes, rules, scratch
                     )
