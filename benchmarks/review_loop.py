@@ -6,6 +6,7 @@ import numpy as np
 
 from benchmarks.simulated_set import SimulatedTable, simulated_table
 from fluxmark.science.arrays import Bools, Floats, Ints
+from fluxmark.science.orbits.features import FEATURE_NAMES
 from fluxmark.science.orbits.plot import CLASSES
 from fluxmark.science.orbits.retraining import TrainingSettings, retrain
 
@@ -15,19 +16,23 @@ LOOKS_PER_ROUND = 20
 SETS = (0, 1, 2)
 
 
-def random_mistakes(table: SimulatedTable, random: np.random.Generator) -> Ints:
-    labels = table.truth.copy()
+def random_mistakes(table: SimulatedTable) -> Ints:
+    labels, random = table.truth.copy(), np.random.default_rng(0)
     rows = random.choice(len(labels), round(WRONG_SHARE * len(labels)), replace=False)
     labels[rows] = (labels[rows] + random.integers(1, len(CLASSES), len(rows))) % len(CLASSES)
     return labels
 
 
-def systematic_mistakes(table: SimulatedTable, random: np.random.Generator) -> Ints:
-    """Whole thin islands and separatrices are called quasiperiodic, up to the share."""
-    labels, thin = table.truth.copy(), table.first_labels != table.truth
-    for parent in random.permutation(np.unique(table.groups[thin])):
+def systematic_mistakes(table: SimulatedTable) -> Ints:
+    """Whole islands and separatrices are called quasiperiodic: first those that the simulated
+    set's own first labels mistake, then the thinnest of the others."""
+    labels = table.truth.copy()
+    candidates = np.isin(labels, [CLASSES.index("island"), CLASSES.index("separatrix")])
+    thickness = table.features[:, FEATURE_NAMES.index("thickness")]
+    order = np.lexsort((thickness, table.first_labels == table.truth))
+    for parent in table.groups[order[candidates[order]]]:
         if np.mean(labels != table.truth) < WRONG_SHARE:
-            labels[table.groups == parent] = table.first_labels[table.groups == parent]
+            labels[candidates & (table.groups == parent)] = CLASSES.index("quasiperiodic")
     return labels
 
 
@@ -63,7 +68,7 @@ def main() -> None:
     tables = {seed: simulated_table(seed) for seed in SETS}
     for kind, mistakes in (("random", random_mistakes), ("systematic", systematic_mistakes)):
         for seed, table in tables.items():
-            labels = mistakes(table, np.random.default_rng(seed))
+            labels = mistakes(table)
             n_wrong = np.sum(labels != table.truth)
             finds, seconds = review(table, labels)
             found = finds.cumsum()

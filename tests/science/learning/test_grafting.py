@@ -42,8 +42,8 @@ def test_agreeing_or_light_labels_leave_the_trees_alone(stock):
 
 
 def test_many_light_labels_prevail_together(stock):
-    rows = np.random.default_rng(0).normal(2, 0.1, (50, 2))
-    assert taught(stock, rows, [2] * 50, 0.1).probabilities([[2, 2]]).argmax() == 2
+    rows = np.random.default_rng(0).normal(2, 0.1, (80, 2))
+    assert taught(stock, rows, [2] * 80, 0.1).probabilities([[2, 2]]).argmax() == 2
 
 
 @given(st.integers(0, 2**32))

@@ -94,7 +94,7 @@ def test_confirmed_labels_carry_over_to_other_orbits(table):
 
 @pytest.mark.parametrize("mistakes", [random_mistakes, systematic_mistakes])
 def test_the_first_queue_is_mostly_wrong_labels_and_holds_most_of_them(table, mistakes):
-    labels = mistakes(table, np.random.default_rng(0))
+    labels = mistakes(table)
     wrong = labels != table.truth
     rows = queue(trained(table, labels, False).probabilities, labels, np.zeros_like(wrong))
     assert wrong[rows[:100]].mean() > 0.85

@@ -19,8 +19,8 @@ _AGREED_SHARE = 0.9
 _LEAST_DISSENT = 0.45
 # Splitting finer would fence a label in so tightly that like rows fall outside.
 _LEAST_SPLIT_ROWS = 8
-# What the old leaf said stays in each new one, with the weight of this many rows.
-_OLD_LEAF_WEIGHT = 1.0
+# What the old leaf said stays in each new one, with the weight of up to this many rows.
+_OLD_LEAF_WEIGHT = 4.0
 
 
 def graft(
@@ -85,7 +85,7 @@ def _attach(forest: Forest, leaves: Ints, scions: Forest) -> Forest:
     """Put each scion's root in its leaf's place, and its other nodes at the end of that tree."""
     leaf_of_node = np.repeat(leaves, np.diff(scions.roots, append=len(scions.feature)))
     old_counts = forest.counts[leaf_of_node]
-    memory = _OLD_LEAF_WEIGHT * old_counts / old_counts.sum(axis=1, keepdims=True)
+    memory = old_counts / np.maximum(old_counts.sum(axis=1, keepdims=True) / _OLD_LEAF_WEIGHT, 1)
     both = join_forests([forest, replace(scions, counts=scions.counts + memory)])
     scion_roots = both.roots[forest.n_trees :]
     for array in (both.feature, both.threshold, both.below, both.missing_below, both.counts):

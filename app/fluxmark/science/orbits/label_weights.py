@@ -6,7 +6,7 @@ from fluxmark.science.arrays import Bools, Floats, Ints
 from fluxmark.science.learning.agreement import confusion_matrix
 
 # A label that someone looked at closely outweighs all the simulated orbits around it.
-CONFIRMED_WEIGHT = 40.0
+CONFIRMED_WEIGHT = 60.0
 LEAST_WEIGHT = 0.1
 # A disputed label is a habit if this share of the orbits with its prediction have it too.
 HABIT_SHARE = 0.1
