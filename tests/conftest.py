@@ -6,6 +6,8 @@ from hypothesis import settings
 
 import fluxmark
 
+pytest_plugins = ["tests.support.fixtures"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
 

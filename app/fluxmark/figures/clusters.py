@@ -15,6 +15,7 @@ from fluxmark.science.shots.clusters import ClusterFit
 from fluxmark.science.shots.samples import PAPER_VARIABLES, SIGNAL_NAMES
 
 _PROJECTED = 1500  # points in each flat panel
+_CAMERA = {"eye": {"x": 1.75, "y": -0.95, "z": 0.45}, "center": {"x": 0, "y": 0, "z": -0.17}}
 _UNIT_RANGE = (-0.04, 1.04)
 # Figures 5 and 6: b against V, b against I, and V against I.
 _PAPER_PAIRS = (("rotation", "mirnov"), ("sxr", "mirnov"), ("sxr", "rotation"))
@@ -75,7 +76,7 @@ def space_figure(
         f"{name}axis": {"title": {"text": title}, "range": _UNIT_RANGE}
         for name, title in zip("xyz", titles, strict=False)
     }
-    scene |= {"aspectmode": "cube", "camera": {"eye": {"x": 1.75, "y": -0.95, "z": 0.6}}}
+    scene |= {"aspectmode": "cube", "camera": _CAMERA}
     margin = {"l": 0, "r": 0, "t": 22, "b": 0}
     return figure(traces, simulated, scene=scene, showlegend=True, margin=margin)
 

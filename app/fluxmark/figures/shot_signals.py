@@ -103,7 +103,7 @@ class _View:
         panel = self._signal(SIGNAL_NAMES[role] + unit, shot.signals[shot.roles[role]])
         if role == "sxr" and overlays.evidence and len(times := overlays.evidence.crashes.times):
             times = times[self._in_view(times)]
-            ticks = dots(times, np.full(len(times), panel.shown[0], np.float32), 12, MARK)
+            ticks = dots(times, np.full(len(times), np.interp(0.06, (0, 1), panel.shown)), 8, MARK)
             ticks["marker"]["symbol"] = "line-ns-open"
             return panel.with_trace(ticks, "crashes")
         samples, thresholds = overlays.samples, overlays.thresholds
@@ -185,9 +185,9 @@ def shot_figure(
         traces += [trace | {"yaxis": f"y{suffix(number)}"} for trace in panel.traces]
         domain = [max(0.0, float(tops[number])), top]
         layout[f"yaxis{suffix(number)}"] = axis(
-            "", panel.shown, domain=domain, fixedrange=True, nticks=4
+            "", panel.shown, domain=domain, fixedrange=True, nticks=3 if name not in _HEIGHTS else 4
         )
-        captions.append(caption(panel.title, 0, top, yanchor="top", name="label"))
+        captions.append(caption(panel.title, 0, top, yanchor="top"))
     band = {"type": "rect", "xref": "x", "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
     band |= {"opacity": _BAND_OPACITY, "line": {"width": 0}}
     return figure(

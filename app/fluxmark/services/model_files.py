@@ -1,6 +1,5 @@
 """Models that need no workspace: the built-in ones, and exported files."""
 
-from importlib import import_module
 from pathlib import Path
 from typing import Literal
 
@@ -62,5 +61,10 @@ def usable(model: Model, domain: str, name: str) -> Model:
 
 
 def _feature_names(domain: str) -> set[str]:
-    declared = import_module(f"fluxmark.science.{domain}.features").FEATURES
-    return {feature.name for feature in declared}
+    if domain == "shots":
+        from fluxmark.science.shots.states import REFIT_COLUMNS
+
+        return set(REFIT_COLUMNS)
+    from fluxmark.science.orbits.features import FEATURE_NAMES
+
+    return set(FEATURE_NAMES)

@@ -3,6 +3,7 @@
 import sqlite3
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from pathlib import Path
@@ -18,6 +19,7 @@ from fluxmark.storage.migration import apply_migrations, migrate, revision_of
 
 _DATABASE = "fluxmark.db"
 _FILES = "files/"
+_MANIFEST = "files.txt"
 _ROWS_AT_ONCE = 5000
 
 Track = Callable[[list[str]], Iterable[str]]
@@ -33,7 +35,9 @@ def back_up(database: Database, files: FileStore, target: Path, track: Track = i
         copy = Path(scratch) / _DATABASE
         _copy_to_sqlite(database, copy)
         archive.write(copy, _DATABASE, zipfile.ZIP_DEFLATED)
-        for name in track(files.names()):
+        names = files.names()
+        archive.writestr(_MANIFEST, "\n".join(names))
+        for name in track(names):
             archive.write(files.path(name), _FILES + name)
 
 
@@ -45,7 +49,7 @@ def restore(source: Path, database: Database, files: FileStore, track: Track = i
             try:
                 _unpack(source, copy, files, track)
                 migrate(saved)
-            except (zipfile.BadZipFile, KeyError, exc.DatabaseError) as error:
+            except (zipfile.BadZipFile, zlib.error, KeyError, exc.DatabaseError) as error:
                 raise BadInput(f"{source.name} is damaged, or is no Fluxmark backup") from error
             with saved.read() as reading, database.write() as writing:
                 schema.metadata.drop_all(writing)
@@ -60,9 +64,9 @@ def _unpack(source: Path, database_file: Path, files: FileStore, track: Track) -
     with zipfile.ZipFile(source) as archive:
         with archive.open(_DATABASE) as packed, database_file.open("wb") as unpacked:
             copyfileobj(packed, unpacked)
-        for member in track([name for name in archive.namelist() if name.startswith(_FILES)]):
-            if _FILES + files.put(archive.read(member)) != member:
-                raise zipfile.BadZipFile(member)
+        for name in track(archive.read(_MANIFEST).decode().split()):
+            if files.put(archive.read(_FILES + name)) != name:
+                raise zipfile.BadZipFile(name)
 
 
 def _copy_to_sqlite(database: Database, target: Path) -> None:

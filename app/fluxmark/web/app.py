@@ -44,7 +44,6 @@ def create_app(workspace: Workspace) -> FastAPI:
         title="Fluxmark",
         version=version("fluxmark"),
         description=_DESCRIPTION,
-        root_path=workspace.settings.root_path,
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,

@@ -47,8 +47,9 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
-        if not scope["path"].startswith(scope["root_path"] + "/"):
-            scope["path"] = scope["root_path"] + scope["path"]  # some proxies strip their prefix
+        prefix = scope["root_path"] = self._workspace.settings.root_path
+        if not f"{scope['path']}/".startswith(f"{prefix}/"):
+            scope["path"] = prefix + scope["path"]  # some proxies strip it, and some do not
         request, app = Request(scope), self._app
         try:
             app = await self._admit(request) or app

@@ -2,22 +2,24 @@
 
 import { button, el } from "../core/dom.js";
 
-const PRINTED = { ink: "#1c2430", grid: "#e3e7ec", muted: "#555f6d" };
+const PRINTED = { ink: "#1c2430", muted: "#555f6d", panel: "#ffffff" };
+const GRID = "rgba(128,140,155,0.17)"; // see-through, since a painted chart has it above its data
 const PNG_SCALE = 3; // about 300 dpi at the size shown
 
-export function themeColours() {
+function themeColours() {
   const style = getComputedStyle(document.documentElement);
-  return Object.fromEntries(["ink", "grid", "muted", "accent"].map((name) => [name, style.getPropertyValue(`--${name}`)]));
+  return Object.fromEntries(["ink", "muted", "panel"].map((name) => [name, style.getPropertyValue(`--${name}`)]));
 }
 
-function template({ ink, grid, muted }, background) {
-  const axis = { gridcolor: grid, linecolor: muted, showline: true, zeroline: false, ticks: "outside", ticklen: 3, tickcolor: muted };
+function template({ ink, muted, panel }, background) {
+  const axis = { gridcolor: GRID, linecolor: muted, showline: true, zeroline: false, ticks: "outside", ticklen: 3, tickcolor: muted };
   const space = { ...axis, showbackground: false };
   return {
     layout: {
       font: { color: ink, size: 11, family: "system-ui, sans-serif" },
       paper_bgcolor: background,
       plot_bgcolor: background,
+      annotationdefaults: { bgcolor: `${panel}cc`, borderpad: 1 },
       xaxis: axis,
       yaxis: axis,
       scene: { xaxis: space, yaxis: space, zaxis: space },

@@ -27,7 +27,7 @@ export class PaintedChart extends Chart {
 
   async redraw() {
     await super.redraw();
-    if (this.isListening) this.paint();
+    this.paint();
   }
 
   listen() {
@@ -94,7 +94,7 @@ export class PaintedChart extends Chart {
   }
 
   paint() {
-    if (!this.element.clientWidth) return;
+    if (!this.isListening || !this.element.clientWidth) return;
     this.equalise();
     const pen = cleared(this.canvas, ...this.box());
     const rectangle = (shape) => {

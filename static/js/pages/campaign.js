@@ -9,6 +9,7 @@ import { MEASURES, loadEvents } from "../shots/events.js";
 import { span, stackedSpans } from "../shots/spans.js";
 
 const AT_ONCE = 400;
+const ROOMY_UP_TO = 90;
 const TRACK_PIXELS = 250;
 const MARKS = { unreviewed: "", edited: "✎", reviewed: "✓" };
 
@@ -65,6 +66,7 @@ async function show(more = false) {
   fill(byId("timelines"), shown.length ? shown.map((shot) => timeline(shot, view)) : muted("No shot matches. Loosen the filter above."));
   const times = shown.length ? `, each from ${seconds(view[0])} to ${seconds(view[1])}` : "";
   fill(byId("found"), plural(page.total, "shot"), times, simulatedBadge(shown.some(({ simulated }) => simulated)));
+  byId("timelines").classList.toggle("roomy", page.total <= ROOMY_UP_TO);
   byId("more").hidden = shown.length >= page.total;
   byId("review").hidden = !shown.length;
   byId("clusters").ariaPressed = String(query.get("lane") === "kmeans");

@@ -14,7 +14,7 @@ const [CARD_WIDTH, CARD_HEIGHT] = [280, 140];
 
 // Only as many as fit: nothing below the fold is confirmed unseen.
 const { clientWidth, clientHeight } = byId("content");
-const room = Math.max(1, Math.floor((clientWidth + 8) / CARD_WIDTH) * Math.floor((clientHeight + 8) / CARD_HEIGHT));
+const room = Math.max(1, Math.floor((clientWidth + 4) / CARD_WIDTH) * Math.floor((clientHeight + 4) / CARD_HEIGHT));
 
 if (!query.has("queue")) remember({ queue: "unlabelled" });
 const feed = new Feed(room, next);

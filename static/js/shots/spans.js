@@ -20,12 +20,12 @@ export function span(interval, view, pixels, { kind = "", text = interval.event 
   return el("div", { class: `span ${kind}`, style, title }, kind === "lower" ? "" : fitting);
 }
 
-/** All events on one track; one that starts during another takes the lower half. */
+/** All events on one track. While an earlier one lasts, the later has only the lower half. */
 export function stackedSpans(intervals, view, pixels) {
   let covered = -Infinity;
-  return intervals.map((interval) => {
-    const kind = interval.start < covered ? "lower" : "";
-    if (!kind) covered = interval.end;
-    return span(interval, view, pixels, { kind });
+  return intervals.flatMap((interval) => {
+    const alone = Math.min(interval.end, Math.max(interval.start, covered));
+    covered = Math.max(covered, interval.end);
+    return [span({ ...interval, end: alone }, view, pixels, { kind: "lower" }), span({ ...interval, start: alone }, view, pixels)];
   });
 }

@@ -8,7 +8,7 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from fluxmark.errors import BadInput
-from fluxmark.formats.failures import reading
+from fluxmark.formats.failures import naming
 from fluxmark.formats.labels import OrbitLabel, read_orbit_labels
 from fluxmark.services.decisions import decide
 from fluxmark.services.label_files import Directory, LabelImport, stamp
@@ -34,7 +34,7 @@ def import_label_file(
     overwrite: bool = False,
 ) -> LabelImport:
     labels = read_orbit_labels(path)
-    with reading(path):
+    with naming(path):
         return import_labels(workspace, person, labels, plot_id, overwrite)
 
 

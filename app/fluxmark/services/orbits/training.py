@@ -1,6 +1,7 @@
 """Retrain on the labels, and choose among the runs."""
 
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -16,8 +17,10 @@ from fluxmark.science.orbits.retraining import TrainingSettings
 from fluxmark.services import model_history
 from fluxmark.services.model_history import Run
 from fluxmark.services.orbits.predicting import measured, plot_ids, predictor, refresh_predictions
+from fluxmark.services.orbits.storing import remeasure
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
+from fluxmark.storage.database import Record
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,27 @@ def retrain(workspace: Workspace, task: Task, author: str, settings: TrainingSet
     run = model_history.record_run(workspace, author, model, seen, result.error, baseline)
     activate(workspace, task, run.name)
     return replace(run, active=True)
+
+
+def repeat_run(workspace: Workspace, task: Task, run: Record) -> None:
+    """The same settings on today's features and labels, if there are still any to train on."""
+    names = [field.name for field in fields(TrainingSettings)]
+    settings = TrainingSettings(**{name: run.settings[name] for name in names})
+    with suppress(BadInput):
+        retrain(workspace, task, run.author, settings)
+
+
+def move_axis(
+    workspace: Workspace, task: Task, plot_id: int, axis: tuple[float, float] | None
+) -> None:
+    """A run that learnt from this plot is repeated, since what it learnt has just changed."""
+    remeasure(workspace, task, plot_id, axis)
+    task.finish_regardless()
+    active = predictor(workspace)
+    if np.isin(measured(workspace, [plot_id]).ids, active.seen_ids).any():
+        with workspace.database.read() as connection:
+            run = model_history.stored_run(connection, "orbits", active.name)
+        repeat_run(workspace, task, run)
 
 
 def activate(workspace: Workspace, task: Task, name: str) -> None:

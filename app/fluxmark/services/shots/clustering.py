@@ -15,7 +15,7 @@ from fluxmark.science.shots import analytic
 from fluxmark.science.shots.analytic import AnalyticModel
 from fluxmark.science.shots.boundaries import Face, boundary_faces
 from fluxmark.science.shots.cluster_fitting import SseCurve, fit_clusters, sse_curve
-from fluxmark.science.shots.clusters import ClusterFit, Confusion, confusion
+from fluxmark.science.shots.clusters import PUBLISHED, ClusterFit, Confusion, confusion
 from fluxmark.science.shots.evidence import FEATURE_VERSION
 from fluxmark.science.shots.samples import PAPER_VARIABLES, Samples
 from fluxmark.science.shots.timeline import Interval
@@ -63,7 +63,8 @@ def fit(workspace: Workspace, task: Task, author: str, settings: ClusterSettings
         rows = connection.execute(query).all()
         marks = _marks(connection, rows, (lanes.EDITED, lanes.REVIEWED))
     samples = [samples_of(workspace.files, row) for row in task.track(rows, "Reading shots")]
-    job = samples, settings, marks, active_clustering(workspace).fit
+    before = active_clustering(workspace).fit
+    job = samples, settings, marks, None if before == PUBLISHED else before
     ((fitted, report),) = task.mapper("Fitting k-means")(_fit, [job])
     ids = {part: [rows[place].id for place in getattr(fitted, part)] for part in ("train", "test")}
     report |= {"fit": asdict(fitted) | ids, "simulated": any(row.simulated for row in rows)}
@@ -94,7 +95,7 @@ def fit(workspace: Workspace, task: Task, author: str, settings: ClusterSettings
     return name
 
 
-def _fit(job: tuple[list[Samples], ClusterSettings, Any, ClusterFit]) -> tuple[ClusterFit, Any]:
+def _fit(job: tuple[list[Samples], ClusterSettings, Any, Any]) -> tuple[ClusterFit, Any]:
     samples, settings, marks, previous = job
     choice: dict[str, Any] = {"variables": settings.variables, "seed": settings.seed}
     fitted = fit_clusters(samples, k=settings.k, marks=marks, previous=previous, **choice)

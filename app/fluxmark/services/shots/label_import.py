@@ -9,7 +9,7 @@ from pathlib import Path
 from sqlalchemy import Connection, select
 
 from fluxmark.errors import BadInput
-from fluxmark.formats.failures import reading
+from fluxmark.formats.failures import naming
 from fluxmark.formats.labels import ShotLabel, read_shot_labels
 from fluxmark.services.decisions import decide
 from fluxmark.services.label_files import Directory, LabelImport, stamp
@@ -45,7 +45,7 @@ def import_label_file(
         names = connection.scalars(select(shots.c.name)).all()
     notes: list[str] = []
     labels = read_shot_labels(path, names, notes)
-    with reading(path):
+    with naming(path):
         report = import_labels(workspace, person, labels, options)
     return replace(report, notes=notes + report.notes)
 

@@ -29,7 +29,10 @@ router = APIRouter(include_in_schema=False)
 
 
 def _page(name: str) -> Callable[[Request], HTMLResponse]:
-    return lambda request: render(request, f"{name}.html", **request.path_params)
+    def show(request: Request) -> HTMLResponse:
+        return render(request, f"{name}.html", **request.path_params)
+
+    return show
 
 
 for _path, _name in PAGES.items():

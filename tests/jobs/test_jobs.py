@@ -1,0 +1,80 @@
+import threading
+from contextlib import closing
+
+import pytest
+
+from fluxmark.errors import BadInput
+from fluxmark.jobs.task import Cancelled, Progress, Task
+from fluxmark.jobs.workers import Workers
+from fluxmark.services import jobs
+from fluxmark.services.reviewers import owner
+from tests.support.data import answer
+
+
+@pytest.fixture
+def workers():
+    with closing(Workers()) as workers:
+        yield workers
+
+
+def test_map_keeps_the_order_and_draws_items_only_as_needed(workers):
+    drawn = []
+    results = Task(workers).map(lambda n: n * n, (drawn.append(n) or n for n in range(1000)))
+    assert next(results) == 0
+    assert len(drawn) <= 2 * workers.slots + 1
+    assert list(results) == [n * n for n in range(1, 1000)]
+
+
+def test_progress_is_reported(workers):
+    reports = []
+    assert list(Task(workers, reports.append).mapper("Squaring")(abs, [-1, -2])) == [1, 2]
+    assert reports == [Progress("Squaring", done, 2) for done in range(3)]
+
+
+@pytest.mark.parametrize("is_past_return", [False, True])
+def test_cancelling_stops_only_work_that_can_stop_cleanly(workers, is_past_return):
+    task = Task(workers)
+    results = task.map(abs, range(100))
+    next(results)
+    if is_past_return:
+        task.finish_regardless()
+    task.cancel()
+    if is_past_return:
+        assert len(list(results)) == 99
+    else:
+        with pytest.raises(Cancelled):
+            list(results)
+
+
+def start(workspace, work, kind="orbits.test"):
+    return jobs.start_job(workspace, owner(workspace), kind, "Testing", work)
+
+
+def test_a_job_shows_its_progress_and_is_cancelled_over_rest(workspace, api, invite):
+    under_way = threading.Event()
+
+    def endless(task):
+        for _ in task.track(iter(int, 1), "Counting"):
+            under_way.set()
+
+    job, queued = start(workspace, endless), start(workspace, lambda task: "ran")
+    assert under_way.wait(60)
+    assert answer(api.get(f"/jobs/{job}"))["progress"]["stage"] == "Counting"
+    assert answer(api.get(f"/jobs/{queued}"))["state"] == "running"
+    answer(invite("colleague").post(f"/jobs/{job}/cancel"), 403)
+    api.post(f"/jobs/{job}/cancel")
+    assert answer(api.get(f"/jobs/{job}", params={"wait": 60}))["state"] == "cancelled"
+    assert answer(api.get(f"/jobs/{queued}", params={"wait": 60}))["result"] == "ran"
+
+
+@pytest.mark.parametrize(
+    ("error", "said"), [(BadInput("Too few"), "Too few"), (KeyError("/secret"), "unexpected")]
+)
+def test_a_failed_job_says_why_and_no_more(workspace, error, said):
+    def failing(task):
+        raise error
+
+    job = jobs.get_job(workspace, start(workspace, failing), wait_seconds=60)
+    assert job.state == "failed"
+    assert said in job.message
+    assert "secret" not in job.message

@@ -1,0 +1,86 @@
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from sqlalchemy import exc
+
+from fluxmark.errors import BadInput, Conflict
+from fluxmark.storage import label_log, migration, schema
+from fluxmark.storage.database import Database, find, insert
+from fluxmark.storage.label_log import Entry
+
+
+def entry(subject, value, supersedes=None):
+    return Entry(
+        domain="orbits",
+        subject_id=subject,
+        points=1000,
+        value=value,
+        author="a",
+        source="review",
+        supersedes=supersedes,
+    )
+
+
+def test_the_migrations_build_the_schema(workspace):
+    assert ScriptDirectory(migration.SCRIPTS).get_current_head() == schema.REVISION
+    with workspace.database.read() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
+
+
+@pytest.mark.parametrize("statement", ["UPDATE labels SET value = 'island'", "DELETE FROM labels"])
+def test_the_log_is_append_only(workspace, statement):
+    with workspace.database.write() as connection:
+        label_log.append(connection, "one", [entry(1, "separatrix")])
+    with pytest.raises(exc.DBAPIError, match="append-only"), workspace.database.write() as writing:
+        writing.exec_driver_sql(statement)
+
+
+def test_a_failed_write_leaves_nothing(workspace):
+    with pytest.raises(BadInput), workspace.database.write() as connection:
+        insert(connection, schema.event_types, name="ELM")
+        insert(connection, schema.event_types, id=2**70, name="too far")
+    with workspace.database.read() as connection:
+        assert find(connection, schema.event_types) is None
+
+
+def test_the_default_journal_is_safe_on_a_network_disk(open_workspace):
+    with open_workspace().database.read() as connection:
+        assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "truncate"
+        assert connection.exec_driver_sql("PRAGMA synchronous").scalar() == 2
+
+
+def test_an_address_of_another_engine_is_refused():
+    with pytest.raises(BadInput, match="postgresql"):
+        Database("mysql://secret@localhost/labels")
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.sampled_from(["island", "separatrix", "undo"]), max_size=12))
+def test_undo_behaves_as_a_stack_and_the_past_stays_readable(workspace, steps):
+    with workspace.database.write() as connection:
+        subject, stack, past = label_log.position(connection) + 1, [], {}
+
+        def in_force(until=None):
+            heads = label_log.heads_of(connection, "orbits", subject, "", until)
+            return heads[0] if heads else None
+
+        for number, step in enumerate(steps):
+            action, head = f"{subject}/{number}", in_force()
+            if step != "undo":
+                stack += label_log.append(
+                    connection, action, [entry(subject, step, head and head.id)]
+                )
+            elif stack:
+                for buried in stack[:-1]:
+                    with pytest.raises(Conflict):
+                        label_log.reversal(connection, [buried], "a")
+                label_log.append(
+                    connection, action, label_log.reversal(connection, [stack.pop()], "a")
+                )
+            expected = stack[-1].value if stack else None
+            assert getattr(in_force(), "value", None) == expected
+            past[label_log.position(connection)] = expected
+        assert {at: getattr(in_force(at), "value", None) for at in past} == past
