@@ -23,6 +23,7 @@ from fluxmark.science.shots.waveform import (
 )
 
 SHORTEST_PLASMA = 4  # ms
+ABOVE_FAST_TEETH = 2400.0  # Hz: a lower line in soft X-ray may be the sawteeth, and has to stay
 SHORTEST_DARKNESS = 0.003  # s without plasma, from which the soft X-ray zero is taken
 
 
@@ -58,7 +59,9 @@ def detect(shot: Shot) -> Detection:
 
     emission = sxr.waveform
     if ridge is not None:
-        emission = replace(emission, values=without_oscillation(emission, ridge, times))
+        lowest = ABOVE_FAST_TEETH if probe is sxr else 0
+        mode = replace(ridge, found=ridge.found & (ridge.frequency > lowest))
+        emission = replace(emission, values=without_oscillation(emission, mode, times))
     emission = _from_zero(emission, discharge)
     crashes = detect_crashes(emission, times, sxr.blind)
     return Detection(discharge, times, sxr, probe, ridge, emission, crashes)
@@ -94,12 +97,16 @@ def _from_zero(sxr: Waveform, discharge: Discharge) -> Waveform:
     """Remove the amplifier's offset, and turn a negative-going signal over."""
     first, last = sxr.positions(np.array(discharge.plasma)).tolist()
     stride = max(1, len(sxr.values) // 2000)
-    low, middle, high = np.quantile(sxr.values[first : last + 1 : stride], (0.02, 0.5, 0.98))
+    low, middle, high = np.quantile(
+        sxr.values[first : last + 1 : stride], (0.02, 0.5, 0.98)
+    ).tolist()
     dark = round(SHORTEST_DARKNESS * sxr.rate)
-    if first >= dark:
-        zero = np.median(sxr.values[:dark])
+    opening = float(np.median(sxr.values[:dark]))
+    # Without a current to go by, a record that opens far below its high level opens dark.
+    if first >= dark or abs(opening) < high / 4:
+        zero = opening
     elif len(sxr.values) - last >= 3 * dark:
-        zero = np.median(sxr.values[-dark:])
+        zero = float(np.median(sxr.values[-dark:]))
     else:
         zero = max(high, 0) if middle < 0 and high < -low / 4 else min(low, 0)
     return replace(sxr, values=(sxr.values - zero) * (1 if high + low >= 2 * zero else -1))

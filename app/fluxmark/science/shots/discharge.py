@@ -106,7 +106,7 @@ def _ramp_length(current: Floats, peak: float) -> int:
     rate = (current[high] - current[0]) / high
     reach = max(1, high // 10)
     level = (current[high + reach :] - current[high:-reach]) / reach < RAMP_SHARE * rate
-    return high + int(np.argmax(level)) if level.any() else high
+    return high + int(np.argmax(level)) + int(RAMP_SHARE * reach) if level.any() else high
 
 
 def _quench(current: Floats) -> int | None:

@@ -17,6 +17,7 @@ FEATURES = (
     Feature("mode_strength", "the oscillation's amplitude over the shot's strongest"),
     Feature("mode_share", "the oscillation's share of the signal's variance"),
     Feature("mode_steadiness", "the share of the amplitude that lasts all through a sawtooth"),
+    Feature("mode_clarity", "how clear of the noise the oscillation is in the stretch, up to 1"),
     Feature("mode_from_sxr", "whether modes are tracked in soft X-ray, for want of a probe"),
     Feature("teeth_visible", "whether the soft X-ray signal could show sawteeth"),
     Feature("in_sawteeth", "whether crashes are repeating"),
@@ -41,9 +42,25 @@ FEATURES = (
     Feature("locked_signal", "the locked-mode signal as a share of its highest"),
     Feature("locked_significance", "the locked-mode signal in units of its own wander"),
     Feature("rmp", "the RMP current at the start of the stretch, as a share of its highest"),
+    Feature("lock_signs", "the signs of a locked mode less those against, each counting about 1"),
     Feature("on_flat_top", "whether the plasma current is steady"),
     Feature("stretch_length", "the length of the stretch in ms"),
     Feature("since_change", "the ms since the stretch began"),
     Feature("until_change", "the ms until the stretch ends"),
 )
 FEATURE_NAMES = tuple(feature.name for feature in FEATURES)
+
+# What a simulation cannot know about another machine, or about where its reviewers put an edge.
+# The shipped model leaves these alone, and a refit may use them.
+LOCAL_FEATURES = (
+    "mode_prominence",
+    "mode_frequency",
+    "mode_strength",
+    "mode_share",
+    "mode_steadiness",
+    "crash_size",
+    "sawtooth_period",
+    "since_change",
+    "until_change",
+)
+PORTABLE_FEATURES = tuple(name for name in FEATURE_NAMES if name not in LOCAL_FEATURES)

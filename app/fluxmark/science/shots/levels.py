@@ -9,10 +9,11 @@ from fluxmark.science.shots.timeline import STEP
 from fluxmark.science.shots.waveform import Waveform
 
 SHIFT_REACH = 9  # ms on each side whose medians are compared
-RESPONSE_TIMES = np.array([0.3, 1, 2.5, 6, 15]) * STEP
+RESPONSE_TIMES = np.geomspace(0.3, 24, 11) * STEP
 KNEE_POINTS = 80
 KNEE_TRIALS = 48
 KNEE_SIGNIFICANCE = 60.0  # fall in the squared error, in variances of one point
+KNEE_TOLERANCE = 6.0  # the same, within which the earlier of two fits is preferred
 
 
 def shift_onsets(
@@ -33,6 +34,15 @@ def shift_onsets(
         if knee is not None:
             onsets.append(knee)
     return onsets
+
+
+def halfway_times(level: Floats, times: Floats, least: float) -> list[float]:
+    """When a level crosses the middle of its range, if that range is wider than `least`."""
+    present = ~np.isnan(level)
+    level, times = level[present], times[present]
+    if not len(level) or np.ptp(level) <= least:
+        return []
+    return (times[1:][np.diff(level > (level.min() + level.max()) / 2)] - STEP / 2).tolist()
 
 
 def fit_knee(
@@ -57,11 +67,13 @@ def fit_knee(
     response = -np.expm1(-np.maximum(since, 0) / RESPONSE_TIMES[:, None, None])
     turn = _unit_rows(response - trend * (response * trend).sum(axis=-1, keepdims=True))
     errors = values @ values - (trend @ values) ** 2 - (turn @ values) ** 2
-    best = np.unravel_index(errors.argmin(), errors.shape)
+    errors = errors.min(axis=0)
+    variance = max(errors.min(), 1e-6 * (values @ values)) / len(values)
     straight_error = values @ values - (_unit_rows(times) @ values) ** 2
-    if straight_error - errors[best] <= KNEE_SIGNIFICANCE * errors[best] / len(values):
+    if straight_error - errors.min() <= KNEE_SIGNIFICANCE * variance:
         return None
-    return float(trials[best[1]])
+    # A change that is under way can also pass for a trend with a later, lesser turn.
+    return float(trials[np.argmax(errors <= errors.min() + KNEE_TOLERANCE * variance)])
 
 
 def _unit_rows(rows: Floats) -> Floats:

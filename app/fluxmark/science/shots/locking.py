@@ -17,7 +17,7 @@ WANDER_LAG = 10  # ms
 
 
 def mode_signs(stretches: Stretches, episodes: list[Episode]) -> dict[str, Floats]:
-    """How the modes on either side ended and began, until fresh sawteeth show that they are gone."""
+    """How the modes on either side ended and began, unless sawteeth started in between."""
     before, after = _last_mode(stretches, 1), _last_mode(stretches, -1)
     slowing, fading, spin_up = np.array(
         [
@@ -101,6 +101,26 @@ def above_rest(values: Floats, usable: Bools) -> tuple[Floats, float]:
     # A signal that only wanders has no highest value worth the name.
     extent = max(highest - rest, 12 * wander, 1e-300)
     return (sizes - rest) / extent, max(float(wander / extent), 0.005)
+
+
+def count_signs(columns: dict[str, Floats]) -> Floats:
+    """The signs of locking added up, so that trees can weigh a mix that they never met."""
+
+    def sign(name: str, absent: float, present: float, against: float = 0.0) -> Floats:
+        """From −`against` at the value `absent` to 1 at `present`; 0 if it is not known."""
+        share = np.clip((columns[name] - absent) / (present - absent), 0, 1)
+        return np.nan_to_num(share * (1 + against) - against)
+
+    return (
+        2 * sign("slowing_before", 0.25, 0.7)
+        + 1.5 * sign("spin_up_after", 0.25, 0.7)
+        + sign("level_over_last_activity", 1.0, 0.6, against=0.5)
+        + sign("level_over_next_activity", 1.0, 0.6, against=0.25)
+        + 1.5 * sign("rotation_shift", 0.3, 0.8, against=1)
+        + 3 * sign("locked_signal", 0.2, 0.6, against=1)
+        + 0.5 * sign("rmp", 0.1, 0.5)
+        - 2 * sign("level_over_lowest", 1.05, 1.4)
+    )
 
 
 def _previous(marked: Bools) -> Ints:

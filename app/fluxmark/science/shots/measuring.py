@@ -5,8 +5,14 @@ import numpy as np
 from fluxmark.science.arrays import Floats
 from fluxmark.science.shots.detection import Detection
 from fluxmark.science.shots.features import FEATURE_NAMES
-from fluxmark.science.shots.levels import shift_onsets
-from fluxmark.science.shots.locking import above_rest, emission_signs, mode_signs, rotation_shifts
+from fluxmark.science.shots.levels import halfway_times, shift_onsets
+from fluxmark.science.shots.locking import (
+    above_rest,
+    count_signs,
+    emission_signs,
+    mode_signs,
+    rotation_shifts,
+)
 from fluxmark.science.shots.modes import Episode, find_modes
 from fluxmark.science.shots.resampling import bin_means, compact, per_millisecond
 from fluxmark.science.shots.sawteeth import Sawteeth, span_sawteeth, without_teeth
@@ -17,6 +23,8 @@ from fluxmark.science.shots.waveform import slow_waveform
 
 EMISSION_SHIFT = 0.06  # of the level: the least change in 12 ms that starts a new stretch
 LOCKED_SHIFT = 0.3  # the same for the locked-mode signal, of its highest value
+ROTATION_SHIFT = 4  # times its scatter; so slow a signal cuts only where nothing else can
+CLEAR_PROMINENCE = 2.5  # 11 dB: how much louder a mode is depends on the machine
 NEAR_CHANGE = 10  # ms: further from a change, the distance to it says nothing
 
 
@@ -35,7 +43,8 @@ def measure(shot: Shot, found: Detection) -> tuple[dict[str, Floats], Floats]:
     ]
     limits = [edges[0], edges[-1], flat_start, flat_end, *blind_edges]
     sawteeth: list[Sawteeth] = []
-    level, shifts = np.full(len(times), np.nan), []
+    shifts: list[float] = []
+    level = np.full(len(times), np.nan)
     if found.emission is not None:
         sawteeth, episodes = span_sawteeth(found.emission, found.crashes, episodes, limits)
         level, shifts = _emission_level(found, sawteeth)
@@ -43,6 +52,10 @@ def measure(shot: Shot, found: Detection) -> tuple[dict[str, Floats], Floats]:
     if not np.isnan(locked).all():
         field = slow_waveform("locked_mode", locked, times)
         shifts = shift_onsets(field, field.values, times, LOCKED_SHIFT) + shifts
+
+    rotation, scatter = _slow(shot, "rotation", found), _scatter(shot)
+    if found.emission is None and np.isnan(locked).all():
+        shifts = halfway_times(rotation, times, ROTATION_SHIFT * scatter)
 
     stretches = cut_stretches(times, episodes, sawteeth, limits, shifts)
     of_stretch = {
@@ -54,12 +67,16 @@ def measure(shot: Shot, found: Detection) -> tuple[dict[str, Floats], Floats]:
         "rmp": stretches.medians(above_rest(_slow(shot, "rmp", found), on_flat_top)[0], 0, 0.3),
         "stretch_length": np.diff(stretches.bounds).astype(float),
     }
+    prominence = np.where(columns["mode_prominence"] > 0, columns["mode_prominence"], np.nan)
+    clarity = np.minimum(stretches.medians(prominence) / CLEAR_PROMINENCE, 1)
+    of_stretch["mode_clarity"] = np.where(stretches.episode >= 0, clarity, np.nan)
     stretch = stretches.of_time
     columns |= {name: values[stretch] for name, values in of_stretch.items()}
-    shift, significance = rotation_shifts(_slow(shot, "rotation", found), _scatter(shot), columns)
+    shift, significance = rotation_shifts(rotation, scatter, columns)
     columns["rotation_shift_now"] = shift
     columns["rotation_shift"] = stretches.medians(shift)[stretch]
     columns["rotation_significance"] = stretches.medians(significance)[stretch]
+    columns["lock_signs"] = count_signs(columns)
     steps = np.arange(len(times))
     columns["since_change"] = np.minimum(steps - stretches.bounds[stretch], NEAR_CHANGE)
     columns["until_change"] = np.minimum(stretches.bounds[stretch + 1] - 1 - steps, NEAR_CHANGE)

@@ -8,17 +8,22 @@ from scipy.ndimage import grey_closing, grey_opening, median_filter, uniform_fil
 from fluxmark.science.arrays import Bools, Floats
 from fluxmark.science.shots.crashes import Crashes
 from fluxmark.science.shots.demodulation import FINE_STEPS, fine_envelope, fine_times
-from fluxmark.science.shots.ridge import WINDOW, Ridge
+from fluxmark.science.shots.precursors import repeating_bursts, steadiness_among_teeth
+from fluxmark.science.shots.ridge import FULL_PROMINENCE, WINDOW, Ridge
 from fluxmark.science.shots.slowing import final_slowing, turning_points
 from fluxmark.science.shots.timeline import STEP, runs
 from fluxmark.science.shots.waveform import Waveform
 
 SHORTEST_MODE = 3  # ms
-LONGEST_LAPSE = 0.006  # s: a mode that is lost for no longer, and had not slowed, went on
+# A mode that is lost for no longer, and had not slowed, went on. Twice this for a weak one.
+LONGEST_LAPSE = 0.005  # s
+LONGEST_DROWNING = 30  # ms
 LEAST_STEADINESS = 0.35  # of the amplitude, kept all through a tooth; a precursor keeps less
+TOOTH_HARMONICS = 4.5  # fast sawteeth put lines in soft X-ray up to this many times their rate
 FAINT = 0.2  # of the shot's strongest mode
-LEAST_SHARE = 0.12  # of a probe's variance; a faint mode must hold FAINT_SHARE
-FAINT_SHARE = 0.5
+LEAST_SHARE = 0.15  # of a probe's variance; a faint mode must hold FAINT_SHARE
+FAINT_SHARE = 0.7
+SHARE_BESIDE_TEETH = 0.6  # the core kink of the sawteeth reaches a probe too, but weakly
 EDGE_REACH = 10  # ms within an episode that set the amplitude its edge is measured by
 EDGE_SHARE = 0.1  # of that amplitude, at which a mode has appeared or gone
 FULL_SHARE = 0.75
@@ -50,31 +55,42 @@ class Modes:
 
 
 def find_modes(waveform: Waveform, ridge: Ridge, crashes: Crashes, times: Floats) -> Modes:
-    share = np.minimum(ridge.amplitude**2 / 2 / np.maximum(waveform.power, 1e-300), 1)
+    own_power = np.maximum(waveform.power - ridge.pickup**2 / 2, waveform.power / 4)
+    mode_power = (ridge.amplitude**2 + ridge.harmonics**2) / 2
+    share = np.minimum(mode_power / np.maximum(own_power, 1e-300), 1)
     if not ridge.found.any():
         return Modes([], np.ones(len(times)), share, np.zeros(len(times)))
     envelope = fine_envelope(waveform, ridge, times)
-    steadiness, sawtoothing = _steadiness(envelope, crashes, times)
-    present = ridge.found & (steadiness >= LEAST_STEADINESS)
+    steadiness, period = steadiness_among_teeth(envelope, crashes, times, waveform.role)
+    sawtoothing = period > 0
+    present = ridge.found & ~(sawtoothing & (steadiness < LEAST_STEADINESS))
+    if waveform.role == "mirnov":
+        present &= sawtoothing | ~repeating_bursts(envelope, ridge.found)
     lasting = grey_opening(ridge.amplitude * present, 2 * SHORTEST_MODE - 1, mode="constant")
     strength = ridge.amplitude / (lasting.max() or ridge.amplitude.max())
+    usual_share = median_filter(share, 5)
     if waveform.role == "mirnov":
         # Beside a real mode, a faint hum under the sawteeth or the noise is not another.
-        usual_share = median_filter(share, 5)
         faint = median_filter(strength, 5) < FAINT
         present &= usual_share >= np.where(faint, FAINT_SHARE, LEAST_SHARE)
-        present &= ~(faint & sawtoothing)
+        present &= ~(sawtoothing & (faint | (usual_share < SHARE_BESIDE_TEETH)))
+    else:
+        harmonic = sawtoothing & (ridge.frequency * period < TOOTH_HARMONICS)
+        present &= ~(harmonic & (usual_share < SHARE_BESIDE_TEETH))
 
     finder = _EdgeFinder(waveform, ridge, times, envelope)
     episodes: list[Episode] = []
     spans = [
-        span for span in _joined(present, ridge) if present[slice(*span)].sum() >= SHORTEST_MODE
+        span
+        for span in _joined(present, waveform.power)
+        if present[slice(*span)].sum() >= SHORTEST_MODE
     ]
     for index, (first, last) in enumerate(spans):
         before = spans[index - 1][1] - 1 if index else 0
         after = spans[index + 1][0] if index + 1 < len(spans) else len(times) - 1
         episode = Episode(finder.edge(last - 1, first, before), finder.edge(first, last - 1, after))
-        if episodes and _continues(episodes[-1].end, episode.onset):
+        weak = np.median(ridge.prominence[first:last]) < FULL_PROMINENCE
+        if episodes and _continues(episodes[-1].end, episode.onset, bool(weak)):
             episode = Episode(episodes.pop().onset, episode.end)
         episodes.append(episode)
     episodes = [episode for episode in episodes if _outlasts_a_tooth(episode, crashes)]
@@ -93,45 +109,21 @@ def _outlasts_a_tooth(episode: Episode, crashes: Crashes) -> bool:
     return end - start >= (SHORTEST_MODE - 0.5) * STEP
 
 
-def _steadiness(envelope: Floats, crashes: Crashes, times: Floats) -> tuple[Floats, Bools]:
-    """The amplitude without bursts shorter than a tooth, over that without pauses as short.
-
-    A mode that grows or decays keeps 1. Also which milliseconds have teeth.
-    """
-    steadiness, sawtoothing = np.ones(len(times)), np.zeros(len(times), dtype=bool)
-    for train in crashes.train_slices():
-        crash_times = crashes.times[train]
-        period = float(np.quantile(np.diff(crash_times), 0.75))
-        teeth = slice(*np.searchsorted(times, crash_times[[0, -1]] + np.array([-period, period])))
-        width = round(period / STEP * FINE_STEPS) | 1
-        smooth = uniform_filter1d(envelope, width // 8 | 1)
-        ratios = grey_opening(smooth, width) / np.maximum(grey_closing(smooth, width), 1e-300)
-        # Among fast teeth, noise leaves a pause unseen now and then.
-        usual = median_filter(ratios.reshape(-1, FINE_STEPS).mean(axis=1), 5)
-        steadiness[teeth], sawtoothing[teeth] = usual[teeth], True
-    return steadiness, sawtoothing
-
-
-def _joined(present: Bools, ridge: Ridge) -> list[tuple[int, int]]:
-    """Runs of the mode, joined where interference was loud enough to drown it in between."""
+def _joined(present: Bools, power: Floats) -> list[tuple[int, int]]:
+    """Runs of the mode, joined where interference louder than it lies between."""
     spans: list[tuple[int, int]] = []
     for first, last in runs(present):
-        if spans:
-            gap = slice(spans[-1][1], first)
-            either_side = min(ridge.amplitude[slice(*spans[-1])].max(), ridge.amplitude[first])
-            usual_noise = np.median(ridge.background[slice(*spans[-1])])
-            noise = ridge.background[gap].min()
-            if first - gap.start <= 3 * EDGE_REACH and noise > max(
-                either_side / 6, 2 * usual_noise
-            ):
+        if spans and first - spans[-1][1] <= LONGEST_DROWNING:
+            usual = np.median(power[slice(*spans[-1])])
+            if np.quantile(power[spans[-1][1] : first], 0.25) > 1.5 * usual:
                 first = spans.pop()[0]
         spans.append((first, last))
     return spans
 
 
-def _continues(end: Edge, onset: Edge) -> bool:
+def _continues(end: Edge, onset: Edge, weak: bool) -> bool:
     stopped = max(end.slowing, onset.slowing) > 1.5 * SLOWED
-    return onset.time - end.time <= (STEP if stopped else LONGEST_LAPSE)
+    return onset.time - end.time <= (STEP if stopped else LONGEST_LAPSE * (2 if weak else 1))
 
 
 class _EdgeFinder:
@@ -166,13 +158,14 @@ class _EdgeFinder:
 
     def _fading(self, first: int, near: int, way: int, full_size: float) -> tuple[float, float]:
         """When the envelope leaves for good, and when it was last at full size."""
-        last = int(np.clip(near + 2 * way, 0, len(self.times) - 1))
+        last = int(np.clip(near + way, 0, len(self.times) - 1))
         places = np.arange(min(first, last) * FINE_STEPS, (max(first, last) + 1) * FINE_STEPS)[
             ::way
         ]
         envelope = uniform_filter1d(self.envelope[places], 3)
         noise = 2.5 * np.median(self.ridge.background[min(first, near) : max(first, near) + 1])
-        if full_size < 2 * noise:  # too weak to time within the millisecond
+        noise_beyond = 2.5 * self.ridge.background[last]
+        if full_size < max(2 * noise, noise_beyond):  # too weak to time within the millisecond
             return self.times[near] + way * STEP / 2, float(self.times[near])
         full = np.flatnonzero(envelope >= min(FULL_SHARE * full_size, envelope.max()))[-1]
         visible = uniform_filter1d(envelope, FINE_STEPS // 2 + 1) >= max(
@@ -191,8 +184,18 @@ class _EdgeFinder:
         nearby = self.ridge.background[max(start - EDGE_REACH, 0) : start + EDGE_REACH]
         noise = float(np.quantile(nearby, 0.25)) * np.sqrt(WINDOW * rate / 6)
         first, last = self.waveform.positions(self.times[[start, limit]]).tolist()
-        floor = min(2 * self.ridge.pickup, full_size / 2)
+        floor = max(3 * self.ridge.pickup, min(self._ambient_swing(first, last), 0.6 * full_size))
         frequency = float(self.ridge.frequency[start])
         if full_size < CLEAR_CYCLES * noise / np.sqrt(rate / frequency / 2):
             return np.empty(0)
         return turning_points(self.sums, first, last, rate, frequency, float(noise), float(floor))
+
+    def _ambient_swing(self, first: int, last: int) -> float:
+        """How far slow noise swings, at its quietest in the 50 ms from sample `first` on."""
+        width = round(self.waveform.rate * STEP / 4)
+        bounds = np.arange(first, last, width if last > first else -width)[:201]
+        means = np.diff(self.sums[bounds]) / width
+        if len(means) < 16:
+            return 0.0
+        pieces = np.lib.stride_tricks.sliding_window_view(means, 16)[::4]
+        return float(2 * np.ptp(pieces, axis=1).min())

@@ -64,13 +64,17 @@ def _blocks(first: int, last: int, length: int) -> list[int]:
 
 def _steady_power(waveform: Waveform, starts: list[int], length: int, quantile: float) -> Floats:
     """The squared amplitude that a bin holds in nearly every block, or 0 if noise explains it."""
-    if not starts:
+    blocks = np.array([waveform.values[start : start + length] for start in starts])
+    if len(blocks):
+        # A gap or a saturated stretch is a straight line, and says nothing about pickup.
+        roughness = np.median(np.abs(np.diff(blocks[:, :: length // 32], 2)), axis=1)
+        blocks = blocks[roughness > 1e-9 * roughness.max()]
+    if not len(blocks):
         return np.zeros(length // 2 + 1)
-    blocks = np.stack([waveform.values[start : start + length] for start in starts])
     window = np.hanning(length)
     blocks -= blocks.mean(axis=1, keepdims=True)
     power = np.abs(np.fft.rfft(blocks * (2 * window / window.sum()))) ** 2
-    steady = np.sort(power, axis=0)[int(quantile * len(starts))]
+    steady = np.sort(power, axis=0)[int(quantile * len(blocks))]
     # With few blocks a quantile of noise scatters more widely.
-    threshold = LINE_OVER_NOISE * (1 + 2 / len(starts))
+    threshold = LINE_OVER_NOISE * (1 + 2 / len(blocks))
     return np.where(steady > threshold * median_filter(steady, NEIGHBOUR_BINS), steady, 0)

@@ -17,6 +17,7 @@ LOWEST_FREQUENCY = {"mirnov": 1000.0, "sxr": 1500.0}
 HIGHEST_FREQUENCY = 30e3
 NEIGHBOURHOOD = 8e3  # Hz about a peak, whose mean level is its background
 WIDEST_PEAK = 3.5e3  # Hz: a wider hump in the usual spectrum is the colour of the noise
+FLANK_BELOW = 3e3  # Hz
 FRAMES_AT_ONCE = 4096
 
 # The track's scores are natural logarithms of power over background.
@@ -33,6 +34,7 @@ class Ridge:
     found: Bools
     frequency: Floats  # Hz
     amplitude: Floats  # in the signal's units
+    harmonics: Floats  # the amplitude at twice and three times the frequency, together
     prominence: Floats  # ln of power over background
     background: Floats  # as an amplitude
     pickup: float  # the summed amplitude of the pickup lines
@@ -61,14 +63,18 @@ def follow_ridge(waveform: Waveform, times: Floats, blind: Bools, lines: list[Li
     found, frames = path >= 0, np.arange(len(times))
     if not found.any():
         nothing = np.zeros(len(times))
-        return Ridge(found, nothing + LOWEST_FREQUENCY["sxr"], nothing, nothing, nothing, pickup)
+        return Ridge(found, nothing + BIN_WIDTH, nothing, nothing, nothing, nothing, pickup)
 
     peaks = np.interp(frames, frames[found], _peak_bins(levels[found], path[found]))
     bins = np.rint(peaks).astype(np.intp)
+    overtones = np.rint(peaks * np.array([[2], [3]])).astype(np.intp)
+    overtone_power = power[frames, np.minimum(overtones, len(frequencies) - 1)]
+    overtone_power *= overtones < len(frequencies)
     return Ridge(
         found=found,
         frequency=np.maximum(peaks * frequencies[1], BIN_WIDTH),
         amplitude=unit * np.sqrt(power[frames, bins], dtype=np.float64),
+        harmonics=unit * np.sqrt(overtone_power.sum(axis=0), dtype=np.float64),
         prominence=prominence[frames, bins],
         background=unit * np.exp(background[frames, bins] / 2, dtype=np.float64),
         pickup=pickup,
@@ -108,6 +114,9 @@ def _background(levels: Floats, frequencies: Floats, blind: Bools) -> Floats:
     step = frequencies[1]
     seen = levels if blind.all() else levels[~blind]
     usual = uniform_filter1d(np.sort(seen, axis=0)[len(seen) // 5], 3)
+    # Removing each frame's trend dents the lowest bins, which would make red noise a peak.
+    lowest = frequencies <= LOWEST_FREQUENCY["mirnov"]
+    usual[lowest] = np.maximum.accumulate(usual[lowest][::-1])[::-1]
     colour = grey_opening(usual, round(WIDEST_PEAK / step) | 1, mode="nearest")
     whitened = levels - colour
     # Noise's mean power lies this far above its median, and its geometric mean, in ln.
@@ -124,6 +133,9 @@ def _scores(prominence: Floats, levels: Floats, frequencies: Floats) -> Floats:
     strongest = np.where(clear, strength, -np.inf).max(axis=1, keepdims=True)
     behind = np.clip(strongest - strength, 0, 4)
     scores = np.minimum(prominence, FULL_PROMINENCE) - NOISE_PROMINENCE - 0.4 * behind
+    # The flank of a slow change in level is loud at low frequency, but it is no peak.
+    low = int(np.searchsorted(frequencies, FLANK_BELOW))
+    scores[:, 2:low] -= FULL_PROMINENCE * (levels[:, 2:low] < levels[:, : low - 2])
     return scores.astype(np.float32)
 
 

@@ -15,6 +15,7 @@ LONGEST_TOOTH = 1.35  # periods
 USUAL_REACH = {-1: 0.8, 1: 0.5}
 KNEE_CONTEXT = 0.008  # s beyond the tooth, in which a new trend shows
 CRASH_GUARD = 0.08  # periods beside a crash that still belong to it
+LONGEST_PAUSE = 0.008  # s
 LONGEST_HANDOVER = 0.015  # s
 
 
@@ -33,19 +34,30 @@ def span_sawteeth(
 
     `limits` are other times at which sawteeth may well begin or end, such as a disruption.
     """
-    spans, episodes = [], list(episodes)
-    for train in crashes.train_slices():
+    spans: list[Sawteeth] = []
+    episodes = list(episodes)
+    for train in _unbroken(crashes):
         times = crashes.times[train]
         waits = np.diff(times)
-        edges = []
-        for way, crash, near in ((-1, times[0], waits[:5]), (1, times[-1], waits[-5:])):
-            edges.append(
-                _reach(emission, float(crash), float(np.median(near)), way, episodes, limits)
-            )
-        if spans and edges[0] <= spans[-1].end:
-            edges[0] = spans[-1].end
-        spans.append(Sawteeth(edges[0], edges[1], float(np.median(waits)), train))
+        start, end = (
+            _reach(emission, float(crash), float(np.median(near)), way, episodes, limits)
+            for way, crash, near in ((-1, times[0], waits[:5]), (1, times[-1], waits[-5:]))
+        )
+        start = max(start, spans[-1].end) if spans else start
+        spans.append(Sawteeth(start, end, float(np.median(waits)), train))
     return spans, episodes
+
+
+def _unbroken(crashes: Crashes) -> list[slice]:
+    """The trains, joined where only a few crashes were lost, as beneath a slowing mode."""
+    trains: list[slice] = []
+    for train in crashes.train_slices():
+        period = np.median(np.diff(crashes.times[train]))
+        pause = crashes.times[train.start] - crashes.times[train.start - 1]
+        if trains and pause <= period + min(4 * period, LONGEST_PAUSE):
+            train = slice(trains.pop().start, train.stop)
+        trains.append(train)
+    return trains
 
 
 def without_teeth(emission: Waveform, crashes: Crashes, spans: list[Sawteeth]) -> Waveform:
@@ -79,7 +91,14 @@ def _reach(
 
     guard = max(CRASH_GUARD * period, STEP / 4)
     knee = fit_knee(emission, between(guard, longest + KNEE_CONTEXT), between(0, longest))
-    reach = USUAL_REACH[way] * period if knee is None else way * (knee - crash)
+    if knee is not None:
+        reach = way * (knee - crash)
+    else:
+        # The half tooth beyond the crash should slope like the same half of the tooth within.
+        beyond, within = (
+            _slope(emission, between(guard - back, period / 2 - back)) for back in (0, period)
+        )
+        reach = USUAL_REACH[way] * period if beyond * within > within**2 / 4 else guard
     for index, episode in enumerate(episodes):
         edge = episode.onset if way > 0 else episode.end
         gone, full = way * (edge.time - crash), way * (edge.full_time - crash)
@@ -91,8 +110,15 @@ def _reach(
             side = "onset" if way > 0 else "end"
             episodes[index] = replace(episode, **{side: Edge(at(reach), edge.full_time, 0.0)})
             return at(reach)
-    nearby = [way * (limit - crash) for limit in limits if 0 <= way * (limit - crash) <= longest]
+    distances = [way * (limit - crash) for limit in limits]
+    nearby = [distance for distance in distances if 0 <= distance <= longest]
     return at(min(nearby, default=reach))
+
+
+def _slope(emission: Waveform, span: tuple[float, float]) -> float:
+    first, last = emission.positions(np.array(span))
+    part = emission.values[first : last + 1]
+    return float(part @ np.linspace(-1, 1, len(part)) / len(part)) if len(part) > 1 else 0.0
 
 
 def _handover(guess: float, gone: float, full: float, longest: float) -> float:

@@ -3,13 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d, minimum_filter1d
+from scipy.ndimage import maximum_filter1d, median_filter, minimum_filter1d
 
 from fluxmark.science.arrays import Floats, Ints
 
 # The means of this long before and after a time are compared, half as long apart.
 WINDOWS = (1e-4, 2e-4, 4e-4, 8e-4, 1.6e-3)  # s
 PLACES_PER_WINDOW = 4
+TREND_WINDOWS = 14
 NOISE_BLOCK = (0.012, 30)  # the noise is judged over this many seconds, or windows if longer
 LEAST_SIGNIFICANCE = 3.5  # standard deviations; a train of such steps is no accident
 CLEAR_SIGNIFICANCE = 8.0
@@ -24,7 +25,7 @@ class Steps(NamedTuple):
     windows: Ints  # in samples
 
     def pick(self, chosen: np.ndarray | slice) -> "Steps":
-        return Steps(*(column[chosen] for column in self))
+        return Steps._make(column[chosen] for column in self)
 
 
 def find_steps(sums: Floats, rate: float) -> tuple[Steps, Steps]:
@@ -37,6 +38,10 @@ def find_steps(sums: Floats, rate: float) -> tuple[Steps, Steps]:
         places = np.arange(reach, len(sums) - reach, stride)
         before = sums[places - guard] - sums[places - reach]
         drops = (before - sums[places + reach] + sums[places + guard]) / width
+        # What is left of a ramp, or of a level on its way elsewhere, is no step.
+        coarse = drops[::2]
+        trend = median_filter(coarse, TREND_WINDOWS * width // (2 * stride) | 1, mode="mirror")
+        drops -= np.repeat(trend, 2)[: len(drops)]
         block = round(max(NOISE_BLOCK[0] * rate, NOISE_BLOCK[1] * width) / stride)
         if len(drops) >= block // 4:
             falls.append(_peaks(drops, places, width, stride, block))

@@ -11,7 +11,7 @@ from fluxmark.science.learning.calibration import fit_calibration
 from fluxmark.science.learning.growth import grow_forest
 from fluxmark.science.learning.model import Model
 from fluxmark.science.shots.evidence import gather_evidence
-from fluxmark.science.shots.features import FEATURE_NAMES, FEATURE_VERSION
+from fluxmark.science.shots.features import FEATURE_NAMES, FEATURE_VERSION, PORTABLE_FEATURES
 from fluxmark.science.shots.simulation.campaign import simulate_shot
 from fluxmark.science.shots.simulation.conditions import JTEXT, WIDE
 from fluxmark.science.shots.states import (
@@ -61,17 +61,20 @@ def fit_model(shots: list[Rows]) -> tuple[Model, Rows]:
         map(np.concatenate, zip(*part, strict=True))
         for part in (shots[held_out:], shots[:held_out])
     )
+    portable = [FEATURE_NAMES.index(name) for name in PORTABLE_FEATURES]
     forest = grow_forest(
-        features,
+        features[:, portable],
         states,
         len(STATES),
         n_trees=TREES,
         criterion="infogain",
         seed=TRAINING_SEED,
-        features_per_node=len(FEATURE_NAMES) // 3,
+        features_per_node=len(portable) // 2,
         min_rows_to_split=MIN_ROWS_TO_SPLIT,
     )
     settings = {"trained_on": "simulated shots", "shots": len(shots) - held_out}
-    model = Model("shots", FEATURE_NAMES, STATES, forest, FEATURE_VERSION, TRAINING_SEED, settings)
-    calibration = fit_calibration(forest.probabilities(test_features), test_states)
+    model = Model(
+        "shots", PORTABLE_FEATURES, STATES, forest, FEATURE_VERSION, TRAINING_SEED, settings
+    )
+    calibration = fit_calibration(forest.probabilities(test_features[:, portable]), test_states)
     return replace(model, calibration=calibration), (test_features, test_states)

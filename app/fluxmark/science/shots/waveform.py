@@ -22,6 +22,7 @@ from fluxmark.science.shots.timeline import STEPS_PER_SECOND, millisecond_edges
 WORKING_RATE = 70e3  # Hz: faster signals are averaged down to between this and twice this
 SLOWEST_WAVEFORM = 8e3  # Hz: ten samples in the shortest sawtooth
 MOST_SAMPLES = 30_000_000  # at the working rate: over 200 s
+SHORTEST_VIEW = 21  # ms: a shorter dip out of saturation shows too little to judge
 SHORTEST_SATURATION = 3  # ms: a shorter one only clips the top of a tooth or a burst
 
 
@@ -74,11 +75,11 @@ def open_channel(shot: Shot, role: str, times: Floats, slowest: float) -> Channe
         # A clipped Mirnov signal still oscillates, but a clipped level shows no crash.
         railed = (values == np.nanmax(high)) | (values == np.nanmin(low))
         stuck |= bin_means(railed.astype(np.float32), edges) > 0.4
-    stuck = grey_closing(stuck, SHORTEST_SATURATION + 2)
+    stuck = grey_opening(grey_closing(stuck, SHORTEST_SATURATION + 2), SHORTEST_SATURATION)
+    stuck = grey_closing(np.pad(stuck, SHORTEST_VIEW), SHORTEST_VIEW)[SHORTEST_VIEW:-SHORTEST_VIEW]
     unseen = {
         f"the {name} signal has a gap": ~present,
-        f"the {name} signal is saturated or dead": grey_opening(stuck, SHORTEST_SATURATION)
-        & present,
+        f"the {name} signal is saturated or dead": stuck & present,
     }
     # Scaled, as the square of a signal in small or large units can leave the range of float32.
     scale = float(np.nanmax(high) - np.nanmin(low)) or 1.0
@@ -111,6 +112,7 @@ def _evenly(signal: Signal, values: Floats) -> tuple[Floats, float, float]:
             f"A fast signal lasts {signal.end - first:,.0f} s, "
             f"and the limit at its rate is {MOST_SAMPLES / rate:,.0f} s."
         )
+    even: Floats
     if signal.uneven_times is None:
         stride = min(stride, len(values))
         blocks = values[: len(values) // stride * stride].reshape(-1, stride)

@@ -33,6 +33,8 @@ SUCCESSORS: dict[str, dict[str, float]] = {
 }
 FIRST_STATES: dict[str, float] = {"": 2, "ST": 5, "RTM": 3, "RTM+ST": 1}
 FREE_LENGTH = (0.02, 0.2)  # s
+BRIEF_LENGTH = (0.006, 0.02)  # s, as on a small machine
+BRIEF_CHANCE = 0.15
 FEWEST_TEETH = 4
 
 
@@ -99,6 +101,7 @@ def _free_sequence(
         states.append(state)
         # A pause in the sawteeth, like a run of them, only shows over a few periods.
         shortest = FEWEST_TEETH * period if "ST" in state else 2 * period
-        lengths.append(max(draw(random, FREE_LENGTH), shortest))
+        brief = "ST" not in state and random.random() < BRIEF_CHANCE
+        lengths.append(max(draw(random, BRIEF_LENGTH if brief else FREE_LENGTH), shortest))
         choices = SUCCESSORS[state]
     return tuple(states), np.array(lengths[1:])

@@ -52,6 +52,7 @@ def record(
     mirnov = size * mode / np.float32(np.hypot(1, harmonic))
     mirnov += draw(random, conditions.precursor_size) * precursor
     turbulence = fast(draw(random, conditions.mirnov_noise) * (0.3 + 0.7 * plasma.current))
+    turbulence += draw(random, conditions.mode_turbulence) * size
     mirnov += turbulence * _noise(random, conditions, times)
     # Each crash also jolts the probe.
     jolts = np.searchsorted(times, crash_times)[:, None] + np.arange(3)
