@@ -30,7 +30,7 @@ def test_a_given_axis_is_kept_and_the_frame_survives_json(make):
 
 @given(bend=st.floats(0, 5), scale=st.floats(1e-3, 1e3), shuffled=st.booleans())
 def test_the_axis_of_a_bean_is_found_in_any_units_and_order(make, bend, scale, shuffled):
-    orbits = [scale * (make.bean(points, bend) + (9, 2)) for points in nest(make)]
+    orbits = [scale * np.add(make.bean(points, bend), (9, 2)) for points in nest(make)]
     if shuffled:
         orbits = [np.random.default_rng(0).permutation(points) for points in orbits]
     assert np.array(find_frame(plot_of(orbits)).axis) / scale == pytest.approx((9, 2), abs=0.02)

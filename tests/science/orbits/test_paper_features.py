@@ -43,12 +43,12 @@ def test_features_equal_a_plain_reading_of_the_paper(make):
     expected = [lserr.max(), lserr.min(), lserr.mean(), lserr.std()]
     expected += [spread.mean(), spread.max(), spread.min()]
     expected += [*plain_alignment(fine), *plain_alignment(coarse), 0]
-    np.testing.assert_allclose(paper_features(theta, r)[0], expected, atol=0.01)
+    np.testing.assert_allclose(paper_features(theta, r)[0], expected, atol=1e-7)
 
 
 @given(scale=st.floats(1e-4, 1e4), shift=st.floats(-30, 30), label=st.sampled_from(CLASSES))
 def test_scale_and_translation_change_nothing(make, scale, shift, label):
-    points = make.of_class(label) + (0.01, 0.02)
+    points = np.add(make.of_class(label), (0.01, 0.02))
     axis = (shift * scale, -shift * scale)
     np.testing.assert_allclose(
         features_of(points * scale + axis, axis), features_of(points), atol=1e-5
@@ -81,6 +81,12 @@ def test_alignment_tells_equal_curves_from_mirrored_ones():
 def test_a_perfect_circle_is_not_its_rounding_magnified(make):
     circle = make.points(np.exp(2.4j * np.arange(2000)))
     assert features_of(circle)[:4].max() < 1e-5
+
+
+def test_the_smoothing_is_pywavelets_own_at_odd_lengths_too(make):
+    curves = figure_curves(*Frame((0.0, 0.0)).polar(make.surface(1501)))
+    expected = pywt.wavedec(curves.scaled, "bior3.1", "periodization", level=4)[0] / 4
+    np.testing.assert_allclose(curves.coarse, expected, atol=1e-12)
 
 
 def test_short_curves_are_not_decimated():

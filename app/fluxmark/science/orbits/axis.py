@@ -41,12 +41,13 @@ class Ring:
     shape: Floats
     thickness: float
     empty: float  # the largest share of the turn without a point
+    off_centre: float  # how far from its centre the origin lies, where the ring itself is at 1
 
     @classmethod
     def through(cls, sample: Floats) -> "Ring":
         # A midline passes through the islands of a short chain, so the ellipse competes with it.
         shapes = (own_shape(sample, may_bend=False), own_shape(sample))
-        rings = [cls(sample, shape, *ring_quality(straighten(sample, shape))) for shape in shapes]
+        rings = [cls(sample, shape, *ring_quality(sample, shape)) for shape in shapes]
         return min(rings, key=lambda ring: ring.thickness)
 
     @property
@@ -57,12 +58,9 @@ class Ring:
     def closed(self) -> bool:
         return self.empty < LARGEST_EMPTY_SHARE
 
-    def is_surface_round(self, place: Floats) -> bool:
-        return (
-            self.empty < WHOLE
-            and self.thickness < THICK
-            and math.hypot(*straighten(place, self.shape)[0]) < WELL_INSIDE
-        )
+    @property
+    def is_surface_round_origin(self) -> bool:
+        return self.empty < WHOLE and self.thickness < THICK and self.off_centre < WELL_INSIDE
 
 
 def estimate_axis(rings: Sequence[Ring]) -> tuple[float, float]:

@@ -128,7 +128,7 @@ def _gaps(turns: Floats, order: Ints) -> tuple[float, float, float]:
         empty += gaps[i] if gaps[i] * count > WIDE_GAP else 0.0
     for i in range(count):
         nearest = 1.0
-        for back in range(1, GAPS_COMPARED + 1):
+        for back in range(1, min(GAPS_COMPARED, count) + 1):
             nearest = min(nearest, abs(gaps[i] - gaps[i - back]) / (gaps[i] + gaps[i - back]))
         disorder += nearest
     return largest, empty, disorder / count

@@ -45,7 +45,7 @@ def find_dynamics(flat: Flattened, nearest: Neighbours) -> Dynamics:
         )
     resolved, in_chain = rotation.disagreement < RESOLVED_ROTATION, _in_chain(resonance, rotation)
     return Dynamics(
-        features=parting_features(flat, nearest)
+        features=parting_features(nearest)
         | spectrum_features(spectrum, len(flat.turns))
         | rotation_features(flat, rotation, period, spectrum.floor)
         | resonance_features(resonance, rotation, spectrum.floor),

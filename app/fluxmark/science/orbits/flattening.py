@@ -7,7 +7,7 @@ import numpy as np
 
 from fluxmark.science.arrays import Floats, Ints
 from fluxmark.science.orbits.kernels import SMALLEST, kernel
-from fluxmark.science.orbits.splines import evaluate_periodic, fit_periodic
+from fluxmark.science.orbits.splines import evaluate_periodic, fit_periodic, knot_limit
 from fluxmark.science.orbits.straightening import LENGTH, MIDLINE, MIDLINE_TERMS, WIDTH, straighten
 
 OUTLINE_TURNS = np.arange(64) / 64
@@ -23,19 +23,36 @@ class Flattened(NamedTuple):
     order: Ints  # sorts `turns`
     outline: Floats  # the smooth curve's straightened radius at OUTLINE_TURNS
     radius: float  # of the circle with the smooth curve's area, before straightening
-    at_axis: bool = False  # the orbit is so near the axis that its own middle stands in for it
+    at_axis: bool  # the orbit is so near the axis that its own middle stands in for it
 
 
-def flatten(points: Floats, shape: Floats) -> Flattened:
+def flatten(
+    points: Floats, shape: Floats, at_axis: bool = False, for_display: bool = False
+) -> Flattened:
+    knots = knot_limit(len(points), for_display)
+    ring, turns, rise, offset, outline, radius = _flatten(points, shape, knots, OUTLINE_TURNS)
+    return Flattened(ring, turns, rise, offset, turns.argsort(), outline, radius, at_axis)
+
+
+@kernel
+def _flatten(
+    points: Floats, shape: Floats, most_knots: int, outline_turns: Floats
+) -> tuple[Floats, Floats, Floats, Floats, Floats, float]:
     ring = straighten(points, shape)
     turns, distances, scale = _to_polar(ring)
-    curve = fit_periodic(turns, distances)
+    curve = fit_periodic(turns, distances, most_knots)
     smooth, slopes = evaluate_periodic(curve, turns)
     rise, offset = _distances_from_curve(ring, distances, smooth, slopes, shape, scale)
     # Across the gaps of an island chain the curve is a guess; the points bound it.
-    outline = evaluate_periodic(curve, OUTLINE_TURNS)[0].clip(smooth.min(), smooth.max()) * scale
-    radius = math.sqrt(outline @ outline / len(outline) * shape[LENGTH] * shape[WIDTH])
-    return Flattened(ring, turns, rise, offset, turns.argsort(), outline, radius)
+    lowest = highest = smooth[0]
+    for distance in smooth:
+        lowest, highest = min(lowest, distance), max(highest, distance)
+    outline, _ = evaluate_periodic(curve, outline_turns)
+    area = 0.0
+    for i in range(len(outline)):
+        outline[i] = min(max(outline[i], lowest), highest) * scale
+        area += outline[i] ** 2 / len(outline)
+    return ring, turns, rise, offset, outline, math.sqrt(area * shape[LENGTH] * shape[WIDTH])
 
 
 @kernel

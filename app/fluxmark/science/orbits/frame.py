@@ -11,11 +11,11 @@ from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.axis import Ring, estimate_axis
 from fluxmark.science.orbits.band import find_band
 from fluxmark.science.orbits.flattening import Flattened, flatten
-from fluxmark.science.orbits.kernels import SMALLEST
+from fluxmark.science.orbits.kernels import SMALLEST, kernel, kernel_array
 from fluxmark.science.orbits.plot import Geometry, Plot
 from fluxmark.science.orbits.straightening import (
-    ORIGIN,
     ROUND,
+    SAMPLE,
     about_origin,
     best_shape,
     mean_radius,
@@ -47,31 +47,57 @@ class Frame:
 
     def polar(self, points: Floats) -> tuple[Floats, Floats]:
         """θ in [-π, π] and r about the axis; in a slab, its own angle and radial coordinate."""
-        points = np.asarray(points, dtype=float)
+        points = kernel_array(points)
         if self.geometry == "slab":
             return (points[:, 0] + math.pi) % math.tau - math.pi, points[:, 1].copy()
-        x, y = points[:, 0] - self.axis[0], points[:, 1] - self.axis[1]
-        return np.arctan2(y, x), np.abs(x + 1j * y)
+        x, y, r = _about_axis(points, *map(float, self.axis))
+        return np.arctan2(y, x), r
 
     def centred(self, points: Floats) -> Floats:
         """The points about the axis in units of `size`. A slab is rolled into a ring."""
-        points = np.ascontiguousarray(points, dtype=float)
-        centred = ((points - self.axis) / self.size).clip(-FAR, FAR)
-        if self.geometry == "toroidal":
-            return centred
-        radius = np.maximum(centred[:, 1] + SLAB_HOLE, SMALLEST)
-        return np.column_stack([radius * np.cos(points[:, 0]), radius * np.sin(points[:, 0])])
+        return self._centred(points, near=0.0)[0]
 
-    def flattened(self, points: Floats) -> Flattened:
+    def flattened(self, points: Floats, for_display: bool = False) -> Flattened:
         """One or more points laid flat, with lengths in units of `size`."""
-        centred = self.centred(points)
         if self.geometry == "slab":
-            return flatten(centred, np.array(ROUND))
-        at_axis = bool(np.abs(centred).max() < AT_THE_AXIS)
-        if at_axis:
-            centred -= centred.mean(axis=0)
-        flat = flatten(centred, best_shape(centred, np.array(self.shape)))
-        return flat._replace(at_axis=at_axis)
+            return flatten(self.centred(points), np.array(ROUND), False, for_display)
+        centred, at_axis = self._centred(points, near=AT_THE_AXIS)
+        return flatten(centred, best_shape(centred, np.array(self.shape)), at_axis, for_display)
+
+    def _centred(self, points: Floats, near: float) -> tuple[Floats, bool]:
+        points = kernel_array(points)
+        centred, at_axis = _scaled(points, *map(float, (*self.axis, self.size)), near)
+        if self.geometry == "slab":
+            radius = np.maximum(centred[:, 1:] + SLAB_HOLE, SMALLEST)
+            centred = radius * np.hstack([np.cos(points[:, :1]), np.sin(points[:, :1])])
+        return centred, at_axis
+
+
+@kernel
+def _about_axis(points: Floats, axis_r: float, axis_z: float) -> tuple[Floats, Floats, Floats]:
+    x, y, r = np.empty(len(points)), np.empty(len(points)), np.empty(len(points))
+    for i in range(len(points)):
+        x[i], y[i] = points[i, 0] - axis_r, points[i, 1] - axis_z
+        r[i] = math.sqrt(x[i] ** 2 + y[i] ** 2)
+    return x, y, r
+
+
+@kernel
+def _scaled(
+    points: Floats, axis_r: float, axis_z: float, size: float, near: float
+) -> tuple[Floats, bool]:
+    """Points that are all `near` the axis are centred on their own mean, and that is reported."""
+    scaled = np.empty((len(points), 2))
+    farthest = sum_x = sum_y = 0.0
+    for i in range(len(points)):
+        x = scaled[i, 0] = min(max((points[i, 0] - axis_r) / size, -FAR), FAR)
+        y = scaled[i, 1] = min(max((points[i, 1] - axis_z) / size, -FAR), FAR)
+        farthest, sum_x, sum_y = max(farthest, abs(x), abs(y)), sum_x + x, sum_y + y
+    if farthest < near:
+        for i in range(len(points)):
+            scaled[i, 0] -= sum_x / len(points)
+            scaled[i, 1] -= sum_y / len(points)
+    return scaled, farthest < near
 
 
 def find_frame(plot: Plot) -> Frame:
@@ -81,7 +107,7 @@ def find_frame(plot: Plot) -> Frame:
         return Frame(plot.axis or (0.0, 0.0), plot.geometry)
     orbits = [points for points in orbits if len(points) >= FEWEST_POINTS] or orbits
     orbits = orbits[:: math.ceil(len(orbits) / MOST_ORBITS)]
-    samples = [sample_of(points) for points in orbits]
+    samples = [sample_of(kernel_array(points), SAMPLE) for points in orbits]
     if plot.geometry == "slab":
         radial = np.concatenate(samples)[:, 1]
         frame = Frame((0.0, float(radial.min())), "slab", float(np.ptp(radial)) or 1.0)
@@ -101,7 +127,7 @@ def _toroidal_frame(samples: list[Floats], axis: tuple[float, float] | None) -> 
         frame = _sized(np.array(axis), samples)
     rings = [Ring.through(frame.centred(sample)) for sample in samples]
     # The shape of the largest thin surface round the axis holds for everything inside it.
-    surfaces = [ring for ring in rings if ring.is_surface_round(ORIGIN)]
+    surfaces = [ring for ring in rings if ring.is_surface_round_origin]
     if not surfaces:
         return frame
     outermost = max(surfaces, key=lambda ring: mean_radius(ring.shape))

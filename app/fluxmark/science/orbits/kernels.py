@@ -26,9 +26,17 @@ def kernel(function: Function) -> Function:
     return compile_(function)  # type: ignore[return-value]
 
 
+def kernel_array(values: Floats) -> Floats:
+    """Any other type, layout or a read-only flag would make Numba compile the kernels again."""
+    return np.require(values, np.float64, "CW")
+
+
 def decades(value: float, reference: float = 1.0) -> float:
     """log10(value / reference), for two relative lengths that may be 0."""
-    return math.log10(max(value, SMALLEST) / max(reference, SMALLEST))
+    return math.log10(
+        (value if value > SMALLEST else SMALLEST)
+        / (reference if reference > SMALLEST else SMALLEST)
+    )
 
 
 @kernel

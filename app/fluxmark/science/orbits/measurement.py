@@ -12,7 +12,7 @@ from fluxmark.science.orbits.band import band_features, count_clusters, find_ban
 from fluxmark.science.orbits.dynamics import Dynamics, find_dynamics
 from fluxmark.science.orbits.features import FEATURE_NAMES, PAPER_FEATURES
 from fluxmark.science.orbits.frame import FEWEST_POINTS, Frame
-from fluxmark.science.orbits.kernels import SMALLEST, kernel
+from fluxmark.science.orbits.kernels import SMALLEST, kernel, kernel_array
 from fluxmark.science.orbits.neighbours import find_neighbours, neighbour_features
 from fluxmark.science.orbits.order import find_order
 from fluxmark.science.orbits.paper_features import paper_features
@@ -51,7 +51,7 @@ def measure_orbit(
 
 
 def _measure(orbit: Orbit, length: int, frame: Frame, feature_set: FeatureSet) -> Measurement:
-    points = np.ascontiguousarray(orbit.points[:length], dtype=float)
+    points = kernel_array(orbit.points[:length])
     count = len(points)
     whole = count == len(orbit.points)
     lost = orbit.lost and whole

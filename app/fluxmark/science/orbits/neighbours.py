@@ -19,13 +19,16 @@ SHORT_WAIT, MEDIUM_WAIT = 6, 40  # punctures; the long wait is a third of the or
 
 
 class Neighbours(NamedTuple):
-    pairs: Ints  # (queries, 2): a point and its nearest neighbour
+    # After 1 puncture and after each wait: the mean and the geometric mean distance, in ring
+    # radii, between points that were nearest neighbours.
+    separations: tuple[tuple[float, float], ...]
     scattered: float  # the mean of (smaller / larger spread) of the neighbourhoods: 0 on a curve
     typically_scattered: float  # the geometric mean of the same
 
 
 def find_neighbours(flat: Flattened) -> Neighbours:
-    return Neighbours(*_neighbourhoods(flat.turns, flat.rise, flat.order))
+    pairs, *scatters = _neighbourhoods(flat.turns, flat.rise, flat.order)
+    return Neighbours(_separations(flat.ring, pairs), *scatters)
 
 
 def neighbour_features(neighbours: Neighbours) -> dict[str, float]:
@@ -35,18 +38,9 @@ def neighbour_features(neighbours: Neighbours) -> dict[str, float]:
     }
 
 
-def separation(flat: Flattened, neighbours: Neighbours, wait: int) -> tuple[float, float]:
-    """The mean and the geometric mean distance of neighbours `wait` punctures on, in ring radii."""
-    return _separation(flat.ring, neighbours.pairs, wait)
-
-
-def parting_features(flat: Flattened, neighbours: Neighbours) -> dict[str, float]:
+def parting_features(neighbours: Neighbours) -> dict[str, float]:
     """Distances are compared with those one puncture on, since noise made the pairs look closer."""
-    long_wait = len(flat.turns) // 3
-    first, short, medium, long = (
-        separation(flat, neighbours, min(wait, long_wait))
-        for wait in (1, SHORT_WAIT, MEDIUM_WAIT, long_wait)
-    )
+    first, short, medium, long = neighbours.separations
     return {
         "short_parting": decades(short[0], first[0]),
         "medium_parting": decades(medium[0], first[0]),
@@ -98,6 +92,17 @@ def _neighbourhoods(turns: Floats, rise: Floats, order: Ints) -> tuple[Ints, flo
         ratio = math.sqrt(max(xx + yy - difference, 0.0) / (xx + yy + difference + SMALLEST**2))
         total, logarithms = total + ratio, logarithms + math.log(ratio + math.sqrt(SMALLEST))
     return pairs, total / queries, math.exp(logarithms / queries)
+
+
+@kernel
+def _separations(ring: Floats, pairs: Ints) -> tuple[tuple[float, float], ...]:
+    long_wait = len(ring) // 3
+    return (
+        _separation(ring, pairs, min(1, long_wait)),
+        _separation(ring, pairs, min(SHORT_WAIT, long_wait)),
+        _separation(ring, pairs, min(MEDIUM_WAIT, long_wait)),
+        _separation(ring, pairs, long_wait),
+    )
 
 
 @kernel

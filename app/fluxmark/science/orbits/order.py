@@ -8,7 +8,7 @@ import numpy as np
 from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.flattening import Flattened
 from fluxmark.science.orbits.kernels import SMALLEST, kernel
-from fluxmark.science.orbits.neighbours import Neighbours, separation
+from fluxmark.science.orbits.neighbours import Neighbours
 
 # A map keeps neighbours together for one puncture, even in chaos. In a shuffled orbit they land
 # as far apart as any two points; this share of that is the dividing line.
@@ -26,9 +26,9 @@ def find_order(
     points: Floats, theta: Floats, flat: Flattened, neighbours: Neighbours
 ) -> Literal["traced", "sorted", "shuffled"]:
     spread, unevenness = _spread_and_unevenness(flat.ring)
-    if unevenness > SMOOTH and _is_sorted(points, (theta / math.tau, flat.turns)):
+    if unevenness > SMOOTH and _is_sorted(points, theta, flat.turns):
         return "sorted"
-    return "shuffled" if separation(flat, neighbours, 1)[0] > SHUFFLED * spread else "traced"
+    return "shuffled" if neighbours.separations[0][0] > SHUFFLED * spread else "traced"
 
 
 @kernel
@@ -50,7 +50,7 @@ def _spread_and_unevenness(ring: Floats) -> tuple[float, float]:
 
 
 @kernel
-def _is_sorted(points: Floats, angles: tuple[Floats, Floats]) -> bool:
+def _is_sorted(points: Floats, theta: Floats, turns: Floats) -> bool:
     """Whether either coordinate or either angle sweeps once through its range, up or down."""
     count = len(points)
     key = np.empty(count)
@@ -60,10 +60,10 @@ def _is_sorted(points: Floats, angles: tuple[Floats, Floats]) -> bool:
                 key[i] = sign * (points[i, coordinate] - points[0, coordinate])
             if _sweeps_up(key):
                 return True
-        for turns in angles:
+        for angle, turn in ((theta, math.tau), (turns, 1.0)):
             key[0] = 0.0
             for i in range(1, count):
-                step = sign * (turns[i] - turns[i - 1])
+                step = sign * (angle[i] - angle[i - 1]) / turn
                 key[i] = key[i - 1] + step - math.floor(step + BACKLASH)
             if key[-1] < 1 + 2 * BACKLASH and _sweeps_up(key):
                 return True

@@ -8,9 +8,10 @@ import pywt
 
 from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.kernels import kernel
-from fluxmark.science.orbits.windows import Windows, local_features
+from fluxmark.science.orbits.windows import local_features
 
-WAVELET = pywt.Wavelet("bior3.1")
+# Divided by √2, so that the smoothed curves keep their scale.
+LOW_PASS = tuple(weight / math.sqrt(2) for weight in pywt.Wavelet("bior3.1").dec_lo)
 FINE_BELOW = 500
 COARSE_BELOW = 100
 LARGE_GAP = math.radians(10.0)
@@ -30,10 +31,8 @@ class WindowCurves:
 
 
 def figure_curves(theta: Floats, r: Floats) -> WindowCurves:
-    windows = _windows(theta, r)
-    return WindowCurves(
-        np.stack([windows.lserr, windows.conc]), *_smoothed(windows), windows.ldtheta
-    )
+    lserr, _, conc, ldtheta = local_features(theta, r)
+    return WindowCurves(np.stack([lserr, conc]), *_smoothed(lserr, conc), ldtheta)
 
 
 def paper_features(theta: Floats, r: Floats) -> tuple[tuple[float, ...], float]:
@@ -41,30 +40,46 @@ def paper_features(theta: Floats, r: Floats) -> tuple[tuple[float, ...], float]:
 
     Without a valid window, f3 to f15 are 0.
     """
-    windows = _windows(theta, r)
-    _, fine, coarse = _smoothed(windows)
-    largest_gap = float(windows.ldtheta.max())
-    statistics = _statistics(windows.lserr, windows.spread)
-    gapped = float(largest_gap > LARGE_GAP)
-    return (*statistics, *alignment(fine), *alignment(coarse), gapped), largest_gap
+    lserr, spread, conc, ldtheta = local_features(theta, r)
+    _, fine, coarse = _smoothed(lserr, conc)
+    *values, largest_gap = _summary(lserr, spread, ldtheta, fine, coarse)
+    return (*values, float(largest_gap > LARGE_GAP)), largest_gap
 
 
-def _windows(theta: Floats, r: Floats) -> Windows:
-    order = theta.argsort()
-    return local_features(theta.take(order), r.take(order))
+@kernel
+def _smoothed(lserr: Floats, conc: Floats) -> tuple[Floats, Floats, Floats]:
+    scaled = fine = _scale_and_average((lserr, conc))
+    while fine.shape[1] >= FINE_BELOW:
+        fine = _halved(fine)
+    coarse = fine
+    while coarse.shape[1] >= COARSE_BELOW:
+        coarse = _halved(coarse)
+    return scaled, fine, coarse
 
 
-def _smoothed(windows: Windows) -> tuple[Floats, Floats, Floats]:
-    scaled = _scale_and_average((windows.lserr, windows.conc))
-    fine = _decimated(scaled, FINE_BELOW)
-    return scaled, fine, _decimated(fine, COARSE_BELOW)
+@kernel
+def _halved(curves: Floats) -> Floats:
+    """The approximation of `pywt.dwt` in mode "periodization", which would hold the GIL."""
+    length = curves.shape[1]
+    even = length + length % 2  # an odd curve repeats its last value
+    halved = np.zeros((2, even // 2))
+    for row in range(2):
+        for i in range(even // 2):
+            for tap, weight in enumerate(LOW_PASS):
+                source = 2 * i + len(LOW_PASS) // 2 - tap
+                source += even * ((source < 0) - (source >= even))
+                halved[row, i] += weight * curves[row, min(source, length - 1)]
+    return halved
 
 
-def _decimated(curves: Floats, below: int) -> Floats:
-    """The wavelet approximation, kept on the curves' own scale. Short curves stay as they are."""
-    while curves.shape[1] >= below:
-        curves = pywt.dwt(curves, WAVELET, mode="periodization")[0] / math.sqrt(2)
-    return curves
+@kernel
+def _summary(
+    lserr: Floats, spread: Floats, ldtheta: Floats, fine: Floats, coarse: Floats
+) -> tuple[float, ...]:
+    largest_gap = 0.0
+    for gap in ldtheta:
+        largest_gap = max(largest_gap, gap)
+    return (*_statistics(lserr, spread), *alignment(fine), *alignment(coarse), largest_gap)
 
 
 @kernel

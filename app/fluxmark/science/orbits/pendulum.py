@@ -5,6 +5,7 @@ energy has v² = c + A cos(2π phase + χ): it is trapped if c < A, and on the s
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -20,11 +21,10 @@ HIGHEST_ENERGY = 3.0  # above this the pendulum spins almost evenly
 
 def pendulum_features(phase: Floats, period: int, scale: float, noise: float) -> dict[str, float]:
     """`scale` is the phase's swing, up to one spacing, and `noise` is in spacings too."""
-    lag, positions, steps = _steps(phase, period, scale)
-    top, mean_share, slow_share, rarer_side, stillest = _speed_shares(steps, lag)
-    energy_spread, hole = _folded(positions, steps, scale + SMALLEST)
-    energy, misfit = _energy(positions, steps)
-    travel, braking = _parabola(phase)
+    lag, shares, (energy_spread, hole), (energy, misfit), (travel, braking) = _motion(
+        phase, period, scale
+    )
+    top, mean_share, slow_share, rarer_side, stillest = shares
     return {
         "top_speed": decades(top * period / lag),
         "mean_speed_share": mean_share,
@@ -39,6 +39,13 @@ def pendulum_features(phase: Floats, period: int, scale: float, noise: float) ->
         "braking_over_noise": decades(braking, noise * math.sqrt(period / len(phase))),
         "stopping_distance": decades(travel**2 / 2, braking),
     }
+
+
+@kernel
+def _motion(phase: Floats, period: int, scale: float) -> tuple[Any, ...]:
+    lag, positions, steps = _steps(phase, period, scale)
+    folded = _folded(positions, steps, max(scale, SMALLEST))
+    return lag, _speed_shares(steps, lag), folded, _energy(positions, steps), _parabola(phase)
 
 
 @kernel

@@ -8,7 +8,7 @@ import numpy as np
 from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.flattening import Flattened
 from fluxmark.science.orbits.kernels import SMALLEST, decades, kernel
-from fluxmark.science.orbits.splines import evaluate_periodic, fit_periodic
+from fluxmark.science.orbits.splines import evaluate_periodic, fit_periodic, knot_limit
 
 STEP_BINS = 32
 PIECES = 6  # of the orbit, each with a rotation number of its own
@@ -30,12 +30,11 @@ def rotation_features(
     flat: Flattened, rotation: Rotation, period: int, noise: float
 ) -> dict[str, float]:
     """`noise` is in ring radii, and `period` is that of the nearest resonance."""
-    phases, leads = _against_steady(rotation.winding, rotation.number)
-    misfit = leads - evaluate_periodic(fit_periodic(phases, leads), phases)[0]
-    misfit_size, misfit_memory = _size_and_memory(misfit, period)
-    thickness, rise_memory = _size_and_memory(flat.rise, period)
+    misfit_size, misfit_memory, thickness, rise_memory = _misfits(
+        rotation.winding, rotation.number, flat.rise, period, knot_limit(len(flat.rise))
+    )
     return {
-        "rotation_disagreement": decades(rotation.disagreement * len(phases)),
+        "rotation_disagreement": decades(rotation.disagreement * len(flat.turns)),
         "rotation_wandering": decades(rotation.wandering),
         "phase_misfit": decades(misfit_size),
         "misfit_over_noise": decades(misfit_size * math.tau, noise),
@@ -94,12 +93,18 @@ def _birkhoff_average(winding: Floats) -> float:
 
 
 @kernel
-def _against_steady(winding: Floats, number: float) -> tuple[Floats, Floats]:
-    """The phase of a steady rotation, and how far the orbit is ahead of it."""
+def _misfits(
+    winding: Floats, number: float, rise: Floats, lag: int, most_knots: int
+) -> tuple[float, ...]:
+    """The size and memory of what a steady rotation leaves unexplained: along, then across."""
     phases, leads = np.empty(len(winding)), np.empty(len(winding))
     for i in range(len(winding)):
         phases[i], leads[i] = i * number, winding[i] - i * number
-    return phases, leads
+    # On a surface, how far a point is ahead of the steady phase depends on that phase alone.
+    expected, _ = evaluate_periodic(fit_periodic(phases, leads, most_knots), phases)
+    for i in range(len(winding)):
+        leads[i] -= expected[i]
+    return (*_size_and_memory(leads, lag), *_size_and_memory(rise, lag))
 
 
 @kernel

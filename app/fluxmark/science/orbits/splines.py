@@ -8,8 +8,6 @@ from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.kernels import SMALLEST, kernel, solve_symmetric
 
 FEWEST_KNOTS = 8
-MOST_KNOTS = 128
-POINTS_PER_KNOT = 8
 # Each knot must lower the squared error by this many points' share of it. Fitting noise gains
 # one point's share, so the curve does not wander between the two branches of a separatrix.
 KNOT_PRICE = 12.0
@@ -17,13 +15,18 @@ KNOT_PRICE = 12.0
 TENSION = 1e-6
 
 
+def knot_limit(points: int, for_display: bool = False) -> int:
+    """A picture magnifies the ripple that too few knots leave at a bean's tips, so it gets more."""
+    return min(512, points // 3) if for_display else min(128, points // 8)
+
+
 @kernel
-def fit_periodic(turns: Floats, values: Floats) -> Floats:
+def fit_periodic(turns: Floats, values: Floats, most_knots: int) -> Floats:
     """The coefficients of a least-squares cubic B-spline with period 1 and even knots."""
     count = len(turns)
     best, best_cost = np.empty(FEWEST_KNOTS), 1e300
     knots = FEWEST_KNOTS
-    while knots <= max(FEWEST_KNOTS, min(MOST_KNOTS, count // POINTS_PER_KNOT)):
+    while knots <= max(FEWEST_KNOTS, most_knots):
         system = np.zeros((knots, knots + 1))
         for i in range(count):
             first, weights, _ = _basis(turns[i], knots)

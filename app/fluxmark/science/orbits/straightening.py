@@ -17,6 +17,7 @@ MIDLINE_TERMS = 5
 ROUND = (0.0, 0.0, 1.0, 0.0, 1.0, 1.0) + (0.0,) * MIDLINE_TERMS
 
 SAMPLE = 400  # points that are enough to see a shape
+GOLDEN = (math.sqrt(5) - 1) / 2
 CELLS = 16  # each occupied cell of this grid weighs the same, however long the line lingers there
 DIRECTIONS = 24  # tried for the bend, over half a turn
 THINNEST = 1e-4  # width over length; a thinner cloud is a straight dash and is not opened further
@@ -29,20 +30,23 @@ LARGEST_EMPTY_SHARE = 0.3
 # The orbit's own shape replaces the plot's only when it is clearly better.
 BETTER = 0.8
 WELL_INSIDE = 0.85  # of the unit ring
-ORIGIN = np.zeros((1, 2))
 
 
-def sample_of(points: Floats, count: int = SAMPLE) -> Floats:
+@kernel
+def sample_of(points: Floats, count: int) -> Floats:
     """At most `count` points, picked by the golden ratio so that no resonance is in step."""
     if len(points) <= count:
         return points
-    shares = np.arange(count) * ((math.sqrt(5) - 1) / 2) % 1
-    return points.take((shares * len(points)).astype(np.int64), axis=0)
+    sample = np.empty((count, 2))
+    for i in range(count):
+        point = int(i * GOLDEN % 1 * len(points))
+        sample[i, 0], sample[i, 1] = points[point, 0], points[point, 1]
+    return sample
 
 
 def own_shape(sample: Floats, may_bend: bool = True) -> Floats:
     """The shape of points that lie round a closed curve; an ellipse unless it `may_bend`."""
-    return _fit_shape(sample, _cell_weights(sample), may_bend)
+    return _fit_shape(sample, may_bend)
 
 
 def unstraighten(u: float, v: float, shape: Floats) -> tuple[float, float]:
@@ -61,24 +65,23 @@ def mean_radius(shape: Floats) -> float:
 
 def best_shape(points: Floats, plot_shape: Floats) -> Floats:
     """The shape in which an orbit about the origin is most like a ring."""
-    sample = sample_of(points)
-    shape = plot_shape
-    thickness, empty = ring_quality(straighten(sample, shape))
-    plain_thickness, plain_empty = ring_quality(sample)
+    sample, shape, round_shape = sample_of(points, SAMPLE), plot_shape, np.array(ROUND)
+    thickness, empty, _ = ring_quality(sample, shape)
+    plain_thickness, plain_empty, _ = ring_quality(sample, round_shape)
     if plain_thickness < BETTER * thickness and plain_empty <= empty + 1 / SECTORS:
-        shape, thickness, empty = np.array(ROUND), plain_thickness, plain_empty
+        shape, thickness, empty = round_shape, plain_thickness, plain_empty
     if min(empty, plain_empty) < LARGEST_EMPTY_SHARE:
         own = own_shape(sample)
-        own_thickness, own_empty = ring_quality(straighten(sample, own))
-        holds_axis = math.hypot(*straighten(ORIGIN, own)[0]) < WELL_INSIDE
-        if holds_axis and own_thickness < BETTER * thickness and own_empty < LARGEST_EMPTY_SHARE:
+        own_thickness, own_empty, off_centre = ring_quality(sample, own)
+        closed = own_empty < LARGEST_EMPTY_SHARE
+        if closed and off_centre < WELL_INSIDE and own_thickness < BETTER * thickness:
             return own
     return shape
 
 
 def about_origin(shape: Floats) -> Floats:
     """The same shape, shifted so that the origin stays where it is."""
-    u = straighten(ORIGIN, shape)[0, 0]
+    u = straighten(np.zeros((1, 2)), shape)[0, 0]
     midline = np.polynomial.Polynomial(shape[MIDLINE:])(np.polynomial.Polynomial([u, 1.0])).coef
     moved = shape.copy()
     moved[[CENTRE_X, CENTRE_Y]] = moved[MIDLINE:] = 0.0
@@ -101,8 +104,11 @@ def straighten(points: Floats, shape: Floats) -> Floats:
 
 
 @kernel
-def ring_quality(points: Floats) -> tuple[float, float]:
-    """About the origin: the mean relative thickness, and the largest empty share of the turn."""
+def ring_quality(points: Floats, shape: Floats) -> tuple[float, float, float]:
+    """Once straightened: the mean relative thickness, the largest empty share of the turn, and
+    how far from the ring's centre the old origin lies.
+    """
+    points, origin = straighten(points, shape), straighten(np.zeros((1, 2)), shape)
     nearest, farthest = np.empty(SECTORS), np.empty(SECTORS)
     for sector in range(SECTORS):
         nearest[sector], farthest[sector] = 1e300, 0.0
@@ -124,7 +130,11 @@ def ring_quality(points: Floats) -> tuple[float, float]:
         else:
             run += 1
             longest = max(longest, run)
-    return thickness / max(occupied, 1), min(longest / SECTORS, 1.0)
+    return (
+        thickness / max(occupied, 1),
+        min(longest / SECTORS, 1.0),
+        math.hypot(origin[0, 0], origin[0, 1]),
+    )
 
 
 @kernel
@@ -135,7 +145,7 @@ def _cell_weights(points: Floats) -> Floats:
         lowest = highest = points[0, axis]
         for i in range(count):
             lowest, highest = min(lowest, points[i, axis]), max(highest, points[i, axis])
-        scale = CELLS / (highest - lowest + 1e-300)
+        scale = CELLS / max(highest - lowest, SMALLEST)
         for i in range(count):
             cells[i] = cells[i] * CELLS + min(int((points[i, axis] - lowest) * scale), CELLS - 1)
     members = np.zeros(CELLS * CELLS, np.int64)
@@ -149,9 +159,9 @@ def _cell_weights(points: Floats) -> Floats:
 
 
 @kernel
-def _fit_shape(points: Floats, weights: Floats, may_bend: bool) -> Floats:
+def _fit_shape(points: Floats, may_bend: bool) -> Floats:
     """Find the direction in which a parabola explains most of the width, and fit the midline."""
-    count = len(points)
+    count, weights = len(points), _cell_weights(points)
     centre_x = centre_y = 0.0
     for i in range(count):
         centre_x += weights[i] * points[i, 0]
@@ -177,12 +187,12 @@ def _fit_shape(points: Floats, weights: Floats, may_bend: bool) -> Floats:
     terms = MIDLINE_TERMS if may_bend and best_bend > LEAST_BEND else 2
 
     along, rest = np.empty(count), np.empty(count)
-    length = 1e-300
+    length = 0.0
     for i in range(count):
         x, y = points[i, 0] - centre_x, points[i, 1] - centre_y
         along[i], rest[i] = x * cosine + y * sine, y * cosine - x * sine
         length += weights[i] * along[i] ** 2
-    length = math.sqrt(2 * length)
+    length = max(math.sqrt(2 * length), SMALLEST**2)
 
     system = np.zeros((MIDLINE_TERMS, MIDLINE_TERMS + 1))
     powers = np.empty(MIDLINE_TERMS)

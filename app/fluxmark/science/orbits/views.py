@@ -17,7 +17,7 @@ Window = tuple[float, float, float, float]  # θ from, θ to, r from, r to
 FEWEST_WINDOWS, MOST_WINDOWS = 3, 6
 STRETCHES = 150  # of the curve, at most, that compete for a window
 FEWEST_SHOWN = 12  # points in a window
-WIDEST_WINDOW = 1 / 8  # of the turn
+NARROW_WINDOW, WIDEST_WINDOW = 1 / 200, 1 / 8  # of the turn
 # A window grows while the band keeps this share of its height, so thin structure stays visible.
 VISIBLE = 0.25
 MARGIN = 0.08
@@ -39,7 +39,7 @@ def orbit_view(points: Floats, frame: Frame) -> OrbitView:
     theta, r = frame.polar(points)
     if len(points) == 0:
         return OrbitView(theta, r, theta, r, ())
-    flat = frame.flattened(points)
+    flat = frame.flattened(points, for_display=True)
     offset = flat.offset * frame.size
     curve = _Curve(*(values[flat.order] for values in (flat.turns, offset, theta, r)), frame.size)
     return OrbitView(theta, r, flat.turns * math.tau, offset, _windows(curve))
@@ -83,15 +83,16 @@ class _Curve:
         return members[(piece == piece[reach]) & same_side]
 
     def window(self, centre: int, reach: int) -> Window:
-        members = self.around(centre, reach)
-        while reach < len(self.turns):
-            reach = 3 * reach // 2 + 1
-            wider = self.around(centre, reach)
+        """The widest box in which the band is still visible; failing that, a narrow one."""
+        members, seen = self.around(centre, reach), 0
+        while len(wider := self.around(centre, reach := 3 * reach // 2 + 1)) > seen:
             extent = np.ptp((self.turns[wider] - self.turns[centre] + 0.5) % 1)
-            visible = np.ptp(self.offset[wider]) > VISIBLE * np.ptp(self.r[wider])
-            if len(wider) == len(members) or extent > WIDEST_WINDOW or not visible:
+            if extent > WIDEST_WINDOW:
                 break
-            members = wider
+            visible = np.ptp(self.offset[wider]) > VISIBLE * np.ptp(self.r[wider])
+            if visible or extent < NARROW_WINDOW:
+                members = wider
+            seen = len(wider)
         return (*_padded(self.theta[members], 1.0), *_padded(self.r[members], self.size))
 
 

@@ -31,37 +31,38 @@ class Windows(NamedTuple):
 
 
 def local_features(theta: Floats, r: Floats) -> Windows:
-    """`theta` is sorted within [-π, π], and `r` is in the same order."""
-    theta, r, starts, stops, first, ldtheta = _wrapped_windows(theta, r)
-    lserr, spread, conc = _fit_windows(theta, r, starts, stops, first)
-    return Windows(lserr, spread, conc, ldtheta)
+    """Of one or more points in any order, with `theta` in [-π, π]."""
+    theta, r, starts, stops, first, ldtheta = _wrapped_windows(theta, r, theta.argsort())
+    return Windows(*_fit_windows(theta, r, starts, stops, first), ldtheta)
 
 
 @kernel
-def _wrapped_windows(theta: Floats, r: Floats) -> tuple[Floats, Floats, Ints, Ints, int, Floats]:
-    """Repeat the points near ±π on the other side, so that every window is one slice."""
+def _wrapped_windows(
+    theta: Floats, r: Floats, order: Ints
+) -> tuple[Floats, Floats, Ints, Ints, int, Floats]:
+    """Sort, and repeat the points near ±π on the other side, so that every window is one slice."""
     count = len(theta)
     before = after = 0
     for angle in theta:
-        before += angle - math.tau >= theta[0] - HALF_WINDOW
-        after += angle + math.tau <= theta[-1] + HALF_WINDOW
+        before += angle - math.tau >= theta[order[0]] - HALF_WINDOW
+        after += angle + math.tau <= theta[order[-1]] + HALF_WINDOW
     total = before + count + after
     long_theta, long_r = np.empty(total), np.empty(total)
     for i in range(total):
         turn = (i >= before + count) - (i < before)
-        long_theta[i] = theta[i - before - turn * count] + turn * math.tau
-        long_r[i] = r[i - before - turn * count]
+        point = order[i - before - turn * count]
+        long_theta[i], long_r[i] = theta[point] + turn * math.tau, r[point]
 
     starts, stops, ldtheta = np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count)
     start = stop = 0
+    previous = theta[order[-1]] - math.tau
     for i in range(count):
-        while long_theta[start] < theta[i] - HALF_WINDOW:
+        centre = long_theta[before + i]
+        while long_theta[start] < centre - HALF_WINDOW:
             start += 1
-        while stop < total and long_theta[stop] <= theta[i] + HALF_WINDOW:
+        while stop < total and long_theta[stop] <= centre + HALF_WINDOW:
             stop += 1
-        starts[i], stops[i] = start, stop
-        ldtheta[i] = theta[i] - theta[i - 1]
-    ldtheta[0] += math.tau
+        starts[i], stops[i], ldtheta[i], previous = start, stop, centre - previous, centre
     return long_theta, long_r, starts, stops, before, ldtheta
 
 

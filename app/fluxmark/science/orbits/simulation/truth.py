@@ -12,7 +12,7 @@ from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.plot import CLASSES
 from fluxmark.science.orbits.rotation import find_rotation
 from fluxmark.science.orbits.simulation.maps import RENORMALISE_EVERY, Field
-from fluxmark.science.orbits.splines import evaluate_periodic, fit_periodic
+from fluxmark.science.orbits.splines import evaluate_periodic, fit_periodic, knot_limit
 
 QUASIPERIODIC, SEPARATRIX, ISLAND, STOCHASTIC = CLASSES
 
@@ -118,10 +118,9 @@ class _Band(NamedTuple):
 
 
 def _band(turns: Floats, radius: Floats) -> _Band:
-    turns = np.ascontiguousarray(turns)
-    height = (
-        radius - evaluate_periodic(fit_periodic(turns[::2].copy(), radius[::2].copy()), turns)[0]
-    )
+    turns, sample = np.ascontiguousarray(turns), (turns[::2].copy(), radius[::2].copy())
+    curve = fit_periodic(*sample, knot_limit(len(sample[0])))
+    height = radius - evaluate_periodic(curve, turns)[0]
     bins = math.ceil(len(turns) / POINTS_PER_BIN)
     bin_of = (turns % 1 * bins).astype(int) % bins
     order = np.argsort(bin_of * (1 + np.ptp(height)) + height)
