@@ -60,6 +60,10 @@ class TrainingSettings:
     def extends_default(self) -> bool:
         return self.with_shipped and self.feature_set == "all"
 
+    @property
+    def features(self) -> tuple[str, ...]:
+        return default_model().features if self.extends_default else feature_names(self.feature_set)
+
 
 @dataclass(frozen=True, eq=False)
 class Retrained:
@@ -96,7 +100,7 @@ def retrain(
     `features` has a column for each of `FEATURES`, `labels` is −1 where there is none, and
     `groups` names each row's parent orbit.
     """
-    names = feature_names(settings.feature_set)
+    names = settings.features
     table, labels, groups = checked_table(features, names, labels, groups)
     labelled = labels != UNLABELLED
     fold_of_row = _folds(labels, groups, settings)
@@ -161,9 +165,7 @@ def _lesson(
     n_own = len(table)
     if settings.with_shipped:
         shipped = training_set()
-        table = np.vstack(
-            [table, columns_of(shipped.features, feature_names(settings.feature_set))]
-        )
+        table = np.vstack([table, columns_of(shipped.features, settings.features)])
         labels = np.append(labels, shipped.labels)
         weights = np.append(weights, np.ones(len(shipped.labels)))
         # New trees need a calibration, and a user's first labels are too few to give one.
