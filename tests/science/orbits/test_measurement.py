@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fluxmark.science.orbits.features import FEATURE_NAMES, PAPER_FEATURES
+from fluxmark.science.orbits.features import DYNAMICS_FEATURES, FEATURE_NAMES, PAPER_FEATURES
 from fluxmark.science.orbits.frame import Frame
 from fluxmark.science.orbits.measurement import measure_orbit
 from fluxmark.science.orbits.plot import CLASSES, Orbit
@@ -120,7 +120,7 @@ def test_points_out_of_order_have_no_dynamics(make, label, reordering):
     assert measure(points).note == ""
     measured = measure(points[np.argsort(REORDERINGS[reordering](points))])
     missing = np.array(FEATURE_NAMES)[np.isnan(measured.features)]
-    assert tuple(missing) == FEATURE_NAMES[FEATURE_NAMES.index("short_parting") :]
+    assert tuple(missing) == DYNAMICS_FEATURES
     assert "not in tracing order" in measured.note
     assert measured.rotation_number is None
     assert label != "island" or measured.island_count == 5

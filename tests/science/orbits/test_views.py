@@ -29,6 +29,17 @@ def test_the_flattened_view_opens_a_thin_separatrix_all_the_way_round(make, bend
     assert np.abs(view.offset).max() < 4 * WIDTH
 
 
+def test_the_axis_range_keeps_noise_thin_and_opens_structure(make):
+    frame = Frame((0.0, 0.0), noise=2e-5)
+    noise = np.random.default_rng(0).normal(0, frame.noise, (4000, 2))
+    surface, separatrix = (
+        orbit_view(points + noise, frame)
+        for points in (make.surface(4000), thin_separatrix(make)[0])
+    )
+    assert np.ptp(surface.offset) < 0.4 * np.ptp(surface.offset_range)
+    assert 0.8 < np.ptp(separatrix.offset) / np.ptp(separatrix.offset_range) < 1
+
+
 def test_offsets_are_in_the_plots_units(make):
     points, _, _ = thin_separatrix(make)
     view = orbit_view(100 * points, Frame((0.0, 0.0), size=70.0))

@@ -104,3 +104,4 @@ FEATURES: tuple[Feature, ...] = (
 )
 FEATURE_NAMES = tuple(feature.name for feature in FEATURES)
 PAPER_FEATURES = FEATURE_NAMES[: len(_PAPER)]
+DYNAMICS_FEATURES = tuple(_DYNAMICS)

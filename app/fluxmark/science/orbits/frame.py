@@ -66,7 +66,8 @@ class Frame:
 
     def _centred(self, points: Floats, near: float) -> tuple[Floats, bool]:
         points = kernel_array(points)
-        centred, at_axis = _scaled(points, *map(float, (*self.axis, self.size)), near)
+        axis_r, axis_z = map(float, self.axis)
+        centred, at_axis = _scaled(points, axis_r, axis_z, float(self.size), near)
         if self.geometry == "slab":
             radius = np.maximum(centred[:, 1:] + SLAB_HOLE, SMALLEST)
             centred = radius * np.hstack([np.cos(points[:, :1]), np.sin(points[:, :1])])

@@ -13,22 +13,27 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Relative lengths below this are rounding; no tracer resolves them.
 SMALLEST = 1e-9
+_OPTIONS: dict[str, Any] = {
+    "cache": True,
+    "nogil": True,
+    "fastmath": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,  # nothing calls a kernel from C, and the wrapper is slow to compile
+}
 
 
 def kernel(function: Function) -> Function:
     """Compile once, run without the GIL, and let sums and extremes use vector instructions.
 
-    Kernels take finite, contiguous float64 arrays, and guard each of their own divisions.
+    Kernels take finite, contiguous float64 arrays, and guard their divisions with `max`: the
+    compiler may reorder a sum, so adding a tiny number to a difference guards nothing.
     """
-    compile_ = njit(
-        cache=True, nogil=True, fastmath=True, error_model="numpy", no_cfunc_wrapper=True
-    )
-    return compile_(function)  # type: ignore[return-value]
+    return njit(**_OPTIONS)(function)  # type: ignore[return-value]
 
 
 def kernel_array(values: Floats) -> Floats:
     """Any other type, layout or a read-only flag would make Numba compile the kernels again."""
-    return np.require(values, np.float64, "CW")
+    return np.require(values, np.float64, ["C", "W"])
 
 
 def decades(value: float, reference: float = 1.0) -> float:

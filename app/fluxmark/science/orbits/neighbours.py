@@ -83,8 +83,8 @@ def _neighbourhoods(turns: Floats, rise: Floats, order: Ints) -> tuple[Ints, flo
         pairs[query, 0], pairs[query, 1] = order[centre], order[nearest[0]]
 
         sum_x = sum_y = xx = xy = yy = 0.0
-        for other in nearest:
-            dx, dy = x[other] - x[centre], y[other] - y[centre]
+        for near in nearest:
+            dx, dy = x[near] - x[centre], y[near] - y[centre]
             sum_x, sum_y, xx, xy, yy = sum_x + dx, sum_y + dy, xx + dx**2, xy + dx * dy, yy + dy**2
         members = NEIGHBOURS + 1
         xx, yy = xx - sum_x**2 / members, yy - sum_y**2 / members

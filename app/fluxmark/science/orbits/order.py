@@ -12,7 +12,7 @@ from fluxmark.science.orbits.neighbours import Neighbours
 
 # A map keeps neighbours together for one puncture, even in chaos. In a shuffled orbit they land
 # as far apart as any two points; this share of that is the dividing line.
-SHUFFLED = 0.55
+SHUFFLED = 0.8
 BLOCKS = 10
 # A sort key varies this little within a tenth of the orbit, as a share of its whole variance.
 SORTED = 0.12

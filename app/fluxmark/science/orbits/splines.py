@@ -24,7 +24,8 @@ def knot_limit(points: int, for_display: bool = False) -> int:
 def fit_periodic(turns: Floats, values: Floats, most_knots: int) -> Floats:
     """The coefficients of a least-squares cubic B-spline with period 1 and even knots."""
     count = len(turns)
-    best, best_cost = np.empty(FEWEST_KNOTS), 1e300
+    best: Floats = np.empty(FEWEST_KNOTS)
+    best_cost = 1e300
     knots = FEWEST_KNOTS
     while knots <= max(FEWEST_KNOTS, most_knots):
         system = np.zeros((knots, knots + 1))

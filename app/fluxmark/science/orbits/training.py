@@ -12,21 +12,23 @@ from fluxmark.science.learning.calibration import fit_calibration
 from fluxmark.science.learning.forest import Forest, join_forests
 from fluxmark.science.learning.growth import grow_forest
 from fluxmark.science.learning.model import Model
-from fluxmark.science.orbits.features import FEATURE_NAMES, FEATURE_VERSION
+from fluxmark.science.orbits.features import DYNAMICS_FEATURES, FEATURE_NAMES, FEATURE_VERSION
 from fluxmark.science.orbits.frame import find_frame
 from fluxmark.science.orbits.measurement import measure_orbit
 from fluxmark.science.orbits.models import MODEL_FILE, TRAINING_FILE, TrainingSet
 from fluxmark.science.orbits.plot import CLASSES
 from fluxmark.science.orbits.simulation.variety import LINES, varied_field
-from fluxmark.science.orbits.views import thumbnail
+from fluxmark.science.orbits.views import THUMBNAIL_POINTS, thumbnail
 
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 SEED = 0
-FIELDS = 800
+FIELDS = 1000
 CALIBRATION_FIELDS = 0.1  # the share that the trees never see
-BATCHES, TREES_PER_BATCH = 6, 10
-GROWTH: dict[str, Any] = {"criterion": "infogain", "features_per_node": 24, "min_rows_to_split": 8}
+BATCHES, TREES_PER_BATCH = 6, 8
+GROWTH: dict[str, Any] = {"criterion": "infogain", "features_per_node": 24, "min_rows_to_split": 10}
+CLASS_WEIGHTS = np.array([1.0, 2.0, 1.0, 1.0])  # separatrices are the rarest, and easiest to miss
+WITHOUT_ORDER = 4  # one row in this many is learnt again with its dynamics hidden
 SHIPPED_ROWS = 4000
 THUMBNAIL_LEVELS = 255
 
@@ -69,7 +71,9 @@ def train_model(
     table = examples.features[:, [FEATURE_NAMES.index(name) for name in names]]
     field = examples.groups // LINES
     spared = field >= int((1 - CALIBRATION_FIELDS) * field.max())
-    grow = partial(_grow, table[~spared], examples.labels[~spared])
+    rows, labels = table[~spared], examples.labels[~spared]
+    unordered = np.where(np.isin(names, DYNAMICS_FEATURES), np.nan, rows[::WITHOUT_ORDER])
+    grow = partial(_grow, np.vstack([rows, unordered]), np.append(labels, labels[::WITHOUT_ORDER]))
     forest = join_forests(list(map(grow, range(seed * BATCHES, (seed + 1) * BATCHES))))
     calibration = fit_calibration(forest.probabilities(table[spared]), examples.labels[spared])
     settings = {**GROWTH, "trees": forest.n_trees, "simulated_rows": len(table)}
@@ -79,10 +83,11 @@ def train_model(
 
 
 def _grow(table: Floats, labels: Ints, seed: int) -> Forest:
-    return grow_forest(table, labels, len(CLASSES), n_trees=TREES_PER_BATCH, seed=seed, **GROWTH)
+    options = {**GROWTH, "n_trees": TREES_PER_BATCH, "weights": CLASS_WEIGHTS[labels]}
+    return grow_forest(table, labels, len(CLASSES), seed=seed, **options)
 
 
-def _field_examples(seed: int, number: int) -> list[tuple[Floats, int, int, Ints]]:
+def _field_examples(seed: int, number: int) -> Sequence[tuple[Floats, int, int, Ints]]:
     lines, shown = varied_field(seed, number)
     rows = []
     for plot, members in shown:
@@ -92,7 +97,9 @@ def _field_examples(seed: int, number: int) -> list[tuple[Floats, int, int, Ints
                 continue
             (measured,) = measure_orbit(orbit, frame, [len(orbit.points)])
             if measured.judged:
-                picture = (thumbnail(orbit.points, frame) * THUMBNAIL_LEVELS).round()
+                # A short orbit's points are repeated, so that all pictures fit one array.
+                picture = np.resize(thumbnail(orbit.points, frame), (THUMBNAIL_POINTS, 2))
+                picture = (picture * THUMBNAIL_LEVELS).round()
                 features = measured.features.astype(np.float32)
                 group = number * LINES + member
                 rows.append((features, CLASSES.index(label), group, picture.astype(np.uint8)))

@@ -7,6 +7,7 @@ import numpy as np
 
 from fluxmark.science.arrays import Floats, Ints
 from fluxmark.science.orbits.band import WIDE_GAP
+from fluxmark.science.orbits.flattening import Flattened
 from fluxmark.science.orbits.frame import Frame
 from fluxmark.science.orbits.kernels import SMALLEST
 from fluxmark.science.orbits.paper_features import WindowCurves, figure_curves
@@ -22,6 +23,9 @@ NARROW_WINDOW, WIDEST_WINDOW = 1 / 200, 1 / 8  # of the turn
 VISIBLE = 0.25
 MARGIN = 0.08
 THUMBNAIL_POINTS = 160
+# The flattened view reaches at least this far, so that a good surface is drawn as a line.
+LEAST_REACH = 3e-5  # of the orbit's radius
+NOISE_REACH, LOUDEST_NOISE = 12.0, 0.01  # standard deviations; of the radius
 
 
 @dataclass(frozen=True)
@@ -32,17 +36,20 @@ class OrbitView:
     r: Floats
     along: Floats  # position round the smooth curve, from -π to π
     offset: Floats  # distance from that curve in the plot's units, positive outwards
+    offset_range: tuple[float, float]  # for the axis: holds every point, and keeps noise thin
     windows: tuple[Window, ...]  # most telling first; none for an orbit without points
 
 
 def orbit_view(points: Floats, frame: Frame) -> OrbitView:
     theta, r = frame.polar(points)
     if len(points) == 0:
-        return OrbitView(theta, r, theta, r, ())
+        return OrbitView(theta, r, theta, r, (-1.0, 1.0), ())
     flat = frame.flattened(points, for_display=True)
     offset = flat.offset * frame.size
-    curve = _Curve(*(values[flat.order] for values in (flat.turns, offset, theta, r)), frame.size)
-    return OrbitView(theta, r, flat.turns * math.tau, offset, _windows(curve))
+    order = flat.order
+    windows = _windows(_Curve(flat.turns[order], offset[order], theta[order], r[order], frame.size))
+    reach = _reach(flat, frame) * frame.size
+    return OrbitView(theta, r, flat.turns * math.tau, offset, (-reach, reach), windows)
 
 
 def window_curves(points: Floats, frame: Frame) -> WindowCurves:
@@ -52,14 +59,19 @@ def window_curves(points: Floats, frame: Frame) -> WindowCurves:
     return figure_curves(*frame.polar(points))
 
 
-def thumbnail(points: Floats, frame: Frame) -> Floats:
-    """THUMBNAIL_POINTS of the flattened view in the unit square; a short orbit's are repeated."""
-    flat = frame.flattened(points)
-    sample = sample_of(np.column_stack([flat.turns + 0.5, flat.rise]), THUMBNAIL_POINTS)
-    sample = np.resize(sample[sample[:, 0].argsort()], (THUMBNAIL_POINTS, 2))
-    # A curve that is smooth to this share of its radius is drawn as the line that it is.
-    reach = max(float(np.abs(sample[:, 1]).max()), 1e-4)
-    return sample / (1.0, 2 * reach) + (0.0, 0.5)
+def thumbnail(points: Floats, frame: Frame, most: int = THUMBNAIL_POINTS) -> Floats:
+    """A sample of the flattened view of one or more points, in the unit square."""
+    flat = frame.flattened(points, for_display=True)
+    picture = np.column_stack([flat.turns, flat.offset / (2 * _reach(flat, frame))]) + 0.5
+    sample = sample_of(picture, most)
+    return sample[sample[:, 0].argsort()]
+
+
+def _reach(flat: Flattened, frame: Frame) -> float:
+    """How far from the smooth curve the flattened view extends, in units of the plot's size."""
+    noise = min(frame.noise / frame.size, LOUDEST_NOISE * flat.radius)
+    farthest = (1 + MARGIN) * float(np.abs(flat.offset).max())
+    return max(farthest, NOISE_REACH * noise, LEAST_REACH * flat.radius, SMALLEST)
 
 
 @dataclass(frozen=True)

@@ -29,14 +29,14 @@ def choose_starts(field: Field, count: int, rng: Generator) -> Floats:
     """(2, count) states."""
     x_points, o_points = periodic_points(field, rng)
     groups = []
-    for points, (share, distances) in (
+    for points, (share, (nearest, farthest)) in (
         (x_points, ON_SEPARATRIX),
         (x_points, BESIDE_SEPARATRIX),
         (o_points, IN_ISLAND),
     ):
         if available := points.shape[1]:
             size = min(round(share * count), 5 * available)
-            distance = np.exp(rng.uniform(*np.log(distances), size))
+            distance = np.exp(rng.uniform(math.log(nearest), math.log(farthest), size))
             direction = rng.uniform(0, math.tau, size)
             step = distance * [np.cos(direction), np.sin(direction)]
             groups.append(points[:, rng.integers(available, size=size)] + step)

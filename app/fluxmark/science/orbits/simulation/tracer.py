@@ -34,7 +34,7 @@ def scatter(rng: Generator, faintest: float, innermost: float = LOUDEST) -> Flaw
 
 
 def _gaussian(z: Places, rng: Generator) -> Places:
-    return rng.normal(size=len(z)) + 1j * rng.normal(size=len(z))
+    return (rng.normal(size=len(z)) + 1j * rng.normal(size=len(z))).astype(complex)
 
 
 def _uniform(z: Places, rng: Generator) -> Places:
@@ -77,4 +77,4 @@ def reordering(rng: Generator) -> Flaw:
     """Shuffled, or sorted by a coordinate or by angle."""
     keys = (lambda z: rng.random(len(z)), np.real, np.imag, np.angle)
     key = keys[rng.choice(len(keys), p=[0.5, 0.15, 0.1, 0.25])]
-    return lambda z: z[np.argsort(key(z))]  # type: ignore[operator]
+    return lambda z: z[np.argsort(key(z))]

@@ -30,7 +30,7 @@ HOLLOW, FILLED = 0.75, 0.5  # the largest radial hole over the band's width
 POINTS_PER_BIN, FEWEST_IN_BIN = 125, 20
 NARROWEST_SEA = 0.01  # of the plot's radius: a thinner band may be a fine chain's separatrix
 WIDEST_GAP = 60  # times the mean gap between the angles of a line that goes all the way round
-SECTORS = 24  # a stochastic line has shown its class once it has visited them all
+SECTORS = 10  # a stochastic line has shown its class once it has visited them all
 EACH_SIDE = 0.03  # the least share of the points beside the hole that lie on its rarer side
 ESCAPE = 15  # the last points of a lost line, which are flying off
 
