@@ -48,7 +48,7 @@ def test_a_failed_write_leaves_nothing(workspace):
 
 def test_the_default_journal_is_safe_on_a_network_disk(open_workspace):
     with open_workspace().database.read() as connection:
-        assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "truncate"
+        assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "persist"
         assert connection.exec_driver_sql("PRAGMA synchronous").scalar() == 2
 
 

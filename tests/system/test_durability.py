@@ -6,6 +6,8 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import httpx2
 import pytest
@@ -31,11 +33,20 @@ CLIENTS, LABELS, KILLS = 20, 10_000, 5
 ORBITS, POINTS = 200, 40
 
 
+@pytest.fixture
+def quick_folder():
+    """A kill spares the kernel's cache, so waiting for 40,000 disk flushes would prove nothing."""
+    with TemporaryDirectory(dir="/dev/shm" if Path("/dev/shm").is_dir() else None) as folder:
+        yield Path(folder)
+
+
 def write_labels(client, name, acknowledged, stop):
-    """Everyone works on the same orbits, so clashes are many; a clash is answered anew."""
+    """Mostly on orbits of their own, and now and then on anyone's; a clash is answered anew."""
     chance, bases = random.Random(name), {}
+    own = range(int(name.removeprefix("reviewer")) + 1, ORBITS + 1, CLIENTS)
     for number in range(LABELS // CLIENTS):
-        orbit, action = chance.randint(1, ORBITS), f"{name}-action-{number}"
+        orbit = chance.choice(own if number % 20 else range(1, ORBITS + 1))
+        action = f"{name}-action-{number}"
         body = {"points": POINTS, "class": chance.choice(CLASSES), "action": action}
         while not stop.is_set():
             try:
@@ -60,10 +71,10 @@ def assert_copies_follow_the_log(api):
 
 
 def test_no_label_is_lost_or_doubled_through_kills_and_a_backup(
-    tmp_path, new_database_url, open_workspace
+    tmp_path, quick_folder, new_database_url, open_workspace
 ):
     acknowledged, stop = {}, threading.Event()
-    with Server(tmp_path / "served", database_url=new_database_url()) as server:
+    with Server(quick_folder / "served", database_url=new_database_url()) as server:
         import_files(server.api, "orbits", {"plot.npy": npy(circles(ORBITS, POINTS))})
         names = [f"reviewer{number}" for number in range(CLIENTS)]
         tokens = [

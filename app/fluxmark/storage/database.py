@@ -19,6 +19,12 @@ Shape = TypeVar("Shape")
 
 _WRITERS_LOCK = 0x464C5558  # any number that no other program on the database uses
 _BUSY_SECONDS = 60
+_SQLITE_PRAGMAS = (
+    "journal_mode=PERSIST",  # WAL needs shared memory, which clusters' network disks lack
+    "journal_size_limit=4000000",
+    "synchronous=FULL",
+    "foreign_keys=ON",
+)
 
 
 class Database:
@@ -81,8 +87,7 @@ def _address(url: str | Path) -> URL:
 
 def _configure_sqlite(connection: Any, _: Any) -> None:
     connection.isolation_level = None  # the driver's own BEGIN skips reads and schema changes
-    # Not WAL: it needs shared memory, which the network home directories of clusters lack.
-    for pragma in ("journal_mode=TRUNCATE", "synchronous=FULL", "foreign_keys=ON"):
+    for pragma in _SQLITE_PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
 
 

@@ -29,7 +29,7 @@ class PlotSummary:
     dataset: str
     simulated: bool
     geometry: Geometry
-    axis: tuple[float, float]
+    axis: list[float]  # R and Z
     axis_given: bool
     field_periods: int | None  # punctures per toroidal turn
     added_turns: int  # whole poloidal turns per puncture, where the default ι is off by these
@@ -131,7 +131,7 @@ def _summaries(connection: Connection, rows: list[Record]) -> list[PlotSummary]:
             PlotSummary,
             row,
             geometry=row.frame["geometry"],
-            axis=tuple(row.frame["axis"]),
+            axis=row.frame["axis"],
             classes=classes[row.id],
             labelled=labelled[row.id],
         )

@@ -21,7 +21,7 @@ class PlotPreview:
     orbits: int
     lost: int
     longest: int
-    axis: tuple[float, float]
+    axis: list[float]  # R and Z
     axis_given: bool
     plane: int
     planes: int
@@ -75,7 +75,10 @@ def preview_plots(
         readings = found.first_few()
     items = [_described(reading) for reading in readings]
     preview = Preview(items, found.failures, found.total, sources.suggested_name(paths, "Plots"))
-    return preview, replace(readings[0].plot, axis=items[0].axis) if readings else None
+    if not readings:
+        return preview, None
+    r, z = items[0].axis
+    return preview, replace(readings[0].plot, axis=(r, z))
 
 
 def _described(reading: PlotReading) -> PlotPreview:
@@ -87,7 +90,7 @@ def _described(reading: PlotReading) -> PlotPreview:
         orbits=len(plot.orbits),
         lost=sum(orbit.lost for orbit in plot.orbits),
         longest=max(len(orbit.points) for orbit in plot.orbits),
-        axis=find_frame(plot).axis,
+        axis=list(find_frame(plot).axis),
         axis_given=plot.axis is not None,
         plane=reading.plane,
         planes=reading.planes,
