@@ -7,17 +7,16 @@ import numpy as np
 from playwright.sync_api import Page
 
 from benchmarks.speed.inputs import PEER_SHOTS, Inputs, orbits_of
-from benchmarks.speed.pages import medians, new_page, open_by_address, until_changed
+from benchmarks.speed.pages import ZOOM_STEPS, medians, new_page, open_by_address, until_changed
 from benchmarks.speed.timing import Row, megabytes, peak_memory, run_command
 from tests.support.data import items
 from tests.support.server import TOKEN, Server
 
 SHOWN = "document.getElementById('content')?.dataset.shown"
 VIEW = "document.getElementById('signals').dataset.view"
-SAVES = "performance.getEntriesByType('resource').filter(({name}) => /(labels|intervals)$/.test(name)).length"
+SAVES = "performance.getEntries().filter(({name}) => /(labels|intervals)$/.test(name)).length"
 IS_SAVED = "!document.body.dataset.saving"
 ORBITS = 16
-ZOOM_STEPS = 9  # from the whole shot down to raw samples
 
 
 def measure(inputs: Inputs) -> Iterator[Row]:

@@ -10,7 +10,8 @@ from playwright.sync_api import Page, sync_playwright
 from benchmarks.speed.timing import duration
 from tests.support import chromium
 
-_PATIENCE_MS = 300_000
+ZOOM_STEPS = 9  # from the whole shot down to raw samples
+_PATIENCE_MS = 120_000
 _GLANCE_MS = 700  # a person looks before the next key
 
 

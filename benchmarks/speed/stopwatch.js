@@ -8,7 +8,7 @@ window.stopwatch = {
     return performance.now();
   },
 
-  /** Milliseconds from the next key or click: until the next frame, and until `isDone`. */
+  /** Milliseconds from the next key, click or turn of the wheel: until the next frame, and until `isDone`. */
   arm(isDone) {
     this.result = new Promise((resolve) => {
       const listening = new AbortController();
@@ -17,7 +17,7 @@ window.stopwatch = {
         const first = await this.until(() => true);
         resolve([first - timeStamp, (isDone() ? first : await this.until(isDone)) - timeStamp]);
       };
-      for (const kind of ["keydown", "click"]) addEventListener(kind, start, { capture: true, signal: listening.signal });
+      for (const kind of ["keydown", "click", "wheel"]) addEventListener(kind, start, { capture: true, signal: listening.signal });
     });
   },
 };

@@ -107,7 +107,9 @@ def test_a_preview_stores_nothing_and_can_be_corrected(api, examples):
     assert other["axis"] != pytest.approx(seen["axis"], abs=0.01)
     assert items(api, "/plots") == []
     run_job(api, "/orbits/import", params=staged | {"plane": 1})
-    assert items(api, "/plots")[0]["axis"] == other["axis"]
+    assert [(p["name"], p["axis"]) for p in items(api, "/plots")] == [
+        ("ncsx plane 1", other["axis"])
+    ]
     assert api.delete(f"/uploads/{staged['upload']}").status_code == 204
     answer(api.post("/orbits/import", params=staged), 404)
 

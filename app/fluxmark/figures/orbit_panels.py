@@ -58,7 +58,7 @@ def review_figure(points: Floats, frame: Frame, neighbours: Floats, simulated: b
         ),
         4: (
             axis("position round the smooth curve (rad)", _TURN, domain=_RIGHT),
-            axis("distance from the curve", extent(view.offset), domain=_BOTTOM),
+            axis("distance from the curve", view.offset_range, domain=_BOTTOM),
         ),
     }
     captions = [

@@ -92,6 +92,6 @@ def series_figure(plots: Sequence[Mapping[str, Any]]) -> Figure:
         showlegend=True,
         xaxis=axis("time")
         if is_timed
-        else axis("plot, in order (not all have a time)", tickformat=",d"),
+        else axis("plot, in order (not all have a time)", dtick=-(-len(plots) // 10)),
         yaxis=axis("judged orbits (%)", [-3, 103]),
     )

@@ -94,7 +94,7 @@ class _View:
             pairs = np.column_stack([drawn.low, drawn.high])
             pairs[1::2] = pairs[1::2, ::-1].copy()
             times = np.linspace(drawn.times[0], drawn.times[-1], pairs.size)
-            trace = _series(times, pairs.ravel())
+            trace = _series(times, pairs.ravel()) | {"meta": "envelope"}
         return _Panel(title, [trace], extent(drawn.low, drawn.high, margin=0.12))
 
     def _role(self, role: str) -> _Panel:

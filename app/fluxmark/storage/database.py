@@ -5,10 +5,23 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import URL, Connection, Row, Select, Table, create_engine, event, exc, func, select
+from sqlalchemy import (
+    URL,
+    Connection,
+    Row,
+    Select,
+    Table,
+    bindparam,
+    create_engine,
+    event,
+    exc,
+    func,
+    select,
+)
 from sqlalchemy.engine import make_url
 
 from fluxmark.errors import BadInput, NotFound, Unavailable
@@ -115,7 +128,13 @@ def update(connection: Connection, table: Table, row_id: int, **values: Any) -> 
 
 
 def find(connection: Connection, table: Table, **equal: Any) -> Record | None:
-    return connection.execute(select(table).filter_by(**equal)).first()
+    return connection.execute(matching(table, *equal), equal).first()
+
+
+@cache
+def matching(table: Table, *names: str) -> Query:
+    """With a parameter for each name. Building a statement costs more than running it."""
+    return select(table).where(*(table.c[name] == bindparam(name) for name in names))
 
 
 def fetch(connection: Connection, table: Table, row_id: int) -> Record:

@@ -6,12 +6,13 @@ nothing supersedes are the heads; the heads with a value are the labels in force
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Connection, exists, func, select
+from sqlalchemy import Connection, bindparam, exists, func, select
 
 from fluxmark.errors import Conflict, NotFound
-from fluxmark.storage.database import Query, now, shaped
+from fluxmark.storage.database import Query, find, matching, now, shaped
 from fluxmark.storage.schema import labels
 
 Domain = Literal["orbits", "shots"]
@@ -66,13 +67,13 @@ def append(connection: Connection, action: str, entries: Sequence[Entry]) -> lis
     if not entries:
         return []
     stamp = {"action": action, "time": now()}
-    connection.execute(labels.insert(), [asdict(entry) | stamp for entry in entries])
+    connection.execute(labels.insert(), [vars(entry) | stamp for entry in entries])
     return of_action(connection, action)
 
 
 def of_action(connection: Connection, action: str) -> list[Event]:
-    rows = connection.execute(select(labels).where(labels.c.action == action).order_by(labels.c.id))
-    return [shaped(Event, row) for row in rows]
+    rows = connection.execute(matching(labels, "action"), {"action": action})
+    return sorted((shaped(Event, row) for row in rows), key=lambda event: event.id)
 
 
 def position(connection: Connection) -> int:
@@ -108,8 +109,14 @@ def heads(connection: Connection, query: Query) -> list[Head]:
 def heads_of(
     connection: Connection, domain: str, subject_id: int, lane: str, until: int | None = None
 ) -> list[Head]:
-    mine = labels.c.subject_id == subject_id, labels.c.lane == lane
-    return heads(connection, heads_query(domain, until).where(*mine))
+    rows = connection.execute(_lane_query(domain, until), {"subject": subject_id, "lane": lane})
+    return [shaped(Head, row) for row in rows]
+
+
+@lru_cache(maxsize=8)
+def _lane_query(domain: str, until: int | None) -> Query:
+    mine = labels.c.subject_id == bindparam("subject"), labels.c.lane == bindparam("lane")
+    return heads_query(domain, until).where(*mine).order_by(labels.c.id)
 
 
 def second_opinions(domain: str) -> Query:
@@ -125,7 +132,7 @@ def reversal(connection: Connection, events: Sequence[Event], author: str) -> li
 
 def _reverse(connection: Connection, event: Event, author: str) -> Entry:
     head = event
-    while later := _event(connection, labels.c.supersedes == head.id):
+    while later := _event(connection, supersedes=head.id):
         head = later
     # A later decision that was itself undone is no obstacle: that is how undo goes several deep.
     if (head.restores or head.id) != (event.restores or event.id):
@@ -133,7 +140,7 @@ def _reverse(connection: Connection, event: Event, author: str) -> Entry:
             f"{head.author} has changed this label since, so it cannot be undone",
             current=asdict(head),
         )
-    before = _event(connection, labels.c.id == event.supersedes) if event.supersedes else None
+    before = _event(connection, id=event.supersedes) if event.supersedes else None
     extent = before or event
     return Entry(
         domain=event.domain,
@@ -150,6 +157,6 @@ def _reverse(connection: Connection, event: Event, author: str) -> Entry:
     )
 
 
-def _event(connection: Connection, condition: ColumnElement[bool]) -> Event | None:
-    row = connection.execute(select(labels).where(condition)).first()
+def _event(connection: Connection, **equal: int) -> Event | None:
+    row = find(connection, labels, **equal)
     return shaped(Event, row) if row else None

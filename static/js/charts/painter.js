@@ -59,6 +59,7 @@ export function paintTrace(pen, trace, x, y, ink) {
     const [xs, ys] = [numbers(trace.x), numbers(trace.y)];
     const xAt = xs ? (index) => x.pixel(xs[index]) : (index) => x.pixel(trace.x0 + index * trace.dx);
     const yAt = (index) => y.pixel(ys[index] ?? NaN);
+    if (trace.meta === "envelope") return paintEnvelope(pen, ys.length, xAt, yAt, ink);
     if (trace.mode.includes("lines")) paintLine(pen, trace.line ?? {}, ys.length, xAt, yAt, ink);
     if (trace.mode.includes("markers")) paintMarkers(pen, trace.marker, ys.length, xAt, yAt, ink, x, y);
   });
@@ -84,6 +85,20 @@ function paintLine(pen, line, length, xAt, yAt, ink) {
     }
   }
   pen.stroke();
+}
+
+/** Each pair of values is one bar, which reaches to the bar before. A zigzag line would shimmer. */
+function paintEnvelope(pen, length, xAt, yAt, ink) {
+  pen.fillStyle = ink;
+  const half = xAt(1) - xAt(0);
+  let [lastTop, lastBottom] = [NaN, NaN];
+  for (let index = 0; index < length; index += 2) {
+    const [top, bottom] = [Math.min(yAt(index), yAt(index + 1)), Math.max(yAt(index), yAt(index + 1))];
+    const [from, to] = [lastBottom < top ? lastBottom : top, lastTop > bottom ? lastTop : bottom];
+    const [left, right] = [-0.5, 1.5].map((steps) => Math.round(xAt(index) + steps * half));
+    pen.fillRect(left, from - 0.5, Math.max(1, right - left), to - from + 1);
+    [lastTop, lastBottom] = [top, bottom];
+  }
 }
 
 function paintMarkers(pen, { color, size, symbol }, length, xAt, yAt, ink, x, y) {

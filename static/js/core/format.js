@@ -13,7 +13,15 @@ export const brief = known((value, digits = 3) => String(Number(value.toPrecisio
 export const seconds = known((time) => `${time.toFixed(4)} s`);
 export const milliseconds = known((time) => `${Number((1000 * time).toFixed(2))} ms`);
 export const moment = known((iso) => new Date(iso).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }));
+/** No model is certain, and rounding must not say so. */
+export const sureness = known((share) => (share > 0.99 ? ">99%" : percent(share)));
 export const words = (name) => name.replaceAll("_", " ");
+
+/** Which way a tree's question went. A threshold a hair above 0 only asks whether it is 0. */
+export function side(threshold, isBelow) {
+  if (threshold > 0 && threshold < 1e-12) return isBelow ? "not above 0" : "above 0";
+  return `${isBelow ? "below" : "at least"} ${brief(threshold)}`;
+}
 
 /** A class or an event: always its colour with its letters. */
 export function chip(name) {

@@ -1,7 +1,7 @@
 // Where an orbit stands: the strip of its lengths, and the label, prediction and physics of one.
 
 import { el, facts, fill, muted } from "../core/dom.js";
-import { brief, chip, count, fixed, namedChip, percent } from "../core/format.js";
+import { brief, chip, count, fixed, namedChip, sureness } from "../core/format.js";
 
 const SOURCES = {
   review: "confirmed",
@@ -40,8 +40,8 @@ export function showStanding(element, derived) {
     element,
     facts({
       Label: [namedChip(label), label && muted(` ${SOURCES[derived.label_source]}`)],
-      Model: [namedChip(predicted), " ", percent(derived.confidence)],
-      Rotation: derived.rotation_number === null ? null : [fixed(derived.rotation_number, 6), iota !== null && muted(` ι ${brief(iota, 5)}, q ${brief(q, 4)}`)],
+      Model: [namedChip(predicted), " ", sureness(derived.confidence)],
+      Rotation: derived.rotation_number === null ? null : [fixed(derived.rotation_number, 6), iota !== null && muted(`; ι ${brief(iota, 5)}, q ${brief(q, 4)}`)],
       Islands: islands && [String(islands), resonance && ` at ${resonance}`, width && `, ${brief(width)} wide`],
       Note: derived.note || null,
     }),

@@ -2,15 +2,15 @@
 
 import { classes } from "../core/context.js";
 import { button, el, muted } from "../core/dom.js";
-import { brief, chip, count } from "../core/format.js";
+import { chip, count, side } from "../core/format.js";
 
 const OPEN_DEPTH = 2;
 
 function condition({ feature, threshold }, isBelow, meanings) {
   const meaning = meanings[feature];
   const isYesOrNo = meaning.startsWith("whether ");
-  const text = isYesOrNo ? `${meaning}: ${isBelow ? "no" : "yes"}` : `${meaning} is ${isBelow ? "below" : "at least"} ${brief(threshold)}`;
-  return [text, muted(` (${feature}) `)];
+  const answer = isYesOrNo ? (isBelow ? "no" : "yes") : side(threshold, isBelow);
+  return [`${meaning}: `, el("b", {}, answer), muted(` (${feature}) `)];
 }
 
 /** `open(rows, class)` is called for a click on a leaf's count. */

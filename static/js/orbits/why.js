@@ -3,21 +3,21 @@
 import { thumbnail } from "../charts/thumbnail.js";
 import { classes, colours } from "../core/context.js";
 import { el, fill, muted } from "../core/dom.js";
-import { brief, chip, percent } from "../core/format.js";
+import { brief, chip, percent, side, sureness } from "../core/format.js";
 
 function votes({ probabilities, votes: counts }) {
   const row = (name, index) => [
     chip(name),
     el("div", { class: "bar", style: { width: percent(probabilities[index], 1), "--colour": colours[name] } }),
-    el("span", {}, percent(probabilities[index])),
+    el("span", {}, sureness(probabilities[index])),
     muted(`${counts[index]} ${counts[index] === 1 ? "tree" : "trees"}`),
   ];
   return el("div", { class: "votes" }, classes.map(row));
 }
 
 function step({ feature, meaning, value, threshold, below }) {
-  const finding = value === null ? "could not be measured" : ["is ", el("b", {}, brief(value)), `, ${below ? "below" : "not below"} ${brief(threshold)}`];
-  return el("li", { title: feature }, `${meaning} `, finding);
+  const finding = value === null ? "could not be measured" : [el("b", {}, brief(value)), `, ${side(threshold, below)}`];
+  return el("li", { title: feature }, `${meaning}: `, finding);
 }
 
 function relative({ picture, label, name, orbit_id: id, points }) {

@@ -4,7 +4,7 @@ import { thumbnail } from "../charts/thumbnail.js";
 import { get } from "../core/api.js";
 import { classes, colours, query, remember } from "../core/context.js";
 import { button, byId, el, fill, link, muted, options, showEmpty } from "../core/dom.js";
-import { chip, count, percent, plural } from "../core/format.js";
+import { chip, count, plural, sureness } from "../core/format.js";
 import { bind } from "../core/keys.js";
 import { notify } from "../core/notices.js";
 import { submit, submitUndo } from "../core/outbox.js";
@@ -31,7 +31,7 @@ function draw() {
     fill(
       element.lastChild,
       chip(card.class),
-      muted(card.class === item.predicted ? percent(item.confidence) : card.class ? "yours" : ""),
+      muted(card.class === item.predicted ? sureness(item.confidence) : card.class ? "yours" : ""),
       item.label && item.label !== card.class && [muted("was"), chip(item.label)],
       link(`orbits/review?orbit=${item.orbit_id}&points=${item.points}`, `${item.orbit} · ${count(item.points)} · ${item.plot}`),
     );

@@ -5,7 +5,7 @@ import { PaintedChart } from "../charts/painted_chart.js";
 import { get, getAll, patch, put } from "../core/api.js";
 import { context } from "../core/context.js";
 import { byId, el, fill, link, muted, onSubmit, simulatedBadge, table } from "../core/dom.js";
-import { brief, chip, count, fixed, namedChip, percent } from "../core/format.js";
+import { brief, chip, count, fixed, namedChip, percent, sureness } from "../core/format.js";
 import { follow } from "../core/jobs.js";
 import { bind } from "../core/keys.js";
 import { total } from "../orbits/shares.js";
@@ -31,7 +31,7 @@ function orbitRow(orbit) {
     link(reviewLink(orbit.orbit_id), orbit.orbit),
     count(orbit.points),
     chip(orbit.label),
-    el("span", { title: orbit.note }, chip(orbit.predicted), " ", percent(orbit.confidence), orbit.note && " *"),
+    el("span", { title: orbit.note }, chip(orbit.predicted), " ", sureness(orbit.confidence), orbit.note && " *"),
     fixed(orbit.iota ?? orbit.rotation_number, 5),
     orbit.island_count && `${orbit.island_count}${orbit.resonance ? ` at ${orbit.resonance}` : ""}`,
     brief(orbit.island_width),

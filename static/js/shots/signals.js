@@ -6,6 +6,7 @@ import { byId, el, fill } from "../core/dom.js";
 import { colourOf } from "./events.js";
 
 const NARROWEST_SECONDS = 1e-5;
+const AXIS_PIXELS = 68;
 const WHEEL_REST_MS = 70;
 const BAND_OPACITY = 0.2;
 
@@ -24,7 +25,7 @@ export class Signals {
   }
 
   parameters([start, end] = []) {
-    return { start, end, width: Math.max(100, this.element.clientWidth - 80), hide: [...this.hidden], evidence: this.withEvidence };
+    return { start, end, width: Math.max(100, this.element.clientWidth - AXIS_PIXELS), hide: [...this.hidden], evidence: this.withEvidence };
   }
 
   fetchWhole(shotId, view) {

@@ -13,7 +13,7 @@ from fluxmark.science.learning.model import Model
 from fluxmark.science.orbits.features import FEATURE_NAMES, FEATURES
 from fluxmark.science.orbits.models import training_set
 from fluxmark.science.orbits.plot import CLASSES
-from fluxmark.science.orbits.views import thumbnail as flattened_sample
+from fluxmark.science.orbits.views import thumbnail
 from fluxmark.services.orbits import predicting
 from fluxmark.services.orbits.inspecting import Thumbnail, orbit_in_plot
 from fluxmark.services.orbits.labelling import lengths_in_scope
@@ -146,7 +146,7 @@ def _relatives(
     for item, derived_id in zip(items, chosen.values(), strict=True):
         orbit = orbit_in_plot(workspace, item.orbit_id, item.points)
         label = CLASSES[run.seen_labels[np.searchsorted(run.seen_ids, derived_id)]]
-        picture = _picture(flattened_sample(orbit.points, orbit.frame))
+        picture = Thumbnail.of(thumbnail(orbit.points, orbit.frame))
         relatives.append(
             Relative(f"orbit {item.orbit}", label, picture, item.orbit_id, item.points)
         )
@@ -154,9 +154,5 @@ def _relatives(
         shipped = training_set()
         for row in leaf.closest(shipped.features)[: RELATIVES - len(relatives)]:
             label = CLASSES[shipped.labels[row]]
-            relatives.append(Relative("simulated", label, _picture(shipped.thumbnail(row))))
+            relatives.append(Relative("simulated", label, Thumbnail.of(shipped.thumbnail(row))))
     return relatives
-
-
-def _picture(points: Floats) -> Thumbnail:
-    return Thumbnail(*points.astype(float).round(3).T.tolist())

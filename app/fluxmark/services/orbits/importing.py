@@ -1,6 +1,7 @@
 """Files of orbits, into the workspace."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from fluxmark.formats.orbits import PlotOptions
@@ -24,5 +25,7 @@ def import_plots(
         for file, reading in task.track(found, "Importing plots", len(found.paths)):
             with found.reporting(file):
                 plot, time = reading.plot, reading.time
+                if reading.plane:
+                    plot = replace(plot, name=f"{plot.name} plane {reading.plane}")
                 outcomes.append(store_plot(workspace, task, plot, dataset, file, time))
     return ImportReport(outcomes + found.failures)

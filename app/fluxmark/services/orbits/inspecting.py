@@ -7,7 +7,9 @@ from sqlalchemy import select
 
 from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.frame import Frame
-from fluxmark.science.orbits.views import orbit_view
+from fluxmark.science.orbits.kernels import SMALLEST
+from fluxmark.science.orbits.straightening import sample_of
+from fluxmark.science.orbits.views import thumbnail
 from fluxmark.services.orbits.labelling import lengths_in_scope
 from fluxmark.services.orbits.plots import DerivedOrbit, derived_orbit, derived_query
 from fluxmark.services.orbits.storing import points_of
@@ -45,6 +47,10 @@ class Thumbnail:
     x: list[float]
     y: list[float]
 
+    @classmethod
+    def of(cls, points: Floats) -> "Thumbnail":
+        return cls(*points.astype(float).round(3).T.tolist())
+
 
 def get_orbit(workspace: Workspace, orbit_id: int) -> OrbitDetail:
     mine = derived_query().where(orbits.c.id == orbit_id).order_by(derived_orbits.c.points)
@@ -81,20 +87,9 @@ def orbit_in_plot(workspace: Workspace, orbit_id: int, points: int | None) -> Or
 def thumbnails(workspace: Workspace, orbit_id: int, points: int | None) -> dict[str, Thumbnail]:
     """The orbit in its section, and flattened."""
     orbit = orbit_in_plot(workspace, orbit_id, points)
-    view = orbit_view(orbit.points, orbit.frame)
-    order = np.random.default_rng(0).permutation(len(orbit.points))[:_THUMBNAIL_POINTS]
-    return {
-        "section": thumbnail(*orbit.points[order].T),
-        "flattened": thumbnail(view.along[order], view.offset[order]),
-    }
-
-
-def thumbnail(x: Floats, y: Floats) -> Thumbnail:
-    def scaled(values: Floats) -> list[float]:
-        if not len(values):
-            return []
-        unit = (values - values.min()) / (np.ptp(values) or 1)
-        rounded: list[float] = unit.astype(float).round(3).tolist()
-        return rounded
-
-    return Thumbnail(scaled(x), scaled(y))
+    if not len(orbit.points):
+        return dict.fromkeys(("section", "flattened"), Thumbnail([], []))
+    section = sample_of(orbit.points, _THUMBNAIL_POINTS)
+    stretched = (section - section.min(axis=0)) / np.ptp(section, axis=0).clip(min=SMALLEST)
+    flattened = thumbnail(orbit.points, orbit.frame, _THUMBNAIL_POINTS)
+    return {"section": Thumbnail.of(stretched), "flattened": Thumbnail.of(flattened)}

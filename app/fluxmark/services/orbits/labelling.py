@@ -20,6 +20,12 @@ from fluxmark.storage.schema import derived_orbits, labels, orbits, plots
 
 Scope = Literal["this", "longer", "all"]
 
+_row = derived_orbits.c
+_LENGTHS = select(_row.points).where(_row.orbit_id == bindparam("orbit")).order_by(_row.points)
+_COPY = derived_orbits.update().where(
+    _row.orbit_id == bindparam("orbit"), _row.points == bindparam("length")
+)
+
 
 @dataclass(frozen=True)
 class OrbitLabel:
@@ -96,8 +102,7 @@ def lengths_in_scope(
     connection: Connection, orbit_id: int, points: int | None, scope: Scope
 ) -> list[int]:
     """`points` of None stands for the whole orbit."""
-    mine = select(derived_orbits.c.points).filter_by(orbit_id=orbit_id)
-    lengths = list(connection.scalars(mine.order_by(derived_orbits.c.points)))
+    lengths = list(connection.scalars(_LENGTHS, {"orbit": orbit_id}))
     if not lengths:
         fetch(connection, orbits, orbit_id)
     points = lengths[-1] if points is None else points
@@ -129,9 +134,7 @@ def copy_labels(connection: Connection, events: Sequence[Event]) -> None:
         if event.lane == MAIN_LANE
     ]
     if copies:
-        row = derived_orbits.c
-        matching = (row.orbit_id == bindparam("orbit")) & (row.points == bindparam("length"))
-        connection.execute(derived_orbits.update().where(matching), copies)
+        connection.execute(_COPY, copies)
 
 
 def orbit_history(workspace: Workspace, orbit_id: int, window: Window) -> Page[Event]:
