@@ -5,7 +5,11 @@ import zipfile
 import numpy as np
 import pytest
 
+import fluxmark
 from fluxmark.formats import limits
+from fluxmark.formats.orbits import read_plot
+from tests.formats import mdsplus_server
+from tests.formats.tracers import WRITERS
 from tests.support.data import (
     NCSX_CLASSES,
     NCSX_SMALL,
@@ -21,6 +25,7 @@ from tests.support.data import (
     shot_with,
     upload,
 )
+from tests.support.fixtures import client_of
 
 
 def statuses(outcomes):
@@ -98,6 +103,13 @@ def test_folders_and_zips_of_a_series(api):
     assert answer(api.get("/datasets/1/series/figure"))["data"][0]["customdata"] == [1, 2]
 
 
+def test_loose_files_of_one_orbit_each_are_one_plot(api):
+    lines = {f"line{n}.npy": npy(orbit) for n, orbit in enumerate(circles(5, 200))}
+    assert len(import_files(api, "orbits", lines)) == 1
+    assert answer(api.patch("/plots/1", json={"name": "Step 7"}))["classes"]["quasiperiodic"] == 5
+    assert import_files(api, "orbits", lines)[0]["name"] == "Step 7"
+
+
 def test_a_preview_stores_nothing_and_can_be_corrected(api, examples):
     files = upload({"ncsx.npz": (examples / "ncsx_simsopt.npz").read_bytes()})
     staged = {"upload": answer(api.post("/uploads", files=files))["id"]}
@@ -164,3 +176,19 @@ def test_an_oversized_request_is_refused_before_or_while_it_is_read(api, monkeyp
 def test_mdsplus_has_no_default_server(api):
     job = answer(api.post("/shots/mdsplus", params={"first": 1, "last": 2, "wait": 30}))
     assert "FLUXMARK_MDSPLUS_SERVER" in job["message"]
+
+
+def test_a_range_of_shots_is_fetched_from_the_owners_server(open_workspace, monkeypatch):
+    tree = mdsplus_server.Server()
+    monkeypatch.setattr("mdsthin.Connection", tree.connect)
+    api = client_of(open_workspace(mdsplus_server="127.0.0.1:8000"))
+    outcomes = run_job(api, "/shots/mdsplus", params={"first": 1057000, "last": 1057001})["items"]
+    assert statuses(outcomes) == {"1057000": "imported", "1057001": "failed"}
+    assert [shot["name"] for shot in items(api, "/shots")] == ["1057000"]
+
+
+@pytest.mark.parametrize("write", WRITERS)
+def test_the_same_orbits_get_the_same_classes_in_every_format(tmp_path, write):
+    orbits = [orbit.points for orbit in read_plot(NCSX_SMALL).plot.orbits]
+    found = fluxmark.classify_orbits(write(tmp_path, orbits)).table
+    assert list(found["class"]) == list(NCSX_CLASSES.values())

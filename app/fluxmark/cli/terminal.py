@@ -147,11 +147,19 @@ def running() -> Iterator["Task"]:
 
 
 @contextmanager
-def working() -> Iterator[tuple["Workspace", "Task"]]:
-    from fluxmark.services.upkeep import catch_up
+def opened() -> Iterator[tuple["Workspace", "Task"]]:
     from fluxmark.services.workspace import Workspace
     from fluxmark.settings import Settings
 
     with Workspace(Settings()) as workspace, _watched(workspace.workers) as task:
+        yield workspace, task
+
+
+@contextmanager
+def working() -> Iterator[tuple["Workspace", "Task"]]:
+    """For work that reads features or predictions, which must be this release's."""
+    from fluxmark.services.upkeep import catch_up
+
+    with opened() as (workspace, task):
         catch_up(workspace, task)
         yield workspace, task

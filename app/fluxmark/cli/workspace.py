@@ -7,7 +7,7 @@ import typer
 
 from fluxmark.cli.domains import Domain
 from fluxmark.cli.options import Output
-from fluxmark.cli.terminal import Format, deliver, group, say, show_records, working
+from fluxmark.cli.terminal import Format, deliver, group, opened, say, show_records, working
 
 app = typer.Typer()
 datasets = group("List, rename, archive and restore datasets.")
@@ -30,7 +30,7 @@ def backup(target: Annotated[Path, typer.Argument(help="A new zip file.")]) -> N
     """Save the whole workspace, also while it is being served."""
     from fluxmark.services import backups
 
-    with working() as (workspace, task):
+    with opened() as (workspace, task):
         backups.back_up(workspace, task, target)
     say(f"Saved {workspace.folder} to {target}")
 
@@ -42,9 +42,11 @@ def restore(
 ) -> None:
     """Bring a backup into the workspace, also while it is being served."""
     from fluxmark.services import backups
+    from fluxmark.services.upkeep import catch_up
 
-    with working() as (workspace, task):
+    with opened() as (workspace, task):
         kept = backups.restore(workspace, task, source, replace)
+        catch_up(workspace, task)
     say(f"Restored {workspace.folder}" + (f"; what it held is in {kept}" if kept else ""))
 
 
@@ -69,7 +71,7 @@ def list_datasets(
     from fluxmark.services import datasets as service
     from fluxmark.services.paging import EVERYTHING
 
-    with working() as (workspace, _):
+    with opened() as (workspace, _):
         found = service.list_datasets(workspace, EVERYTHING, domain).items
     show_records(found, _DATASET, format)
 
@@ -77,7 +79,7 @@ def list_datasets(
 def _change(dataset_id: int, name: str | None = None, archived: bool | None = None) -> None:
     from fluxmark.services.datasets import change_dataset
 
-    with working() as (workspace, _):
+    with opened() as (workspace, _):
         changed = change_dataset(workspace, dataset_id, name, archived)
     show_records([changed], _DATASET, None)
 
@@ -110,7 +112,7 @@ def add_reviewer(
     """Print a new reviewer's token. Only its hash is stored."""
     from fluxmark.services.reviewers import invite
 
-    with working() as (workspace, _):
+    with opened() as (workspace, _):
         invitation = invite(workspace, name, role)
     print(invitation.token)
 
@@ -121,7 +123,7 @@ def list_reviewers(format: Format = None) -> None:
     from fluxmark.services import reviewers as service
     from fluxmark.services.paging import EVERYTHING
 
-    with working() as (workspace, _):
+    with opened() as (workspace, _):
         found = service.list_reviewers(workspace, EVERYTHING).items
     show_records(found, "name role revoked created", format)
 
@@ -131,7 +133,7 @@ def revoke(name: str) -> None:
     """Their token stops working at once; their labels stay."""
     from fluxmark.services import reviewers as service
 
-    with working() as (workspace, _):
+    with opened() as (workspace, _):
         service.revoke(workspace, name)
 
 
@@ -141,7 +143,7 @@ def freeze(name: str, format: Format = None) -> None:
     from fluxmark.services import exporting
     from fluxmark.services.reviewers import owner
 
-    with working() as (workspace, _):
+    with opened() as (workspace, _):
         snapshot = exporting.freeze(workspace, owner(workspace), name)
     show_records([snapshot], _SNAPSHOT, format)
 
@@ -152,7 +154,7 @@ def list_snapshots(format: Format = None) -> None:
     from fluxmark.services import exporting
     from fluxmark.services.paging import EVERYTHING
 
-    with working() as (workspace, _):
+    with opened() as (workspace, _):
         found = exporting.list_snapshots(workspace, EVERYTHING).items
     show_records(found, _SNAPSHOT, format)
 
@@ -166,6 +168,6 @@ def export_snapshot(
     """Write one of a snapshot's files."""
     from fluxmark.services import exporting
 
-    with working() as (workspace, _):
+    with opened() as (workspace, _):
         frozen = exporting.snapshot_file(workspace, snapshot_id, file)
     deliver(frozen.content, output)

@@ -16,6 +16,7 @@ from fluxmark.formats.folders import in_natural_order
 from fluxmark.services.workspace import Workspace
 
 ID_PATTERN = "^[0-9a-f]{32}$"
+_CONTENT = "uploaded"  # names a plot whose orbits came as loose files
 _KEPT_SECONDS = 24 * 3600
 
 
@@ -33,7 +34,7 @@ def receive(
     if upload_id is None:
         discard_old(workspace)
         upload_id = secrets.token_hex(16)
-        (workspace.folder / "uploads" / upload_id).mkdir(parents=True)
+        (workspace.folder / "uploads" / upload_id / _CONTENT).mkdir(parents=True)
     folder = _folder(workspace, upload_id)
     try:
         for name, content in files:
@@ -66,7 +67,7 @@ def paths_of(workspace: Workspace, upload_id: str) -> list[Path]:
 
 
 def discard(workspace: Workspace, upload_id: str) -> None:
-    shutil.rmtree(_folder(workspace, upload_id), ignore_errors=True)
+    shutil.rmtree(_folder(workspace, upload_id).parent, ignore_errors=True)
 
 
 def discard_old(workspace: Workspace) -> None:
@@ -76,7 +77,7 @@ def discard_old(workspace: Workspace) -> None:
 
 
 def _folder(workspace: Workspace, upload_id: str) -> Path:
-    folder = workspace.folder / "uploads" / upload_id
+    folder = workspace.folder / "uploads" / upload_id / _CONTENT
     if not re.fullmatch(ID_PATTERN, upload_id) or not folder.is_dir():
         raise NotFound("This upload is gone; send the files again")
     return folder

@@ -26,7 +26,7 @@ function relative({ picture, label, name, orbit_id: id, points }) {
 }
 
 export function showWhy(element, why) {
-  const leaf = classes.map((name, index) => why.leaf[index] > 0 && [chip(name), ` ${brief(why.leaf[index], 4)} `]);
+  const leaf = classes.map((name, index) => why.leaf[index] > 0 && [chip(name), ` ${percent(why.leaf[index])} `]);
   fill(
     element,
     votes(why),
@@ -37,6 +37,6 @@ export function showWhy(element, why) {
     ],
     el("h2", {}, "The path through one tree"),
     el("ol", { class: "path" }, why.path.map(step)),
-    el("p", {}, "The leaf holds ", leaf),
+    el("p", {}, "Its leaf is ", leaf),
   );
 }

@@ -54,7 +54,7 @@ function showSummary(plot) {
   [axis.r.value, axis.z.value] = plot.axis.map((value) => Number(value.toFixed(6)));
   byId("estimate").disabled = !plot.axis_given;
   byId("estimate").textContent = plot.axis_given ? "Estimate" : "Estimated";
-  for (const name of ["field_periods", "added_turns", "time"]) settings[name].value = plot[name] ?? "";
+  for (const name of ["name", "field_periods", "added_turns", "time"]) settings.elements[name].value = plot[name] ?? "";
 }
 
 async function show() {

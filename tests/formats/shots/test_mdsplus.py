@@ -1,54 +1,16 @@
 import sys
 from dataclasses import replace
-from types import SimpleNamespace
 
 import mdsthin
-import numpy as np
 import pytest
-from mdsthin.exceptions import TreeFOPENR, TreeNNF, TreeNODATA, TreeNOPATH
 
 from fluxmark.errors import BadInput, FluxmarkError, NotFound, Unavailable
 from fluxmark.formats.shots import ShotOptions
 from fluxmark.formats.shots.mdsplus import fetch_shot
 from fluxmark.formats.shots.profiles import default_profile
+from tests.formats.mdsplus_server import Server
 
 ADDRESS = "127.0.0.1:8000"
-TIME = (-0.05 + np.arange(200_000) / 5e5).astype(np.float32)
-VALUES = np.sin(np.arange(200_000, dtype=np.float32))
-
-
-class Server:
-    """Stands in for mdsthin.Connection, and like it keeps the last tree that opened."""
-
-    def __init__(self):
-        self.nodes = {
-            "\\ip": (VALUES[:500], np.arange(501) / 1000),
-            "\\sxr_cc_049": TreeNODATA(),
-            "\\sxr_cc_048": (VALUES, TIME),
-            "\\edge::top.v_phi": (VALUES[:4], np.array([0.1, 0.11, 0.14, 0.2])),
-        }
-        self.requests, self.open_connections = [], 0
-
-    def connect(self, address, timeout):
-        self.requests.append(address)
-        self.open_connections += 1
-        return self
-
-    def disconnect(self):
-        self.open_connections -= 1
-
-    def openTree(self, tree, number):
-        if tree != "jtext":
-            raise TreeNOPATH
-        if number != 1057000:
-            raise TreeFOPENR
-
-    def get(self, expression):
-        self.requests.append(expression)
-        node = self.nodes.get(expression.removeprefix("dim_of(").removesuffix(")"), TreeNNF())
-        if isinstance(node, Exception):
-            raise node
-        return SimpleNamespace(data=lambda: node[expression.startswith("dim_of(")])
 
 
 @pytest.fixture(autouse=True)

@@ -56,7 +56,7 @@ class Explanation:
     probabilities: list[float]
     votes: list[int]
     path: list[PathStep]  # through one tree that agrees with the ensemble
-    leaf: list[float]
+    leaf: list[float]  # each class's share of the training weight there
     relatives: list[Relative]
 
 
@@ -88,7 +88,7 @@ def explain(workspace: Workspace, orbit_id: int, points: int | None) -> Explanat
         probabilities=probabilities.tolist(),
         votes=forest.votes(own)[0].tolist(),
         path=path,
-        leaf=support[tree].tolist(),
+        leaf=(support[tree] / support[tree].sum()).tolist(),
         relatives=_relatives(workspace, active, fold, orbit_id, _Leaf(model, tree, features)),
     )
 

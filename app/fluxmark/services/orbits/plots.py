@@ -9,6 +9,7 @@ from sqlalchemy import Connection, func, select
 
 from fluxmark.science.orbits.plot import UNKNOWN, Geometry, Plot
 from fluxmark.services.datasets import in_use
+from fluxmark.services.names import new_name
 from fluxmark.services.orbits.findings import Finding, class_counts, finding
 from fluxmark.services.orbits.predicting import PROBABILITY_COLUMNS
 from fluxmark.services.orbits.storing import load_plot
@@ -84,8 +85,13 @@ def plot_summary(connection: Connection, plot_id: int) -> PlotSummary:
 
 
 def change_plot(workspace: Workspace, plot_id: int, **changes: Any) -> PlotSummary:
-    """Its `field_periods`, its `added_turns` or its `time` in a series."""
+    """Its `name`, `field_periods`, `added_turns`, or `time` in a series."""
     with workspace.database.write() as connection:
+        plot = fetch(connection, plots, plot_id)
+        if changes.get("name", plot.name) != plot.name:
+            changes["name"] = new_name(
+                connection, plots, changes["name"], dataset_id=plot.dataset_id
+            )
         if changes:
             update(connection, plots, plot_id, **changes)
         return plot_summary(connection, plot_id)

@@ -1,6 +1,7 @@
 """Files of orbits, looked at without storing anything."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -59,6 +60,15 @@ def _typed_axis(text: str) -> tuple[float, float]:
     except ValueError:
         raise BadInput(f"Give the axis as R,Z, such as 1.6,0, and not as “{text}”.") from None
     return r, z
+
+
+def gathered(dropped: Sequence[Path], options: PlotOptions) -> Sequence[Path]:
+    """Loose files that each hold one orbit are one plot, as if their folder had been dropped."""
+    folder = dropped[0].parent
+    with suppress(BadInput):  # reading them one by one says which is at fault
+        if all(path.is_file() for path in dropped) and find_plots(folder, options) == [folder]:
+            return [folder]
+    return dropped
 
 
 def opened_plots(paths: Sequence[Path], options: PlotOptions) -> Opened[PlotReading]:

@@ -18,7 +18,7 @@ from fluxmark.services.label_files import LabelImport
 from fluxmark.services.orbits import importing, label_import, reading
 from fluxmark.services.orbits.classifying import classify_plot
 from fluxmark.services.orbits.findings import Finding
-from fluxmark.services.orbits.reading import PlotPreview
+from fluxmark.services.orbits.reading import PlotPreview, gathered, opened_plots
 from fluxmark.services.sources import ImportReport
 from fluxmark.web.api.common import (
     STARTS_A_JOB,
@@ -98,7 +98,7 @@ def classify_orbit_files(
     workspace: Space, sent: Sent, options: Options, model: Name = "default"
 ) -> Classified:
     """One row for every orbit of the files. Nothing is stored."""
-    with sent.paths() as paths, reading.opened_plots(paths, options) as found:
+    with sent.paths() as paths, opened_plots(gathered(paths, options), options) as found:
         return Classified.of(workspace, (each.plot for each in found.all_or_nothing()), model)
 
 
@@ -115,7 +115,7 @@ def classify_orbit_arrays(
 def preview_plots(sent: Sent, options: Options) -> Response:
     """What an import with these options would understand."""
     with sent.paths() as paths:
-        preview, plot = reading.preview_plots(paths, options)
+        preview, plot = reading.preview_plots(gathered(paths, options), options)
     figure = plot and section_figure(plot, [UNKNOWN] * len(plot.orbits))
     return figure_response(vars(preview) | {"figure": figure})
 
@@ -134,7 +134,9 @@ def import_plots(
 
     def work(task: Task) -> ImportReport:
         with sent.paths(kept) as paths:
-            return importing.import_plots(workspace, task, paths, options, dataset)
+            return importing.import_plots(
+                workspace, task, gathered(paths, options), options, dataset
+            )
 
     return jobs.start("orbits.import", "Importing plots", work)
 

@@ -18,6 +18,7 @@ from fluxmark.web.api.common import (
     Body,
     Finite,
     Id,
+    Name,
     Number,
     Paging,
     Reviewer,
@@ -31,6 +32,7 @@ router = APIRouter(tags=["Plots"])
 
 class PlotChange(Body):
     model_config = example({"field_periods": 5})
+    name: Name = "plot"
     field_periods: Annotated[int, Field(ge=1, le=MOST_FIELD_PERIODS)] | None = None
     added_turns: Annotated[int, Field(ge=-20, le=20)] = 0
     time: Finite | None = None
