@@ -37,7 +37,7 @@ def test_import_zoom_move_a_boundary_relabel_undo_and_restart(page, server):
     page.goto("/import")
     file = {"name": "sim-a.hdf5", "mimeType": "", "buffer": jddb(shot_with(*LOCKING).shot)}
     page.locator("#shots-files").set_input_files(file)
-    expect(page.locator("#files")).to_contain_text("sxr (sxr, 500 kHz)")
+    expect(page.locator("#files")).to_contain_text("sxr: sxr, 500 kHz")
     page.get_by_role("button", name="Import", exact=True).click()
     shown(page)
     assert painted_pixels(page, "signals") > 20_000

@@ -22,7 +22,7 @@ from fluxmark.science.orbits.views import orbit_view, window_curves
 
 MOST_POINTS = 50_000
 
-_LEFT, _RIGHT = (0.0, 0.36), (0.445, 1.0)
+_LEFT, _RIGHT = (0.0, 0.35), (0.45, 1.0)
 _TOP, _BOTTOM = (0.47, 1.0), (0.0, 0.36)
 _TURN = (-3.25, 3.25)
 

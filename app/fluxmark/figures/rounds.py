@@ -38,5 +38,5 @@ def rounds_figure(runs: Sequence[Mapping[str, Any]]) -> Figure:
         margin={"l": 52, "r": 52, "t": 26, "b": 38},
         xaxis=axis("", type="category"),
         yaxis=axis("labels changed", side="right", showgrid=False, rangemode="nonnegative"),
-        yaxis2=axis("error (%)", overlaying="y", rangemode="tozero"),
+        yaxis2=axis("error (%)", overlaying="y", tickmode="auto", rangemode="tozero"),
     )

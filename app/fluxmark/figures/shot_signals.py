@@ -31,6 +31,7 @@ _ORDER = ("ip", "rmp", "sxr", "mirnov", "amplitude", "spectrogram", "rotation")
 _HEIGHTS = {"sxr": 1.7, "mirnov": 1.4, "spectrogram": 1.6, "amplitude": 1.1, "rotation": 1.1}
 _OTHER_HEIGHT = 0.7
 _GAP = 0.12  # between panels, in the same units
+_TITLE_ROOM = 0.12  # of a panel's range, above the signal
 _MARKED_SAMPLES = 120  # fewer than this in view are drawn as points too
 _SPECTRUM_COLUMNS, _SPECTRUM_ROWS = 400, 64
 _BAND_OPACITY = 0.2
@@ -95,7 +96,8 @@ class _View:
             pairs[1::2] = pairs[1::2, ::-1].copy()
             times = np.linspace(drawn.times[0], drawn.times[-1], pairs.size)
             trace = _series(times, pairs.ravel()) | {"meta": "envelope"}
-        return _Panel(title, [trace], extent(drawn.low, drawn.high, margin=0.12))
+        low, high = extent(drawn.low, drawn.high, margin=0.1)
+        return _Panel(title, [trace], [low, high + _TITLE_ROOM * (high - low)])
 
     def _role(self, role: str) -> _Panel:
         shot, overlays = self.shot, self.overlays

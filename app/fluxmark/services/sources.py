@@ -1,12 +1,11 @@
 """The paths that a user gives, as the plots or shots in them; and what became of each."""
 
-import os
 import re
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Generic, Literal, TypeVar
 
@@ -117,7 +116,10 @@ def stored(file: str, row_id: int, name: str, wanted_name: str) -> Outcome:
 
 
 def suggested_name(paths: Sequence[Path], otherwise: str) -> str:
-    """A dataset's name: that of the one path, or what several names start with."""
+    """A dataset's name: that of the one path, or the words that several names start with."""
     stems = [own_name(path) if path.is_dir() else path.stem for path in paths]
-    shared = os.path.commonprefix(stems)  # noqa: RUF071
-    return (shared if len(stems) == 1 else re.sub(r"[\W\d_]+$", "", shared)).strip() or otherwise
+    if len(stems) == 1:
+        return stems[0].strip() or otherwise
+    words = zip(*(re.findall(r"[^\W\d_]+", stem) for stem in stems), strict=False)
+    shared = takewhile(lambda same: len(set(same)) == 1, words)
+    return " ".join(same[0] for same in shared) or otherwise

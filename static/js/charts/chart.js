@@ -19,7 +19,7 @@ function template({ ink, muted, panel }, background) {
       font: { color: ink, size: 11, family: "system-ui, sans-serif" },
       paper_bgcolor: background,
       plot_bgcolor: background,
-      annotationdefaults: { bgcolor: `${panel}cc`, borderpad: 1 },
+      annotationdefaults: { bgcolor: `${panel}b0`, borderpad: 1 },
       xaxis: axis,
       yaxis: axis,
       scene: { xaxis: space, yaxis: space, zaxis: space },

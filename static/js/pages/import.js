@@ -51,6 +51,8 @@ async function previewLabels(files) {
   byId("preview").hidden = byId("store").disabled = false;
 }
 
+const listed = (texts) => texts.join("; ") || null;
+
 const plotFacts = (plot) => ({
   Format: plot.format,
   Orbits: `${count(plot.orbits)} of up to ${plural(plot.longest, "point")}${plot.lost ? `, ${plot.lost} lost` : ""}`,
@@ -61,7 +63,8 @@ const plotFacts = (plot) => ({
 const shotFacts = (shot) => ({
   Format: shot.format,
   Time: `${seconds(shot.start)} to ${seconds(shot.end)}`,
-  Signals: shot.signals.map(({ name, role, rate }) => `${name} (${role ?? "no role"}, ${brief(rate / 1000)} kHz)`).join("; "),
+  Roles: listed(shot.signals.filter(({ role }) => role).map(({ name, role, rate }) => `${role}: ${name}, ${brief(rate / 1000)} kHz`)) ?? "none; choose them on the right",
+  "Only drawn": listed(shot.signals.filter(({ role }) => !role).map(({ name }) => name)),
 });
 
 function showRoles({ signals, available }) {
@@ -123,7 +126,8 @@ async function store() {
 
 async function showProfiles(chosen) {
   const names = (await getAll("shots/profiles")).map(({ name }) => name);
-  for (const select of [form.profile, byId("mdsplus").profile]) fill(select, options(names, chosen));
+  fill(form.profile, options([["", "by the signals' names"], ...names], chosen));
+  fill(byId("mdsplus").profile, options(names, chosen));
 }
 
 for (const zone of document.querySelectorAll(".drop")) {

@@ -21,11 +21,12 @@ async function activate(name) {
 
 function runRow(model) {
   const { name, built_in: isBuiltIn, labels_seen: seen } = model;
+  const { n_trees: trees, criterion } = model.settings;
   const settings = Object.entries(model.settings).map((setting) => setting.join(": "));
   return [
     model.active ? el("b", {}, name) : name,
     isBuiltIn ? "built in" : `${model.author}, ${moment(model.created)}`,
-    el("span", { title: [...settings, "", ...model.features].join("\n") }, `${plural(model.features.length, "feature")} ⓘ`),
+    el("span", { title: [...settings, "", ...model.features].join("\n") }, [plural(model.features.length, "feature"), trees && plural(trees, "tree"), criterion].filter(Boolean).join(", ")),
     seen ? link(apiUrl(`${path}/labels`, { name }), count(seen)) : null,
     seen ? count(model.labels_changed) : null,
     percent(model.error, 2),

@@ -31,6 +31,6 @@ export function showSelection(selected, explained) {
   for (const control of [...form.elements, ...["split", "merge", "remove"].map(byId)]) control.disabled = !isEditable;
   for (const side of ["start", "end"]) form[side].value = isEditable ? Number(selected[side].toFixed(6)) : "";
   if (!selected) return fill(byId("reason"), "Click an interval, or press ].");
-  const model = explained && (isEditable ? `The model is ${percent(explained.confidence)} sure. ${explained.reason}` : `Cannot tell. ${explained.reason}`);
+  const model = explained && (isEditable ? `The model is ${percent(explained.confidence)} sure: ${explained.reason}.` : `Cannot tell: ${explained.reason}.`);
   fill(byId("reason"), chip(selected.event), ` ${milliseconds(selected.end - selected.start)}. `, model);
 }
