@@ -5,6 +5,12 @@ import math
 import numpy as np
 import pytest
 
+from fluxmark.science.orbits.features import FEATURE_NAMES
+from fluxmark.science.orbits.frame import find_frame
+from fluxmark.science.orbits.measurement import measure_orbit
+from fluxmark.science.orbits.models import default_model
+from fluxmark.science.orbits.plot import CLASSES, LETTERS
+
 GOLDEN = (math.sqrt(5) - 1) / 2
 
 
@@ -65,3 +71,30 @@ class Make:
 @pytest.fixture(scope="session")
 def make():
     return Make
+
+
+class Judge:
+    @staticmethod
+    def measurements(plot):
+        frame = find_frame(plot)
+        return [measure_orbit(orbit, frame, [len(orbit.points)])[0] for orbit in plot.orbits]
+
+    @staticmethod
+    def classes(measurements, model):
+        table = np.array([measured.features for measured in measurements])
+        return [CLASSES[best] for best in model.probabilities(table, FEATURE_NAMES).argmax(axis=1)]
+
+    @classmethod
+    def letters(cls, plot):
+        """The default model's letter for each orbit, and - for one that is not judged."""
+        measurements = cls.measurements(plot)
+        labels = cls.classes(measurements, default_model())
+        return "".join(
+            LETTERS[label] if measured.judged else "-"
+            for label, measured in zip(labels, measurements, strict=True)
+        )
+
+
+@pytest.fixture(scope="session")
+def judge():
+    return Judge

@@ -70,6 +70,7 @@ _DYNAMICS = {
     "misfit_memory": "how well straying along the curve persists for one return; noise gives 0",
     "thickness_over_noise": "thickness over the noise floor (log)",
     "radial_memory": "how well distance from the curve persists for one return; noise gives 0",
+    "creep": "how steadily the points move outwards or inwards, as a drifting tracer's do",
     "period": "number of islands of the nearest resonance (log)",
     "slip": "spacings by which the rotation outruns that resonance over the trace (log)",
     "slip_share": "slip past the resonance over the whole swing; an island gives little (log)",
@@ -93,6 +94,7 @@ _DYNAMICS = {
     "braking": "change of speed past the resonance over the trace, over the mean speed (log)",
     "braking_over_noise": "that change of speed over what the noise would give (log)",
     "stopping_distance": "spacings after which that braking would turn the orbit back (log)",
+    "uneven_braking": "motion that steady braking leaves unexplained, over that braking (log)",
 }
 
 FEATURES: tuple[Feature, ...] = (

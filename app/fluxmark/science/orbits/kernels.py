@@ -28,7 +28,7 @@ def kernel(function: Function) -> Function:
     Kernels take finite, contiguous float64 arrays, and guard their divisions with `max`: the
     compiler may reorder a sum, so adding a tiny number to a difference guards nothing.
     """
-    return njit(**_OPTIONS)(function)  # type: ignore[return-value]
+    return njit(**_OPTIONS)(function)
 
 
 def kernel_array(values: Floats) -> Floats:

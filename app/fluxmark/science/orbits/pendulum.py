@@ -21,10 +21,9 @@ HIGHEST_ENERGY = 3.0  # above this the pendulum spins almost evenly
 
 def pendulum_features(phase: Floats, period: int, scale: float, noise: float) -> dict[str, float]:
     """`scale` is the phase's swing, up to one spacing, and `noise` is in spacings too."""
-    lag, shares, (energy_spread, hole), (energy, misfit), (travel, braking) = _motion(
-        phase, period, scale
-    )
+    lag, shares, (energy_spread, hole), (energy, misfit), parabola = _motion(phase, period, scale)
     top, mean_share, slow_share, rarer_side, stillest = shares
+    travel, braking, left_over = parabola
     return {
         "top_speed": decades(top * period / lag),
         "mean_speed_share": mean_share,
@@ -38,6 +37,7 @@ def pendulum_features(phase: Floats, period: int, scale: float, noise: float) ->
         "braking": decades(braking, travel),
         "braking_over_noise": decades(braking, noise * math.sqrt(period / len(phase))),
         "stopping_distance": decades(travel**2 / 2, braking),
+        "uneven_braking": decades(left_over, braking),
     }
 
 
@@ -127,8 +127,11 @@ def _energy(positions: Floats, steps: Floats) -> tuple[float, float]:
 
 
 @kernel
-def _parabola(phase: Floats) -> tuple[float, float]:
-    """The sizes of the mean speed and of its change, with the whole trace as the unit of time."""
+def _parabola(phase: Floats) -> tuple[float, float, float]:
+    """The sizes of the mean speed, of its change, and of what those two leave unexplained.
+
+    The unit of time is the whole trace. A tracer that creeps across the surfaces gives a parabola.
+    """
     count = len(phase)
     linear = quadratic = linear_norm = quadratic_norm = 0.0
     for i in range(count):
@@ -136,4 +139,14 @@ def _parabola(phase: Floats) -> tuple[float, float]:
         square = time * time - (1 - 1 / count**2) / 12
         linear, linear_norm = linear + time * phase[i], linear_norm + time * time
         quadratic, quadratic_norm = quadratic + square * phase[i], quadratic_norm + square * square
-    return abs(linear / linear_norm), abs(2 * quadratic / quadratic_norm)
+    total = squares = 0.0
+    speed, curvature = linear / linear_norm, quadratic / quadratic_norm
+    for i in range(count):
+        time = (i + 0.5) / count - 0.5
+        rest = phase[i] - time * (speed + time * curvature)
+        total, squares = total + rest, squares + rest * rest
+    return (
+        abs(speed),
+        abs(2 * curvature),
+        math.sqrt(max(squares / count - (total / count) ** 2, 0.0)),
+    )

@@ -17,6 +17,7 @@ from fluxmark.science.orbits.rotation import Rotation
 
 LONGEST_PERIOD = 100
 FEWEST_RETURNS = 3  # to each island
+SHORTEST_RUN = 6  # returns are averaged over at least this many, so that noise crosses nothing
 BOTH_SIDES = 0.015  # the least share of returns on the rarer side of a resonance that is crossed
 TURNING = 0.4  # of the swing, or of one spacing: going back this far is a turn, not noise
 
@@ -64,17 +65,22 @@ def resonance_features(resonance: Resonance, rotation: Rotation, noise: float) -
 def _nearest_period(winding: Floats, number: float) -> int:
     """The lowest period whose returns fall on both sides; failing that, the slowest one's."""
     count = len(winding)
+    # Sums of the lead over a steady rotation give the mean of any run of returns in four reads.
+    sums = np.zeros(count + 1)
+    for i in range(count):
+        sums[i + 1] = sums[i] + (winding[i] - i * number)
     slowest, least = 1, 1e300
     for period in range(1, min(LONGEST_PERIOD, count // FEWEST_RETURNS) + 1):
-        turns = math.floor(period * number + 0.5)
-        earlier, later = winding[:-period], winding[period:]
+        run = period * math.ceil(SHORTEST_RUN / period)
+        steady = period * number - math.floor(period * number + 0.5)
+        after_one, after_run, after_both = sums[period:], sums[run:], sums[period + run :]
         ahead, squares = 0, 0.0
-        for i in range(len(later)):
-            step = later[i] - earlier[i] - turns
+        for i in range(len(after_both)):
+            step = steady + (after_both[i] - after_run[i] - after_one[i] + sums[i]) / run
             ahead, squares = ahead + (step > 0), squares + step * step
-        if min(ahead, len(later) - ahead) > BOTH_SIDES * count:
+        if min(ahead, len(after_both) - ahead) > BOTH_SIDES * count:
             return period
-        speed = period * math.sqrt(squares / len(later))
+        speed = period * math.sqrt(squares / len(after_both))
         if speed < least:
             slowest, least = period, speed
     return slowest

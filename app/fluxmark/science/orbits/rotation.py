@@ -30,7 +30,7 @@ def rotation_features(
     flat: Flattened, rotation: Rotation, period: int, noise: float
 ) -> dict[str, float]:
     """`noise` is in ring radii, and `period` is that of the nearest resonance."""
-    misfit_size, misfit_memory, thickness, rise_memory = _misfits(
+    misfit_size, misfit_memory, thickness, rise_memory, creep = _misfits(
         rotation.winding, rotation.number, flat.rise, period, knot_limit(len(flat.rise))
     )
     return {
@@ -42,6 +42,7 @@ def rotation_features(
         "misfit_memory": misfit_memory,
         "thickness_over_noise": decades(thickness, noise),
         "radial_memory": rise_memory,
+        "creep": creep,
     }
 
 
@@ -96,7 +97,10 @@ def _birkhoff_average(winding: Floats) -> float:
 def _misfits(
     winding: Floats, number: float, rise: Floats, lag: int, most_knots: int
 ) -> tuple[float, ...]:
-    """The size and memory of what a steady rotation leaves unexplained: along, then across."""
+    """The size and memory of what a steady rotation leaves unexplained: along, then across.
+
+    Last comes the trend across.
+    """
     phases, leads = np.empty(len(winding)), np.empty(len(winding))
     for i in range(len(winding)):
         phases[i], leads[i] = i * number, winding[i] - i * number
@@ -104,7 +108,16 @@ def _misfits(
     expected, _ = evaluate_periodic(fit_periodic(phases, leads, most_knots), phases)
     for i in range(len(winding)):
         leads[i] -= expected[i]
-    return (*_size_and_memory(leads, lag), *_size_and_memory(rise, lag))
+    return (*_size_and_memory(leads, lag), *_size_and_memory(rise, lag), _trend(rise))
+
+
+@kernel
+def _trend(series: Floats) -> float:
+    """The size of the correlation with time, of a series whose mean is 0."""
+    squares, products = len(series) * SMALLEST**2, 0.0
+    for i, value in enumerate(series):
+        squares, products = squares + value * value, products + value * (i / len(series) - 0.5)
+    return abs(products) / math.sqrt(squares * len(series) / 12)
 
 
 @kernel

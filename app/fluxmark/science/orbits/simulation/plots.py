@@ -82,8 +82,8 @@ def with_drift(field: Field, lines: Sequence[Line], rng: Generator) -> list[Line
     drifting = list(lines)
     if not regular:
         return drifting
-    creep = log_uniform(rng, 1e-9, 2e-6) * rng.choice([-1, 1])
-    errors = creep * (1 + log_uniform(rng, 0.1, 30) * rng.normal(size=LONGEST_TRACE))
+    creep = log_uniform(rng, 2e-8, 1e-5) * rng.choice([-1, 1])
+    errors = creep * (1 + log_uniform(rng, 0.1, 10) * rng.normal(size=LONGEST_TRACE))
     starts = np.array([lines[i].states[0] for i in regular]).T
     states = field.trace(starts, errors)
     ends = trace_lines(field, states[-1], rng)

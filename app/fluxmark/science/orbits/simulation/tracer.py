@@ -34,11 +34,11 @@ def scatter(rng: Generator, faintest: float, innermost: float = LOUDEST) -> Flaw
 
 
 def _gaussian(z: Places, rng: Generator) -> Places:
-    return (rng.normal(size=len(z)) + 1j * rng.normal(size=len(z))).astype(complex)
+    return rng.normal(size=2 * len(z)).view(complex)
 
 
 def _uniform(z: Places, rng: Generator) -> Places:
-    return math.sqrt(3) * (rng.uniform(-1, 1, len(z)) + 1j * rng.uniform(-1, 1, len(z)))
+    return math.sqrt(3) * rng.uniform(-1, 1, 2 * len(z)).view(complex)
 
 
 def _missed_plane(z: Places, rng: Generator) -> Places:

@@ -20,8 +20,9 @@ LINES = 32
 LENGTHS = ((40, 300), (200, 700), (700, 2500), (150, LONGEST_TRACE))
 
 # The shares of the fields or plots that are so.
-DRIFTING, SLAB, NOISY, ROUNDED, SKIPPING, REORDERED = 0.15, 0.06, 0.5, 0.3, 0.04, 0.1
+DRIFTING, SLAB, NOISY, ROUNDED, SKIPPING, REORDERED = 0.22, 0.06, 0.55, 0.3, 0.04, 0.1
 INNERMOST_NOISE = 1.0  # a line started on the axis shows nothing but the noise
+FAINT = 0.2  # of the noisy plots may be very nearly clean
 SPLIT_UP, AXIS_GIVEN = 0.3, 0.5
 
 Shown = tuple[Plot, Sequence[int]]  # a plot, and which of the field's lines are its orbits
@@ -41,7 +42,7 @@ def _plot(field: Field, lines: list[Line], length: int, rng: Generator) -> Plot:
     flaws = [
         flaw
         for share, flaw in (
-            (NOISY, tracer.scatter(rng, 1e-5 if rng.random() < 0.3 else 1e-3, INNERMOST_NOISE)),
+            (NOISY, tracer.scatter(rng, 1e-5 if rng.random() < FAINT else 1e-3, INNERMOST_NOISE)),
             (ROUNDED, tracer.rounding(rng)),
             (SKIPPING, tracer.skipping(rng)),
             (REORDERED, tracer.reordering(rng)),
