@@ -6,33 +6,32 @@ const PRINTED = { ink: "#1c2430", muted: "#555f6d", panel: "#ffffff" };
 const GRID = "rgba(128,140,155,0.17)"; // see-through, since a painted chart has it above its data
 const PNG_SCALE = 3; // about 300 dpi at the size shown
 
-function themeColours() {
-  const style = getComputedStyle(document.documentElement);
-  return Object.fromEntries(["ink", "muted", "panel"].map((name) => [name, style.getPropertyValue(`--${name}`)]));
-}
+const plotlyIsLoaded = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
 
-function template({ ink, muted, panel }, background) {
-  const axis = { gridcolor: GRID, linecolor: muted, showline: true, zeroline: false, ticks: "outside", ticklen: 3, tickcolor: muted };
-  const space = { ...axis, showbackground: false };
-  return {
-    layout: {
-      font: { color: ink, size: 11, family: "system-ui, sans-serif" },
-      paper_bgcolor: background,
-      plot_bgcolor: background,
-      annotationdefaults: { bgcolor: `${panel}b0`, borderpad: 1 },
-      xaxis: axis,
-      yaxis: axis,
-      scene: { xaxis: space, yaxis: space, zaxis: space },
-      modebar: { bgcolor: "rgba(0,0,0,0)", color: muted, activecolor: ink },
-    },
+function theme({ ink, muted, panel }, background) {
+  const space = { gridcolor: GRID, linecolor: muted, showline: true, zeroline: false, showbackground: false };
+  // Measuring whether tick labels overflow is a third of Plotly's time.
+  const axis = { ...space, ticks: "outside", ticklen: 3, tickcolor: muted, ticklabeloverflow: "allow" };
+  const layout = {
+    font: { color: ink, size: 11, family: "system-ui, sans-serif" },
+    paper_bgcolor: background,
+    plot_bgcolor: background,
+    annotationdefaults: { bgcolor: `${panel}b0`, borderpad: 1 },
+    xaxis: axis,
+    yaxis: axis,
+    scene: { xaxis: space, yaxis: space, zaxis: space },
   };
+  return { colorway: [ink], template: { layout } };
 }
 
-const themed = (layout, colours, background = "rgba(0,0,0,0)") => ({
-  ...layout,
-  colorway: [colours.ink],
-  template: template(colours, background),
-});
+const themes = {};
+
+/** The same objects each time, or Plotly would take every redraw for a wholly new chart. */
+export function pageTheme() {
+  const root = document.documentElement;
+  const colour = (name) => [name, getComputedStyle(root).getPropertyValue(`--${name}`)];
+  return (themes[root.dataset.theme] ??= theme(Object.fromEntries(Object.keys(PRINTED).map(colour)), "rgba(0,0,0,0)"));
+}
 
 export class Chart {
   constructor(element, config = {}) {
@@ -57,12 +56,12 @@ export class Chart {
   }
 
   async redraw() {
+    if (!window.Plotly) await plotlyIsLoaded;
     const [width, height] = this.box();
     if (!this.figure || !width) return;
     this.size = String([width, height]);
-    this.colours = themeColours();
     const { data, layout } = this.drawnByPlotly();
-    await Plotly.react(this.plot, data, { ...themed(layout, this.colours), width, height }, this.config);
+    await Plotly.react(this.plot, data, { ...layout, ...pageTheme(), width, height }, this.config);
     if (!this.isListening) this.listen();
   }
 
@@ -78,7 +77,7 @@ export class Chart {
   async save(format) {
     const [width, height] = this.box();
     const { data, layout } = structuredClone(this.figure);
-    const printed = { data, layout: themed(layout, PRINTED, "white") };
+    const printed = { data, layout: { ...layout, ...theme(PRINTED, "white") } };
     const href = await Plotly.toImage(printed, { format, width, height, scale: format === "png" ? PNG_SCALE : 1 });
     el("a", { href, download: `${this.name}.${format}` }).click();
   }

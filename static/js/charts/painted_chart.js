@@ -2,10 +2,11 @@
 // has the data. Every axis of such a figure comes with its range.
 
 import { el } from "../core/dom.js";
-import { Chart } from "./chart.js";
+import { Chart, pageTheme } from "./chart.js";
 import { Scale, cleared, numbers, paintRectangle, paintTrace } from "./painter.js";
 
 const CLICK_PIXELS = 4;
+const NOTHING = [];
 const axisKey = (id) => `${id[0]}axis${id.slice(1)}`;
 const axesOf = (trace) => [trace.xaxis ?? "x", trace.yaxis ?? "y"];
 
@@ -20,9 +21,9 @@ export class PaintedChart extends Chart {
 
   drawnByPlotly() {
     const panels = new Map(this.figure.data.map((trace) => [String(axesOf(trace)), axesOf(trace)]));
-    const data = [...panels.values()].map(([xaxis, yaxis]) => ({ type: "scatter", x: [], y: [], xaxis, yaxis }));
+    const data = [...panels.values()].map(([xaxis, yaxis]) => ({ type: "scatter", x: NOTHING, y: NOTHING, xaxis, yaxis }));
     // A copy, since Plotly writes into its layout, and takes an unchanged object for an unchanged axis.
-    return { data, layout: structuredClone({ ...this.figure.layout, shapes: [], showlegend: false, hovermode: false }) };
+    return { data, layout: structuredClone({ ...this.figure.layout, shapes: [], meta: undefined, showlegend: false, hovermode: false }) };
   }
 
   async redraw() {
@@ -97,13 +98,14 @@ export class PaintedChart extends Chart {
     if (!this.isListening || !this.element.clientWidth) return;
     this.equalise();
     const pen = cleared(this.canvas, ...this.box());
+    const [ink] = pageTheme().colorway;
     const rectangle = (shape) => {
       const y = this.scale(shape.yref === "paper" ? "y paper" : shape.yref);
-      paintRectangle(pen, shape, this.scale(shape.xref), y, this.colours.ink);
+      paintRectangle(pen, shape, this.scale(shape.xref), y, ink);
     };
     this.figure.layout.shapes?.forEach(rectangle);
     for (const trace of [...this.figure.data, ...this.marks]) {
-      paintTrace(pen, trace, ...axesOf(trace).map((id) => this.scale(id)), this.colours.ink);
+      paintTrace(pen, trace, ...axesOf(trace).map((id) => this.scale(id)), ink);
     }
     this.boxes.forEach(rectangle);
   }

@@ -17,7 +17,7 @@ from fluxmark.services.workspace import Workspace
 from fluxmark.storage.database import fetch
 from fluxmark.storage.schema import derived_orbits, orbits, plots
 
-_NEIGHBOUR_POINTS = 15_000
+_NEIGHBOUR_POINTS = 10_000
 _THUMBNAIL_POINTS = 1200
 
 
