@@ -26,6 +26,7 @@ from fluxmark.science.shots.timeline import (
 __all__ = ["Summary", "default_model", "find_events", "summarise"]
 
 SHORTEST_EVENT = 3  # ms, and the shortest pause in one
+EDGE_DOUBT = 1.0  # ms that the two edges may be off, which weighs most on a brief interval
 HIGHEST_CONFIDENCE = 0.99  # the model has met only simulated plasmas and a lab's own reviews
 NO_SIGN_OF_LOCKING = "there is no soft X-ray, rotation or locked-mode signal"
 
@@ -55,7 +56,7 @@ def find_events(evidence: Evidence, model: Model) -> Timeline:
             edges[first],
             edges[last],
             event,
-            min(float(probabilities[first:last, column].mean()), HIGHEST_CONFIDENCE),
+            _confidence(probabilities[first:last, column]),
             explain(event, edges[first], edges[last], evidence),
         )
         for column, event in enumerate(EVENTS)
@@ -89,6 +90,11 @@ def summarise(intervals: Sequence[Interval], evidence: Evidence) -> Summary:
         sawtooth_period=_median(np.diff(crashes.times)[teeth]),
         mode_frequency=_median(track.frequency[event_mask(intervals, "RTM", track.times)]),
     )
+
+
+def _confidence(probabilities: Floats) -> float:
+    """The share of an interval that is expected to be right."""
+    return min(float(probabilities.sum()) / (len(probabilities) + EDGE_DOUBT), HIGHEST_CONFIDENCE)
 
 
 def _exact_edges(evidence: Evidence, hidden: Bools) -> list[float]:

@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, fields
 import numpy as np
 
 from fluxmark.science.arrays import Bools, Floats
-from fluxmark.science.shots.crashes import Crashes
-from fluxmark.science.shots.detection import Detection, detect
+from fluxmark.science.shots.detectors.crashes import Crashes
+from fluxmark.science.shots.detectors.detection import Detection, detect
 from fluxmark.science.shots.discharge import recorded_span
 from fluxmark.science.shots.features import FEATURE_NAMES, FEATURE_VERSION, FEATURES
 from fluxmark.science.shots.measuring import measure

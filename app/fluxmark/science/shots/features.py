@@ -4,6 +4,9 @@ A stretch is the time between two changes: the edge of a mode or of a run of saw
 start of a lasting shift in a level. A value is NaN where its signal is missing.
 """
 
+import numpy as np
+
+from fluxmark.science.arrays import Floats
 from fluxmark.science.learning.feature import Feature
 
 FEATURE_VERSION = 1
@@ -13,7 +16,7 @@ FEATURES = (
     Feature("in_mode", "whether a lasting oscillation is being tracked"),
     Feature("mode_duration", "the length of the tracked oscillation in ms"),
     Feature("mode_prominence", "the logarithm of the oscillation's power over the noise"),
-    Feature("mode_frequency", "the oscillation's frequency in kHz"),
+    Feature("mode_frequency", "the oscillation's usual frequency in the stretch, in kHz"),
     Feature("mode_strength", "the oscillation's amplitude over the shot's strongest"),
     Feature("mode_share", "the oscillation's share of the signal's variance"),
     Feature("mode_steadiness", "the share of the amplitude that lasts all through a sawtooth"),
@@ -25,6 +28,7 @@ FEATURES = (
     Feature("crash_size", "the usual drop at a crash, as a share of the level"),
     Feature("crash_significance", "the usual crash in standard deviations of the noise"),
     Feature("sawtooth_period", "the time between crashes in ms"),
+    # From here on: the signs of a locked mode, and the setting.
     Feature("slowing_before", "the share of its frequency that the last mode lost as it ended"),
     Feature("fading_before", "the ms over which the last mode faded"),
     Feature("spin_up_after", "the share of its frequency that the next mode lacks as it starts"),
@@ -32,6 +36,8 @@ FEATURES = (
     Feature("level", "the stretch's soft X-ray level over the shot's high level"),
     Feature("level_over_before", "the soft X-ray level over that of the stretch before"),
     Feature("level_over_after", "the soft X-ray level over that of the stretch after"),
+    Feature("level_step_in", "the level soon after the stretch begins over that just before"),
+    Feature("level_step_out", "the level just before the stretch ends over that soon after"),
     Feature("level_over_last_activity", "the level over that of the last sawteeth or mode"),
     Feature("level_over_next_activity", "the level over that of the next sawteeth or mode"),
     Feature("level_over_lowest", "the level over the lowest since the last mode"),
@@ -53,6 +59,7 @@ FEATURE_NAMES = tuple(feature.name for feature in FEATURES)
 # What a simulation cannot know about another machine, or about where its reviewers put an edge.
 # The shipped model leaves these alone, and a refit may use them.
 LOCAL_FEATURES = (
+    "mode_duration",
     "mode_prominence",
     "mode_frequency",
     "mode_strength",
@@ -64,3 +71,15 @@ LOCAL_FEATURES = (
     "until_change",
 )
 PORTABLE_FEATURES = tuple(name for name in FEATURE_NAMES if name not in LOCAL_FEATURES)
+
+
+def portable_view(features: Floats) -> Floats:
+    """The rows as the shipped model sees them.
+
+    Simulated modes and sawteeth keep to a bright flat-top, and real ones do not. So what is there
+    to find locks is hidden where it could only overrule an oscillation or a crash that was seen.
+    """
+    view, column = features.copy(), FEATURE_NAMES.index
+    view[features[:, column("in_mode")] > 0, column("slowing_before") :] = np.nan
+    view[features[:, column("in_sawteeth")] > 0, column("on_flat_top")] = np.nan
+    return view

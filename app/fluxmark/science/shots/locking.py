@@ -4,13 +4,17 @@ Each function gives columns of `features.FEATURES`, with one value for each stre
 """
 
 import numpy as np
+from scipy.ndimage import median_filter
 
 from fluxmark.science.arrays import Bools, Floats, Ints
-from fluxmark.science.shots.modes import SLOWED, Episode
-from fluxmark.science.shots.stretches import Stretches
+from fluxmark.science.shots.detectors.mode_edges import SLOWED
+from fluxmark.science.shots.detectors.modes import Episode
+from fluxmark.science.shots.detectors.waveform import TINY
+from fluxmark.science.shots.stretches import Stretches, present_median
 from fluxmark.science.shots.timeline import STEP
 
 SHORTEST_REFERENCE = 4  # ms: a briefer stretch is a transition, with no level of its own
+JUST_BEFORE, SOON_AFTER = (-8, 0), (6, 20)  # ms from a change: a lock drains the core in between
 DARK = 0.02  # of the high level, added to both sides of a ratio so that noise stays near 1
 UNHINDERED_SHARE = 0.15  # of the time, taken as the plasma that rotates most freely
 WANDER_LAG = 10  # ms
@@ -54,7 +58,21 @@ def emission_signs(stretches: Stretches, level: Floats) -> dict[str, Floats]:
     def over(others: Ints) -> Floats:
         return settled / np.append(settled, np.nan)[others]
 
-    lowest = settled.copy()
+    before, after = (
+        np.maximum(
+            [
+                present_median(level[max(bound + first, 0) : max(bound + last, 0)])
+                for bound in stretches.bounds
+            ],
+            0,
+        )
+        + DARK
+        for first, last in (JUST_BEFORE, SOON_AFTER)
+    )
+    troughs = np.fmin.reduceat(
+        median_filter(np.nan_to_num(level, nan=np.inf), 5), stretches.bounds[:-1]
+    )
+    lowest = np.minimum(settled, np.maximum(troughs, 0) + DARK)
     for index in range(1, len(lowest)):
         if stretches.episode[index - 1] < 0 and stretches.episode[index] < 0:
             lowest[index] = np.fmin(lowest[index], lowest[index - 1])
@@ -62,6 +80,8 @@ def emission_signs(stretches: Stretches, level: Floats) -> dict[str, Floats]:
         "level": settled,
         "level_over_before": over(_previous(lasting)),
         "level_over_after": over(_following(lasting)),
+        "level_step_in": (after / before)[:-1],
+        "level_step_out": (before / after)[1:],
         "level_over_last_activity": over(_previous(lasting & stretches.active)),
         "level_over_next_activity": over(_following(lasting & stretches.active)),
         "level_over_lowest": settled / lowest,
@@ -85,7 +105,7 @@ def rotation_shifts(
     freedom -= (columns["slowing_before"] > SLOWED) | (columns["spin_up_after"] > SLOWED)
     freest = present & (freedom >= np.quantile(freedom[present], 1 - UNHINDERED_SHARE))
     unhindered = np.median(rotation[freest])
-    scatter = max(scatter, 0.02 * np.abs(rotation[present]).max(), 1e-300)
+    scatter = max(scatter, 0.02 * np.abs(rotation[present]).max(), TINY)
     distance = np.abs(rotation - unhindered)
     return distance / (np.abs(rotation) + abs(unhindered) + scatter), distance / scatter
 
@@ -99,7 +119,7 @@ def above_rest(values: Floats, usable: Bools) -> tuple[Floats, float]:
     rest, highest = np.quantile(known, (0.05, 0.99))
     wander = np.median(np.abs(known[WANDER_LAG:] - known[:-WANDER_LAG]))
     # A signal that only wanders has no highest value worth the name.
-    extent = max(highest - rest, 12 * wander, 1e-300)
+    extent = max(highest - rest, 12 * wander, TINY)
     return (sizes - rest) / extent, max(float(wander / extent), 0.005)
 
 
@@ -114,8 +134,10 @@ def count_signs(columns: dict[str, Floats]) -> Floats:
     return (
         2 * sign("slowing_before", 0.25, 0.7)
         + 1.5 * sign("spin_up_after", 0.25, 0.7)
-        + sign("level_over_last_activity", 1.0, 0.6, against=0.5)
-        + sign("level_over_next_activity", 1.0, 0.6, against=0.25)
+        + 0.75 * sign("level_over_last_activity", 1.0, 0.6, against=0.5)
+        + 0.75 * sign("level_step_in", 1.0, 0.7)
+        + 0.5 * sign("level_over_next_activity", 1.0, 0.6, against=0.5)
+        + 0.5 * sign("level_step_out", 0.9, 0.6)
         + 1.5 * sign("rotation_shift", 0.3, 0.8, against=1)
         + 3 * sign("locked_signal", 0.2, 0.6, against=1)
         + 0.5 * sign("rmp", 0.1, 0.5)

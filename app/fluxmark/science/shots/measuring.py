@@ -3,9 +3,13 @@
 import numpy as np
 
 from fluxmark.science.arrays import Floats
-from fluxmark.science.shots.detection import Detection
+from fluxmark.science.shots.detectors.crashes import Crashes
+from fluxmark.science.shots.detectors.detection import Detection
+from fluxmark.science.shots.detectors.levels import halfway_times, shift_onsets
+from fluxmark.science.shots.detectors.modes import Episode, find_modes
+from fluxmark.science.shots.detectors.sawteeth import Sawteeth, span_sawteeth, without_teeth
+from fluxmark.science.shots.detectors.waveform import TINY, Waveform, slow_waveform
 from fluxmark.science.shots.features import FEATURE_NAMES
-from fluxmark.science.shots.levels import halfway_times, shift_onsets
 from fluxmark.science.shots.locking import (
     above_rest,
     count_signs,
@@ -13,13 +17,10 @@ from fluxmark.science.shots.locking import (
     mode_signs,
     rotation_shifts,
 )
-from fluxmark.science.shots.modes import Episode, find_modes
 from fluxmark.science.shots.resampling import bin_means, compact, per_millisecond
-from fluxmark.science.shots.sawteeth import Sawteeth, span_sawteeth, without_teeth
 from fluxmark.science.shots.shot import Shot
 from fluxmark.science.shots.stretches import Stretches, cut_stretches
 from fluxmark.science.shots.timeline import STEP, millisecond_edges, runs
-from fluxmark.science.shots.waveform import slow_waveform
 
 EMISSION_SHIFT = 0.06  # of the level: the least change in 12 ms that starts a new stretch
 LOCKED_SHIFT = 0.3  # the same for the locked-mode signal, of its highest value
@@ -37,29 +38,25 @@ def measure(shot: Shot, found: Detection) -> tuple[dict[str, Floats], Floats]:
         columns["on_flat_top"] = on_flat_top.astype(float)
     episodes = _track_modes(found, columns)
 
-    edges = millisecond_edges(times)
-    blind_edges = [
-        edges[end] for side in (found.sxr, found.probe) for run in runs(side.blind) for end in run
-    ]
-    limits = [edges[0], edges[-1], flat_start, flat_end, *blind_edges]
+    limits = _limits(found)
     sawteeth: list[Sawteeth] = []
     shifts: list[float] = []
     level = np.full(len(times), np.nan)
+    locked, wander = above_rest(_slow(shot, "locked_mode", found), on_flat_top)
+    rotation, scatter = _slow(shot, "rotation", found), _scatter(shot)
     if found.emission is not None:
         sawteeth, episodes = span_sawteeth(found.emission, found.crashes, episodes, limits)
-        level, shifts = _emission_level(found, sawteeth)
-    locked, wander = above_rest(_slow(shot, "locked_mode", found), on_flat_top)
+        level, shifts = _emission_level(found.emission, found, sawteeth)
     if not np.isnan(locked).all():
         field = slow_waveform("locked_mode", locked, times)
         shifts = shift_onsets(field, field.values, times, LOCKED_SHIFT) + shifts
-
-    rotation, scatter = _slow(shot, "rotation", found), _scatter(shot)
-    if found.emission is None and np.isnan(locked).all():
+    elif found.emission is None:
         shifts = halfway_times(rotation, times, ROTATION_SHIFT * scatter)
 
     stretches = cut_stretches(times, episodes, sawteeth, limits, shifts)
     of_stretch = {
-        **_activity(stretches, episodes, sawteeth, found),
+        **_modes(stretches, episodes, columns),
+        **_teeth(stretches, sawteeth, found.crashes),
         **mode_signs(stretches, episodes),
         **emission_signs(stretches, level),
         "locked_signal": stretches.medians(locked),
@@ -67,20 +64,26 @@ def measure(shot: Shot, found: Detection) -> tuple[dict[str, Floats], Floats]:
         "rmp": stretches.medians(above_rest(_slow(shot, "rmp", found), on_flat_top)[0], 0, 0.3),
         "stretch_length": np.diff(stretches.bounds).astype(float),
     }
-    prominence = np.where(columns["mode_prominence"] > 0, columns["mode_prominence"], np.nan)
-    clarity = np.minimum(stretches.medians(prominence) / CLEAR_PROMINENCE, 1)
-    of_stretch["mode_clarity"] = np.where(stretches.episode >= 0, clarity, np.nan)
-    stretch = stretches.of_time
+    stretch, steps = stretches.of_time, np.arange(len(times))
     columns |= {name: values[stretch] for name, values in of_stretch.items()}
     shift, significance = rotation_shifts(rotation, scatter, columns)
-    columns["rotation_shift_now"] = shift
-    columns["rotation_shift"] = stretches.medians(shift)[stretch]
-    columns["rotation_significance"] = stretches.medians(significance)[stretch]
+    columns |= {
+        "rotation_shift_now": shift,
+        "rotation_shift": stretches.medians(shift)[stretch],
+        "rotation_significance": stretches.medians(significance)[stretch],
+        "since_change": np.minimum(steps - stretches.bounds[stretch], NEAR_CHANGE),
+        "until_change": np.minimum(stretches.bounds[stretch + 1] - 1 - steps, NEAR_CHANGE),
+    }
     columns["lock_signs"] = count_signs(columns)
-    steps = np.arange(len(times))
-    columns["since_change"] = np.minimum(steps - stretches.bounds[stretch], NEAR_CHANGE)
-    columns["until_change"] = np.minimum(stretches.bounds[stretch + 1] - 1 - steps, NEAR_CHANGE)
     return columns, stretches.changes
+
+
+def _limits(found: Detection) -> list[float]:
+    """Where the plasma, the flat-top or a signal's view begins or ends."""
+    edges = millisecond_edges(found.times).tolist()
+    blind = [*runs(found.sxr.blind), *runs(found.probe.blind)]
+    blind_edges = [edges[end] for run in blind for end in run]
+    return [edges[0], edges[-1], *found.discharge.flat_top, *blind_edges]
 
 
 def _slow(shot: Shot, role: str, found: Detection) -> Floats:
@@ -118,13 +121,14 @@ def _track_modes(found: Detection, columns: dict[str, Floats]) -> list[Episode]:
     return modes.episodes
 
 
-def _emission_level(found: Detection, sawteeth: list[Sawteeth]) -> tuple[Floats, list[float]]:
+def _emission_level(
+    emission: Waveform, found: Detection, sawteeth: list[Sawteeth]
+) -> tuple[Floats, list[float]]:
     """The level in each millisecond over the shot's high level, and when its shifts began."""
-    assert found.emission is not None
-    emission = without_teeth(found.emission, found.crashes, sawteeth)
+    emission = without_teeth(emission, found.crashes, sawteeth)
     level = bin_means(emission.values, emission.positions(millisecond_edges(found.times)))
     level = slow_waveform("sxr", level, found.times).values
-    high = max(float(np.quantile(level, 0.9)), 1e-300)
+    high = max(float(np.quantile(level, 0.9)), TINY)
     least = EMISSION_SHIFT * np.maximum(level, high / 4)
     shifts = shift_onsets(emission, level, found.times, least)
     level = np.clip(level, -high, 10 * high) / high
@@ -132,11 +136,21 @@ def _emission_level(found: Detection, sawteeth: list[Sawteeth]) -> tuple[Floats,
     return level, shifts
 
 
-def _activity(
-    stretches: Stretches, episodes: list[Episode], sawteeth: list[Sawteeth], found: Detection
+def _modes(
+    stretches: Stretches, episodes: list[Episode], columns: dict[str, Floats]
 ) -> dict[str, Floats]:
     durations = [(episode.end.time - episode.onset.time) / STEP for episode in episodes]
-    crashes = found.crashes
+    prominence = np.where(columns["mode_prominence"] > 0, columns["mode_prominence"], np.nan)
+    clarity = np.minimum(stretches.medians(prominence) / CLEAR_PROMINENCE, 1)
+    return {
+        "in_mode": (stretches.episode >= 0).astype(float),
+        "mode_duration": np.array([*durations, 0])[stretches.episode],
+        "mode_clarity": np.where(stretches.episode >= 0, clarity, np.nan),
+        "mode_frequency": stretches.medians(columns["mode_frequency"]),
+    }
+
+
+def _teeth(stretches: Stretches, sawteeth: list[Sawteeth], crashes: Crashes) -> dict[str, Floats]:
     trains = [
         (
             len(crashes.times[span.crashes]),
@@ -146,11 +160,9 @@ def _activity(
         )
         for span in sawteeth
     ]
-    # The row added to each is the one that an index of -1 finds.
+    # The added row is the one that an index of -1 finds.
     count, size, significance, period = np.array([*trains, (0, 0, 0, 0)])[stretches.sawteeth].T
     return {
-        "in_mode": (stretches.episode >= 0).astype(float),
-        "mode_duration": np.array([*durations, 0])[stretches.episode],
         "in_sawteeth": (stretches.sawteeth >= 0).astype(float),
         "crash_count": count,
         "crash_size": size,

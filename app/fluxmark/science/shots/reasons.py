@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from fluxmark.science.shots.detectors.mode_edges import SLOWED
 from fluxmark.science.shots.evidence import Evidence
-from fluxmark.science.shots.modes import SLOWED
 from fluxmark.science.shots.samples import SIGNAL_NAMES
 
 NO_DIRECT_SIGN = "it resembles the shots that the model learned from"

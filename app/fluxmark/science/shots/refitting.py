@@ -8,14 +8,18 @@ import numpy as np
 
 from fluxmark.errors import BadInput
 from fluxmark.science.arrays import Floats, Ints
+from fluxmark.science.learning.forest import join_forests
 from fluxmark.science.learning.growth import grow_forest
 from fluxmark.science.learning.model import Model
+from fluxmark.science.learning.ranks import rank_features
+from fluxmark.science.learning.tree import Leaf, Split, forest_of, nested_tree
 from fluxmark.science.shots.events import find_events
 from fluxmark.science.shots.evidence import Evidence
-from fluxmark.science.shots.features import FEATURE_VERSION
+from fluxmark.science.shots.features import FEATURE_NAMES, FEATURE_VERSION
 from fluxmark.science.shots.scoring import wrong_milliseconds
 from fluxmark.science.shots.states import (
     ANCHORS_FILE,
+    HAS_EVENT,
     REFIT_COLUMNS,
     SHIPPED,
     STATES,
@@ -26,11 +30,13 @@ from fluxmark.science.shots.states import (
 from fluxmark.science.shots.timeline import Interval
 
 FOLDS = 4
-TREES = 24
+TREES = 16
+SHOTS_FOR_TWO_QUESTIONS = 20  # with fewer, a second question mostly fits chance
+WEIGHT_SHAPE = 4  # of the gamma distribution of a shot's weight, which then varies by half
 MOST_ROWS = 20_000  # of the reviewed shots
 MIN_ROWS_TO_SPLIT = 20
-# All the anchors together weigh as much as this many reviewed shots.
-ANCHOR_SHOTS = 4
+# Anchors are simulated rows that ship with the model. Together they weigh as this many shots.
+ANCHOR_SHOTS = 3
 
 Reviewed = tuple[Evidence, Sequence[Interval]]
 
@@ -70,13 +76,11 @@ def refit(
         return Refitted(model, None, None, 1, milliseconds)
 
     def error(models: list[Model]) -> float:
-        return (
-            sum(
-                int(wrong_milliseconds(find_events(evidence, model), marks, evidence.times).sum())
-                for (evidence, marks), model in zip(reviewed, models, strict=True)
-            )
-            / milliseconds
-        )
+        wrong = [
+            wrong_milliseconds(find_events(evidence, model), marks, evidence.times)
+            for (evidence, marks), model in zip(reviewed, models, strict=True)
+        ]
+        return float(np.concatenate(wrong).mean())
 
     held_out = error([fold_models[fold] for fold in fold_of_shot])
     baseline = error([default_model()] * len(reviewed))
@@ -93,18 +97,60 @@ def _rows(shot: Reviewed, most: int, random: np.random.Generator) -> tuple[Float
 
 
 def _grow(shots: list[tuple[Floats, Ints]], seed: int) -> Model:
+    """Each tree first asks what the shipped model says, then a question or two to correct it.
+
+    Milliseconds of one shot are nearly copies, so deep trees would only learn to know the shots.
+    """
     with (SHIPPED / ANCHORS_FILE).open("rb") as file, np.load(file) as stored:
-        anchors, anchor_states = stored["rows"].astype(np.float64), stored["states"]
-    weights = [np.full(len(states), 1 / len(states)) for _, states in shots]
-    forest = grow_forest(
-        np.concatenate([anchors, *(features for features, _ in shots)]),
-        np.concatenate([anchor_states, *(states for _, states in shots)]),
-        len(STATES),
-        n_trees=TREES,
-        criterion="infogain",
-        seed=seed,
-        weights=np.concatenate([np.full(len(anchors), ANCHOR_SHOTS / len(anchors)), *weights]),
-        min_rows_to_split=MIN_ROWS_TO_SPLIT,
+        anchors = stored["rows"].astype(np.float64), stored["states"]
+    rows, states = map(np.concatenate, zip(anchors, *shots, strict=True))
+    lengths = np.array([len(its_states) for _, its_states in (anchors, *shots)])
+    random = np.random.default_rng(seed)
+    # Each tree weighs the shots anew, so that a question which suits one shot by luck is outvoted.
+    shot_weights = random.gamma(WEIGHT_SHAPE, 1 / WEIGHT_SHAPE, size=(TREES, len(lengths)))
+    shot_weights[:, 0] = ANCHOR_SHOTS
+    opinions = (rows[:, len(FEATURE_NAMES) :, None] >= 0.5) == HAS_EVENT.T
+    depth = 1 if len(shots) < SHOTS_FOR_TWO_QUESTIONS else 2
+    weights = np.repeat(shot_weights / lengths, lengths, axis=1)
+    corrections = [
+        _trees(rows[chosen], states[chosen], weights[:, chosen], depth, seed)
+        if chosen.any()
+        else [Leaf(np.eye(len(STATES))[state].tolist())] * TREES
+        for state, chosen in enumerate(opinions.all(axis=1).T)
+    ]
+    forest = join_forests(
+        [forest_of(_by_opinion(trees)) for trees in zip(*corrections, strict=True)]
     )
     settings = {"trained_on": "reviewed shots", "shots": len(shots)}
     return Model("shots", REFIT_COLUMNS, STATES, forest, FEATURE_VERSION, seed, settings)
+
+
+def _trees(
+    rows: Floats, states: Ints, weights: Floats, depth: int, seed: int
+) -> list[Split | Leaf]:
+    """One tree for each row of `weights`."""
+    grow = partial(
+        grow_forest,
+        rank_features(rows),
+        states,
+        len(STATES),
+        n_trees=1,
+        criterion="infogain",
+        max_depth=depth,
+        min_rows_to_split=MIN_ROWS_TO_SPLIT,
+    )
+    return [
+        nested_tree(grow(weights=its_weights, seed=seed + tree))
+        for tree, its_weights in enumerate(weights)
+    ]
+
+
+def _by_opinion(trees: Sequence[Split | Leaf]) -> Split | Leaf:
+    """One tree that hands each row to the tree of its state, by the shipped model's opinion."""
+    if len(trees) == 1:
+        return trees[0]
+    half = len(trees) // 2
+    event = half.bit_length() - 1
+    return Split(
+        len(FEATURE_NAMES) + event, 0.5, _by_opinion(trees[:half]), _by_opinion(trees[half:])
+    )

@@ -1,4 +1,4 @@
-"""How close found events come to marked ones."""
+"""How far found events are from marked ones."""
 
 from collections.abc import Sequence
 

@@ -10,7 +10,7 @@ from fluxmark.errors import BadInput
 from fluxmark.science.arrays import Floats, Ints
 from fluxmark.science.learning.model import Model
 from fluxmark.science.shots.evidence import Evidence
-from fluxmark.science.shots.features import FEATURE_NAMES, FEATURE_VERSION
+from fluxmark.science.shots.features import FEATURE_NAMES, FEATURE_VERSION, portable_view
 from fluxmark.science.shots.shot import EVENTS
 from fluxmark.science.shots.timeline import Interval, event_masks
 
@@ -39,7 +39,11 @@ def marked_states(evidence: Evidence, intervals: Sequence[Interval]) -> Ints:
 
 def with_opinion(features: Floats, shipped: Model) -> Floats:
     """Rows of REFIT_COLUMNS."""
-    return np.column_stack([features, shipped.probabilities(features, FEATURE_NAMES) @ HAS_EVENT])
+    return np.column_stack([features, _opinion(features, shipped)])
+
+
+def _opinion(features: Floats, shipped: Model) -> Floats:
+    return shipped.probabilities(portable_view(features), FEATURE_NAMES) @ HAS_EVENT
 
 
 def event_probabilities(evidence: Evidence, model: Model) -> Floats:
@@ -49,6 +53,11 @@ def event_probabilities(evidence: Evidence, model: Model) -> Floats:
     if not model.feature_version == evidence.feature_version == FEATURE_VERSION:
         raise BadInput("The model or the evidence is from another version of Fluxmark: refit.")
     if set(model.features) <= set(FEATURE_NAMES):
-        return model.probabilities(evidence.features, FEATURE_NAMES) @ HAS_EVENT
+        return _opinion(evidence.features, model)
     rows = with_opinion(evidence.features, default_model())
-    return model.probabilities(rows, REFIT_COLUMNS) @ HAS_EVENT
+    shipped, refitted = (
+        rows[:, len(FEATURE_NAMES) :],
+        model.probabilities(rows, REFIT_COLUMNS) @ HAS_EVENT,
+    )
+    # A refit's few questions cannot tell a hard case from an easy one, so the shipped doubt stays.
+    return np.where((shipped > 0.5) == (refitted > 0.5), (shipped + refitted) / 2, refitted)

@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from fluxmark.science.arrays import Bools, Floats, Ints
-from fluxmark.science.shots.modes import Episode
-from fluxmark.science.shots.sawteeth import Sawteeth
+from fluxmark.science.shots.detectors.modes import Episode
+from fluxmark.science.shots.detectors.sawteeth import Sawteeth
 from fluxmark.science.shots.timeline import STEP, millisecond_edges
 
 SAME_CHANGE = 0.005  # s: a level that shifts this near a known change shifts because of it
@@ -38,9 +38,14 @@ class Stretches:
         for index, (first, last) in enumerate(pairwise(self.bounds.tolist())):
             length = last - first
             part = values[first + int(start * length) : first + int(np.ceil(end * length))]
-            if len(part := np.sort(part[~np.isnan(part)])):
-                medians[index] = part[len(part) // 2]
+            medians[index] = present_median(part)
         return medians
+
+
+def present_median(values: Floats) -> float:
+    """The median of the values that are not NaN, or NaN if there are none."""
+    present = np.sort(values[~np.isnan(values)])
+    return float(present[len(present) // 2]) if len(present) else np.nan
 
 
 def cut_stretches(

@@ -11,7 +11,12 @@ from fluxmark.science.learning.calibration import fit_calibration
 from fluxmark.science.learning.growth import grow_forest
 from fluxmark.science.learning.model import Model
 from fluxmark.science.shots.evidence import gather_evidence
-from fluxmark.science.shots.features import FEATURE_NAMES, FEATURE_VERSION, PORTABLE_FEATURES
+from fluxmark.science.shots.features import (
+    FEATURE_NAMES,
+    FEATURE_VERSION,
+    PORTABLE_FEATURES,
+    portable_view,
+)
 from fluxmark.science.shots.simulation.campaign import simulate_shot
 from fluxmark.science.shots.simulation.conditions import JTEXT, WIDE
 from fluxmark.science.shots.states import (
@@ -63,7 +68,7 @@ def fit_model(shots: list[Rows]) -> tuple[Model, Rows]:
     )
     portable = [FEATURE_NAMES.index(name) for name in PORTABLE_FEATURES]
     forest = grow_forest(
-        features[:, portable],
+        portable_view(features)[:, portable],
         states,
         len(STATES),
         n_trees=TREES,
@@ -76,5 +81,7 @@ def fit_model(shots: list[Rows]) -> tuple[Model, Rows]:
     model = Model(
         "shots", PORTABLE_FEATURES, STATES, forest, FEATURE_VERSION, TRAINING_SEED, settings
     )
-    calibration = fit_calibration(forest.probabilities(test_features[:, portable]), test_states)
+    calibration = fit_calibration(
+        forest.probabilities(portable_view(test_features)[:, portable]), test_states
+    )
     return replace(model, calibration=calibration), (test_features, test_states)

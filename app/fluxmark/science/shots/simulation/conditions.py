@@ -19,6 +19,7 @@ class Conditions:
     heating_chance: float = 0.3  # of a pulse of heating that lifts the soft X-ray level
     heating_gain: Range = (1.2, 2.0)
     sxr_wander: Range = (0.005, 0.03)  # slow, as a share of the level
+    evolving_chance: float = 0.0  # of a level that changes severalfold as the density evolves
     sxr_kept_rotating: Range = (0.5, 0.72)  # share of the level left beside a rotating mode
     sxr_kept_locked: Range = (0.5, 0.72)  # share of that again after locking
     response_time: Range = (0.003, 0.012)  # s, of the soft X-ray level
@@ -65,6 +66,7 @@ WIDE = Conditions(
     heating_chance=0.3,
     heating_gain=(1.1, 1.6),
     sxr_wander=(0.003, 0.06),
+    evolving_chance=0.2,
     sxr_kept_rotating=(0.5, 1.0),
     sxr_kept_locked=(0.22, 0.95),
     response_time=(0.0005, 0.012),

@@ -89,6 +89,8 @@ def _emission(
         on, off = np.sort(random.uniform(scenario.start, scenario.end + 0.1, 2))
         gain, delay = draw(random, conditions.heating_gain), random.uniform(0.008, 0.025)
         emission *= relax(times, 1.0, [(on, gain, delay), (off, 1.0, delay)])
+    if random.random() < conditions.evolving_chance:
+        emission *= np.exp(random.uniform(0.2, 0.7) * wander(random, times, 0.15))
     return emission * np.exp(draw(random, conditions.sxr_wander) * wander(random, times, 0.06))
 
 

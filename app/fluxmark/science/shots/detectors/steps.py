@@ -6,11 +6,12 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d, median_filter, minimum_filter1d
 
 from fluxmark.science.arrays import Floats, Ints
+from fluxmark.science.shots.detectors.waveform import TINY
 
 # The means of this long before and after a time are compared, half as long apart.
 WINDOWS = (1e-4, 2e-4, 4e-4, 8e-4, 1.6e-3)  # s
 PLACES_PER_WINDOW = 4
-TREND_WINDOWS = 14
+TREND_WINDOWS = 14  # so long that a crash fills under half of the median
 NOISE_BLOCK = (0.012, 30)  # the noise is judged over this many seconds, or windows if longer
 LEAST_SIGNIFICANCE = 3.5  # standard deviations; a train of such steps is no accident
 CLEAR_SIGNIFICANCE = 8.0
@@ -73,7 +74,7 @@ def _lower_half_noise(drops: Floats, block: int) -> tuple[Floats, Floats]:
     # For a normal distribution these quantiles lie 1.645 and 0.385 deviations below the mean.
     low, middle = ordered[:, block // 20], ordered[:, int(0.35 * block)]
     # A signal without noise, or one that is stuck, must not make every ripple significant.
-    noise = np.maximum((middle - low) / 1.26, 0.01 * (ordered[:, -1] - low)) + 1e-300
+    noise = np.maximum((middle - low) / 1.26, 0.01 * (ordered[:, -1] - low)) + TINY
     noise = np.maximum(noise, np.median(noise) / 4)
     everywhere, centres = np.arange(len(drops)), starts + block / 2
     baseline = np.interp(everywhere, centres, middle + 0.385 * noise)
@@ -99,3 +100,17 @@ def _distinct(found: list[Steps], rate: float) -> Steps:
             # A slow fall shows its full size only in a longer window.
             sizes[owner] = max(sizes[owner], sizes[index])
     return steps._replace(sizes=sizes).pick(np.array(sorted(kept, key=positions.__getitem__), int))
+
+
+def mean_levels(sums: Floats, origins: Ints, lengths: Floats, start: float, end: float) -> Floats:
+    """The signal's mean from `start` to `end` lengths after each origin."""
+    firsts = np.clip(np.rint(origins + start * lengths), 0, len(sums) - 2).astype(np.intp)
+    lasts = np.clip(np.rint(origins + end * lengths), firsts + 1, len(sums) - 1).astype(np.intp)
+    return (sums[lasts] - sums[firsts]) / (lasts - firsts)
+
+
+def relative_sizes(steps: Steps, sums: Floats) -> Floats:
+    """Each step's size as a share of the higher of the levels beside it."""
+    before = mean_levels(sums, steps.positions, steps.windows * 1.0, -2, -0.5)
+    after = mean_levels(sums, steps.positions, steps.windows * 1.0, 0.5, 2)
+    return steps.sizes / np.maximum.reduce([np.abs(before), np.abs(after), steps.sizes])

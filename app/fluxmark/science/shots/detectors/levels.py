@@ -4,9 +4,9 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d, median_filter
 
 from fluxmark.science.arrays import Floats
+from fluxmark.science.shots.detectors.waveform import Waveform
 from fluxmark.science.shots.resampling import bin_means
 from fluxmark.science.shots.timeline import STEP
-from fluxmark.science.shots.waveform import Waveform
 
 SHIFT_REACH = 9  # ms on each side whose medians are compared
 RESPONSE_TIMES = np.geomspace(0.3, 24, 11) * STEP

@@ -4,19 +4,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fluxmark.science.shots.crashes import Crashes
-from fluxmark.science.shots.levels import fit_knee
-from fluxmark.science.shots.modes import SLOWED, Edge, Episode
+from fluxmark.science.shots.detectors.crashes import Crashes
+from fluxmark.science.shots.detectors.levels import fit_knee
+from fluxmark.science.shots.detectors.mode_edges import SLOWED, Edge
+from fluxmark.science.shots.detectors.modes import Episode
+from fluxmark.science.shots.detectors.waveform import Waveform
 from fluxmark.science.shots.timeline import STEP
-from fluxmark.science.shots.waveform import Waveform
 
 LONGEST_TOOTH = 1.35  # periods
 # Without other evidence, in periods: the first tooth is nearly whole, the last is cut short.
 USUAL_REACH = {-1: 0.8, 1: 0.5}
 KNEE_CONTEXT = 0.008  # s beyond the tooth, in which a new trend shows
 CRASH_GUARD = 0.08  # periods beside a crash that still belong to it
-LONGEST_PAUSE = 0.008  # s
-LONGEST_HANDOVER = 0.015  # s
+LONGEST_PAUSE = 0.008  # s without crashes that does not end a run of fast teeth
+LONGEST_HANDOVER = 0.015  # s for which a fading mode may overlap sawteeth without coexisting
 
 
 @dataclass(frozen=True)
@@ -52,10 +53,13 @@ def _unbroken(crashes: Crashes) -> list[slice]:
     """The trains, joined where only a few crashes were lost, as beneath a slowing mode."""
     trains: list[slice] = []
     for train in crashes.train_slices():
-        period = np.median(np.diff(crashes.times[train]))
-        pause = crashes.times[train.start] - crashes.times[train.start - 1]
-        if trains and pause <= period + min(4 * period, LONGEST_PAUSE):
-            train = slice(trains.pop().start, train.stop)
+        if trains:
+            period = min(
+                float(np.median(np.diff(crashes.times[part]))) for part in (trains[-1], train)
+            )
+            pause = crashes.times[train.start] - crashes.times[train.start - 1]
+            if pause <= period + min(4 * period, LONGEST_PAUSE):
+                train = slice(trains.pop().start, train.stop)
         trains.append(train)
     return trains
 
@@ -91,14 +95,13 @@ def _reach(
 
     guard = max(CRASH_GUARD * period, STEP / 4)
     knee = fit_knee(emission, between(guard, longest + KNEE_CONTEXT), between(0, longest))
-    if knee is not None:
-        reach = way * (knee - crash)
-    else:
-        # The half tooth beyond the crash should slope like the same half of the tooth within.
-        beyond, within = (
-            _slope(emission, between(guard - back, period / 2 - back)) for back in (0, period)
-        )
-        reach = USUAL_REACH[way] * period if beyond * within > within**2 / 4 else guard
+    reach = USUAL_REACH[way] * period if knee is None else way * (knee - crash)
+    # What lies beyond the crash is a tooth if it slopes like the same part of the tooth within.
+    # Up to a knee, it is enough that it does not slope the other way.
+    part = min(max(reach, 2 * guard), period - guard)
+    beyond, within = (_slope(emission, between(guard - back, part - back)) for back in (0, period))
+    if beyond * within < within**2 * (0.25 if knee is None else -0.5):
+        reach = min(reach, guard)
     for index, episode in enumerate(episodes):
         edge = episode.onset if way > 0 else episode.end
         gone, full = way * (edge.time - crash), way * (edge.full_time - crash)

@@ -7,8 +7,8 @@ from numba import njit
 from scipy.ndimage import grey_opening, uniform_filter1d
 
 from fluxmark.science.arrays import Bools, Floats, Ints
-from fluxmark.science.shots.pickup import Line
-from fluxmark.science.shots.waveform import Waveform
+from fluxmark.science.shots.detectors.pickup import Line
+from fluxmark.science.shots.detectors.waveform import Waveform
 
 WINDOW = 0.002  # s
 BIN_WIDTH = 250.0  # Hz, roughly

@@ -4,9 +4,9 @@ import numpy as np
 from scipy.ndimage import binary_dilation, uniform_filter1d
 
 from fluxmark.science.arrays import Floats
-from fluxmark.science.shots.ridge import Ridge
+from fluxmark.science.shots.detectors.ridge import Ridge
+from fluxmark.science.shots.detectors.waveform import Waveform
 from fluxmark.science.shots.timeline import STEP, millisecond_edges, runs
-from fluxmark.science.shots.waveform import Waveform
 
 FINE_STEPS = 8  # in a millisecond
 SHORTEST_WINDOW = 2.5e-4  # s, for the envelope: under the pause between two fast precursors

@@ -8,8 +8,9 @@ import numpy as np
 from scipy.ndimage import grey_closing, grey_opening, median_filter, uniform_filter1d
 
 from fluxmark.science.arrays import Bools, Floats
-from fluxmark.science.shots.crashes import Crashes
-from fluxmark.science.shots.demodulation import FINE_STEPS
+from fluxmark.science.shots.detectors.crashes import Crashes
+from fluxmark.science.shots.detectors.demodulation import FINE_STEPS
+from fluxmark.science.shots.detectors.waveform import TINY
 from fluxmark.science.shots.timeline import STEP
 
 TRIED_PERIODS = (0.003, 0.009, 0.027)  # s, where no crashes give the period
@@ -33,7 +34,7 @@ def steadiness_among_teeth(
             part = grey_opening(part, _width(min(period / 2, 1.5 * STEP)))
         smooth = uniform_filter1d(part, _width(period / 8))
         lasting, filled = grey_opening(smooth, _width(period)), grey_closing(smooth, _width(period))
-        ratios = _each_millisecond(lasting / np.maximum(filled, 1e-300))
+        ratios = _each_millisecond(lasting / np.maximum(filled, TINY))
         steadiness[first:last], periods[first:last] = ratios[lead : lead + last - first], period
     return steadiness, periods
 
@@ -46,7 +47,8 @@ def repeating_bursts(envelope: Floats, found: Bools) -> Bools:
         filled = grey_closing(smooth * np.repeat(found, FINE_STEPS), _width(period))
         repeated = grey_opening(filled, _width(FEWEST_BURSTS * period), mode="constant")
         pauses = grey_opening(smooth, _width(period)) < DEEPEST_PAUSE * repeated
-        repeating |= _each_millisecond(pauses & (filled < 2 * repeated)) > 0.5
+        bursts = _each_millisecond(pauses & (filled < 2 * repeated)) > 0.5
+        repeating |= grey_opening(bursts, round(FEWEST_BURSTS * period / STEP))
     return repeating
 
 

@@ -9,7 +9,7 @@ LONGEST_HALF_CYCLE = 0.005  # s
 LONGEST_COAST = 0.003  # s from the last turning point to the stop
 NOISE_SWINGS = 5.0  # standard deviations that a half-cycle must span
 FADED_SHARE = 0.15  # of the full swing, after allowing for a probe's loss at low frequency
-LEAST_SHARE = 0.08
+LEAST_SHARE = 0.08  # of the full swing, however slow the mode
 
 
 def turning_points(
@@ -34,7 +34,7 @@ def final_slowing(turns: Floats) -> tuple[float, float]:
     earlier = 1 / (turns[-2] - turns[-4])
     fall = (earlier - frequencies[-1]) / (middles[-1] - turns[-3])
     stop = middles[-1] + frequencies[-1] / fall if fall > 0 else turns[-1]
-    coast = np.clip(stop - turns[-1], 0, min(0.7 * half_cycles[-1], LONGEST_COAST))
+    coast = np.clip(stop - turns[-1], 0, min(half_cycles[-1] / 2, LONGEST_COAST))
     return float(frequencies[-1]), float(turns[-1] + coast)
 
 
@@ -48,6 +48,10 @@ def _walk(
     noise: float,
     floor: float,
 ) -> Floats:
+    """The offsets of the turning points. One counts once the signal has clearly come back from it.
+
+    The first cycles set the full swing, and each half-cycle sets the length expected of the next.
+    """
     direction = 1 if limit > start else -1
     length = abs(limit - start)
     turns = np.empty(length + 1)

@@ -5,22 +5,22 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fluxmark.science.arrays import Floats
-from fluxmark.science.shots.crashes import NO_CRASHES, Crashes, detect_crashes
-from fluxmark.science.shots.demodulation import without_oscillation
-from fluxmark.science.shots.discharge import Discharge, find_discharge, recorded_span
-from fluxmark.science.shots.pickup import find_lines, without_modes
-from fluxmark.science.shots.resampling import per_millisecond
-from fluxmark.science.shots.ridge import Ridge, follow_ridge
-from fluxmark.science.shots.samples import SLOWEST_FOR_MODES, too_slow
-from fluxmark.science.shots.shot import Shot
-from fluxmark.science.shots.timeline import milliseconds
-from fluxmark.science.shots.waveform import (
+from fluxmark.science.shots.detectors.crashes import NO_CRASHES, Crashes, detect_crashes
+from fluxmark.science.shots.detectors.demodulation import without_oscillation
+from fluxmark.science.shots.detectors.pickup import find_lines, without_modes
+from fluxmark.science.shots.detectors.ridge import Ridge, follow_ridge
+from fluxmark.science.shots.detectors.waveform import (
     SLOWEST_WAVEFORM,
     Channel,
     Waveform,
     open_channel,
     slow_waveform,
 )
+from fluxmark.science.shots.discharge import Discharge, find_discharge, recorded_span
+from fluxmark.science.shots.resampling import per_millisecond
+from fluxmark.science.shots.samples import SLOWEST_FOR_MODES, too_slow
+from fluxmark.science.shots.shot import Shot
+from fluxmark.science.shots.timeline import milliseconds
 
 SHORTEST_PLASMA = 4  # ms
 ABOVE_FAST_TEETH = 2400.0  # Hz: a lower line in soft X-ray may be the sawteeth, and has to stay
@@ -50,7 +50,7 @@ def detect(shot: Shot) -> Detection:
     ridge = None
     if probe.waveform is not None:
         lines = find_lines(probe.waveform, discharge.plasma)
-        if sxr.waveform is not None and probe is not sxr:
+        if probe is not sxr:
             lines = without_modes(lines, probe.waveform, sxr.waveform, discharge.plasma)
         ridge = follow_ridge(probe.waveform, times, probe.blind, lines)
     if sxr.waveform is None:

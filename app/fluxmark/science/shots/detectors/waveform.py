@@ -19,11 +19,14 @@ from fluxmark.science.shots.samples import SIGNAL_NAMES, too_slow
 from fluxmark.science.shots.shot import Shot, Signal
 from fluxmark.science.shots.timeline import STEPS_PER_SECOND, millisecond_edges
 
+TINY = 1e-300  # keeps a ratio finite where a signal is exactly zero
 WORKING_RATE = 70e3  # Hz: faster signals are averaged down to between this and twice this
 SLOWEST_WAVEFORM = 8e3  # Hz: ten samples in the shortest sawtooth
 MOST_SAMPLES = 30_000_000  # at the working rate: over 200 s
+FLICKER = 5  # ms: noise takes a signal on and off its rail
+RAILED_SHARE = 0.4  # of the samples in a millisecond
 SHORTEST_VIEW = 21  # ms: a shorter dip out of saturation shows too little to judge
-SHORTEST_SATURATION = 3  # ms: a shorter one only clips the top of a tooth or a burst
+SHORTEST_SATURATION = 9  # ms: a shorter one only clips the top of a tooth or a burst
 
 
 @dataclass(frozen=True)
@@ -74,8 +77,8 @@ def open_channel(shot: Shot, role: str, times: Floats, slowest: float) -> Channe
     if role == "sxr":
         # A clipped Mirnov signal still oscillates, but a clipped level shows no crash.
         railed = (values == np.nanmax(high)) | (values == np.nanmin(low))
-        stuck |= bin_means(railed.astype(np.float32), edges) > 0.4
-    stuck = grey_opening(grey_closing(stuck, SHORTEST_SATURATION + 2), SHORTEST_SATURATION)
+        stuck |= bin_means(railed.astype(np.float32), edges) > RAILED_SHARE
+    stuck = grey_opening(grey_closing(stuck, FLICKER), SHORTEST_SATURATION)
     stuck = grey_closing(np.pad(stuck, SHORTEST_VIEW), SHORTEST_VIEW)[SHORTEST_VIEW:-SHORTEST_VIEW]
     unseen = {
         f"the {name} signal has a gap": ~present,

@@ -1,0 +1,1 @@
+"""From raw waveforms to crashes, mode episodes and shifts in level."""

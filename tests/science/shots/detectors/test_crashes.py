@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+from scipy.ndimage import uniform_filter1d
+
+from fluxmark.science.shots.evidence import find_crashes
+
+
+def crashes_of(make, sxr, **others):
+    return find_crashes(make.shot(sxr=sxr + make.noise(0.01), **others))
+
+
+@pytest.mark.parametrize("period", [0.0014, 0.0041, 0.019])
+@pytest.mark.parametrize("fall_samples", [1, 45])
+@pytest.mark.parametrize("drop", [0.07, 0.29, -0.15])
+def test_crashes_have_their_times_and_sizes(make, period, fall_samples, drop):
+    teeth = uniform_filter1d(make.teeth(period), fall_samples)
+    crashes = crashes_of(make, 1 + drop * (teeth - (drop > 0)))
+    expected = period * np.arange(1, 0.2997 / period)
+    assert crashes.times == pytest.approx(expected, abs=1.5e-4)
+    assert np.median(crashes.sizes) == pytest.approx(drop, rel=0.3)
+
+
+def test_a_mode_larger_than_the_teeth_does_not_hide_them(make):
+    mode = make.mode(0.1, 0.2, 3e3)
+    sxr = 1 + 0.08 * make.teeth(0.0016) + 0.1 * mode
+    assert len(crashes_of(make, sxr, mirnov=mode + make.noise(0.05)).times) >= 185
+
+
+def test_clipped_tops_do_not_hide_them(make):
+    sxr = np.minimum(1 + 0.2 * make.teeth(0.013) + make.noise(0.005), 1.15)
+    assert len(find_crashes(make.shot(sxr=sxr)).times) >= 22
+
+
+IMPOSTORS = {
+    "spikes": lambda make: 1 - 0.8 * (np.arange(len(make.times)) % 1000 == 0),
+    "wide spikes": lambda make: 1 + 0.8 * (np.arange(len(make.times)) % 1000 < 4),
+    "hum": lambda make: 1 + 0.1 * make.sine(300),
+    "square wave": lambda make: 1 + 0.2 * (make.teeth(0.01) > 0.5),
+    "staircase": lambda make: 2 - 0.05 * (make.times // 0.02),
+    "disruption": lambda make: (0.5 + make.times) * make.during(0, 0.2),
+    "random walk": lambda make: 1 + np.cumsum(make.noise(5e-4)),
+}
+
+
+@pytest.mark.parametrize("impostor", IMPOSTORS)
+def test_other_shapes_are_not_crashes(make, impostor):
+    assert len(crashes_of(make, IMPOSTORS[impostor](make)).times) == 0
+
+
+def test_the_disruption_that_ends_the_sawteeth_is_not_their_last_crash(make):
+    crashes = crashes_of(make, (1 + 0.2 * make.teeth(0.01)) * make.during(0, 0.2))
+    assert crashes.times[-1] == pytest.approx(0.19, abs=1e-4)

@@ -1,0 +1,165 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fluxmark.errors import BadInput
+from fluxmark.science.shots.cluster_fitting import fit_clusters
+from fluxmark.science.shots.clusters import cluster_timeline
+from fluxmark.science.shots.events import default_model, find_events, summarise
+from fluxmark.science.shots.evidence import Evidence, gather_evidence
+from fluxmark.science.shots.samples import sample_shot
+from fluxmark.science.shots.scoring import wrong_milliseconds
+from fluxmark.science.shots.shot import EVENTS, Shot, Signal
+from fluxmark.science.shots.timeline import Interval
+
+
+@pytest.fixture
+def locking(make):
+    """The paper's Figure 1: a mode locks at 0.1 s, unlocks at 0.16 s, and yields to sawteeth."""
+    level = 0.33 + 0.1 * (make.approach(0.16) - make.approach(0.1)) + 0.2 * make.approach(0.2)
+    modes = make.mode(0.0, 0.1, slowing=0.008) + make.mode(0.16, 0.2, spin_up=0.005)
+    return {
+        "sxr": level * (1 + 0.15 * make.teeth(0.0017, 0.2)) + make.noise(0.005),
+        "mirnov": 1.4 * modes + make.noise(0.05),
+    }
+
+
+def near(**spans):
+    return {event: pytest.approx(edges, abs=0.001) for event, edges in spans.items()}
+
+
+@pytest.mark.parametrize(("gain", "offset"), [(1, 0), (1e-12, 0), (-3e9, 0), (1, 0.1)])
+def test_a_lock_is_found_without_rotation_at_any_gain(make, locking, gain, offset):
+    spans = make.spans(**{role: gain * values + offset for role, values in locking.items()})
+    assert spans == near(RTM=[0, 0.1, 0.16, 0.2], LM=[0.1, 0.16], ST=[0.2, 0.3])
+    assert spans["RTM"][1:3] == spans["LM"]
+
+
+def test_the_reasons_and_the_summary_give_the_numbers(make, locking):
+    evidence = gather_evidence(make.shot(**locking))
+    rotating, locked, _, teeth = intervals = find_events(evidence, default_model()).intervals
+    assert "4.0 kHz" in rotating.reason
+    assert "stopped; soft X-ray fell by" in locked.reason
+    assert "1.7 ms apart" in teeth.reason
+    summary = summarise(intervals, evidence)
+    times = summary.mode_onset, summary.locking_time, summary.unlocking_time
+    assert times == pytest.approx((0, 0.1, 0.16), abs=0.001)
+    assert (summary.sawtooth_period, summary.mode_frequency) == pytest.approx(
+        (0.0017, 4e3), rel=0.02
+    )
+    reviewed = summarise([Interval(0.25, 0.3, "LM"), Interval(0, 0.1, "ELM")], evidence)
+    assert (reviewed.locking_time, reviewed.unlocking_time, reviewed.mode_frequency) == (
+        0.25,
+        None,
+        None,
+    )
+
+
+def test_a_mode_is_born_locked_out_of_sawteeth(make):
+    level = 0.55 + 0.3 * (make.approach(0.2) - make.approach(0.103))
+    teeth = make.teeth(0.005, 0, 0.103) + make.teeth(0.005, 0.2)
+    spans = make.spans(sxr=level * (1 + 0.1 * teeth) + make.noise(0.005), mirnov=make.noise(0.05))
+    assert spans == near(ST=[0, 0.103, 0.2, 0.3], LM=[0.103, 0.2])
+
+
+def test_a_mode_that_fades_has_not_locked(make):
+    mirnov = make.sine(4e3) * np.interp(make.times, [0.1, 0.11], [1, 0]) + make.noise(0.05)
+    spans = make.spans(sxr=0.4 + 0.1 * make.approach(0.11) + make.noise(0.005), mirnov=mirnov)
+    assert spans == near(RTM=[0, 0.11])
+
+
+def test_a_slow_locked_mode_signal_shows_a_lock_by_itself(make):
+    field = make.approach(0.1, 0.001) - make.approach(0.2, 0.001) + make.noise(0.02)
+    spans = make.spans(locked_mode=Signal(field[::200], 0, 1e3))
+    assert spans == {"LM": pytest.approx([0.1, 0.2], abs=0.002)}
+
+
+def test_quiet_plasma_has_no_event_and_nothing_hidden(make):
+    timeline = make.timeline(sxr=1 + make.noise(0.02), mirnov=make.noise(0.05))
+    assert (timeline.intervals, timeline.cannot_tell) == ((), ())
+
+
+def test_slow_signals_cannot_tell(make, locking):
+    timeline = make.timeline(
+        sxr=Signal(locking["sxr"][::200], 0, 1e3), mirnov=Signal(locking["mirnov"][::40], 0, 5e3)
+    )
+    assert timeline.intervals == ()
+    assert sorted(part.event for part in timeline.cannot_tell) == sorted(EVENTS)
+    assert all("too slowly" in part.reason for part in timeline.cannot_tell)
+
+
+@pytest.mark.parametrize(("value", "cause"), [(2.0, "saturated"), (np.nan, "gap")])
+def test_a_blind_stretch_cannot_tell_only_what_it_hides(make, value, cause):
+    sxr = np.where(make.during(0.1, 0.2), value, 1 + 0.2 * make.teeth(0.004) + make.noise(0.01))
+    timeline = make.timeline(sxr=sxr, mirnov=make.noise(0.05))
+    (unseen,) = (part for part in timeline.cannot_tell if part.event != "LM")
+    assert (unseen.event, unseen.start, unseen.end) == ("ST", 0.1, 0.2)
+    assert cause in unseen.reason
+    assert [found.event for found in timeline.intervals] == ["ST", "ST"]
+
+
+def test_it_makes_a_third_of_k_means_errors_at_most(campaign):
+    fit = fit_clusters(campaign[0])
+    ours = theirs = 0
+    for samples, evidence, truth in zip(*campaign, strict=True):
+        ours += wrong_milliseconds(
+            find_events(evidence, default_model()), truth, samples.times
+        ).sum()
+        theirs += wrong_milliseconds(cluster_timeline(fit, samples), truth, samples.times).sum()
+    assert ours <= theirs / 3
+
+
+def test_evidence_survives_storage(make, locking, tmp_path):
+    evidence = gather_evidence(make.shot(mirnov=locking["mirnov"]))
+    np.savez(tmp_path / "evidence.npz", **evidence.to_arrays())
+    loaded = Evidence.from_arrays(dict(np.load(tmp_path / "evidence.npz")))
+    assert find_events(loaded, default_model()) == find_events(evidence, default_model())
+    with pytest.raises(BadInput, match="another version"):
+        find_events(replace(loaded, feature_version=0), default_model())
+
+
+@st.composite
+def odd_signals(draw):
+    random = np.random.default_rng(draw(st.integers(0, 99)))
+    length = draw(st.sampled_from([1, 2, 30, 700, 6000]))
+    values = random.standard_normal(length).cumsum() * draw(st.sampled_from([0, 1e-9, 1, 1e18]))
+    values[random.random(length) < draw(st.sampled_from([0, 0, 0.1, 0.9, 1]))] = draw(
+        st.sampled_from([np.nan, np.inf])
+    )
+    start, rate = draw(st.floats(-0.02, 0.02)), draw(st.sampled_from([2e3, 9e3, 2e4, 1e5, 1e6]))
+    uneven = start + np.cumsum(random.exponential(1 / rate, length) + 1e-9)
+    return draw(
+        st.sampled_from([Signal(values, start, rate), Signal(values, uneven[0], rate, uneven)])
+    )
+
+
+@pytest.mark.filterwarnings("error")
+@given(
+    st.dictionaries(
+        st.sampled_from(["sxr", "mirnov", "ip", "rotation", "locked_mode"]),
+        odd_signals(),
+        min_size=1,
+    )
+)
+def test_any_signals_give_a_sound_timeline(signals):
+    shot = Shot("odd", signals, {role: role for role in signals})
+    evidence = gather_evidence(shot)
+    timeline = find_events(evidence, default_model())
+    assert all(found.start < found.end and 0 < found.confidence < 1 for found in timeline.intervals)
+    assert all(
+        len(values) == len(samples.times)
+        for samples in [sample_shot(shot)]
+        for values in samples.values.values()
+    )
+
+
+def test_classifying_imports_nothing_slow():
+    modules = "events, clusters, analytic, cluster_fitting"
+    script = f"import sys; from fluxmark.science.shots import {modules}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"sklearn", "scipy.signal", "scipy.stats"} & set(loaded)

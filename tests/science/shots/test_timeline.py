@@ -1,0 +1,60 @@
+import json
+from dataclasses import asdict
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fluxmark.science.shots.shot import EVENTS
+from fluxmark.science.shots.timeline import (
+    Interval,
+    Timeline,
+    class_intervals,
+    disagreement,
+    doubt,
+    doubtful_times,
+    event_mask,
+    milliseconds,
+)
+
+ROTATING_THEN_LOCKED = Timeline((Interval(0.1, 0.2, "RTM"), Interval(0.2, 0.3, "LM")))
+
+
+@given(st.lists(st.integers(-1, 2), min_size=1, max_size=40), st.integers(-500, 500))
+def test_classes_survive_the_trip_through_intervals(classes, first):
+    times = milliseconds(first / 1000, (first + len(classes)) / 1000)
+    intervals = class_intervals(np.array(classes), EVENTS, times, np.ones(len(times)))
+    for index, event in enumerate(EVENTS):
+        assert event_mask(intervals, event, times).tolist() == [c == index for c in classes]
+
+
+def test_neighbours_meet_exactly_and_clusters_of_one_name_join():
+    times = milliseconds(0.1, 0.104)
+    first, second = class_intervals(np.array([0, 1, 2, 2]), ["ST", "ST", "LM"], times, np.ones(4))
+    assert (first.start, first.end, second.start, second.end) == (0.1, 0.102, 0.102, 0.104)
+
+
+def test_an_interval_holds_its_start_but_not_its_end():
+    mask = event_mask(ROTATING_THEN_LOCKED.intervals, "RTM", np.array([0.1, 0.2]))
+    assert mask.tolist() == [True, False]
+
+
+def test_disagreement_is_a_share_of_the_time_with_events():
+    later = Timeline((Interval(0.1, 0.25, "RTM"), Interval(0.25, 0.3, "LM")))
+    assert disagreement(ROTATING_THEN_LOCKED, later) == pytest.approx(0.25)
+    assert doubtful_times(ROTATING_THEN_LOCKED, later) == [0.2]
+    assert doubt(ROTATING_THEN_LOCKED, later) > doubt(ROTATING_THEN_LOCKED, None) == 0
+    assert disagreement(Timeline(), Timeline()) == 0
+
+
+def test_what_cannot_be_told_is_no_disagreement():
+    blind = Timeline((Interval(0.1, 0.2, "RTM"),), (Interval(0, 1, "LM"),))
+    assert disagreement(ROTATING_THEN_LOCKED, blind) == 0
+
+
+def test_the_edges_of_unsure_intervals_are_doubtful_once_each():
+    unsure = Timeline((Interval(0.1, 0.2, "RTM", 0.6), Interval(0.2, 0.3, "LM", 0.7)))
+    assert doubtful_times(unsure) == [0.1, 0.2, 0.3]
+    assert doubt(unsure) == pytest.approx(0.4)
+    assert Timeline.from_dict(json.loads(json.dumps(asdict(unsure)))) == unsure
