@@ -249,6 +249,7 @@ def upgrade() -> None:
         sa.Column("changes_with_length", sa.Boolean()),
         sa.Column("label", sa.Text()),
         sa.Column("label_source", sa.Text()),
+        sa.Column("label_author", sa.Text()),
         sa.Column("label_event", sa.Integer()),
         sa.Column("priority", sa.Double(), sa.Computed(PRIORITY, persisted=True)),
         sa.ForeignKeyConstraint(
@@ -265,7 +266,10 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_index(
-        op.f("ix_derived_orbits_label_source"), "derived_orbits", ["label_source"], unique=False
+        "ix_derived_orbits_labelled",
+        "derived_orbits",
+        ["label_source", "label_author", "plot_id"],
+        unique=False,
     )
     op.create_index(op.f("ix_derived_orbits_plot_id"), "derived_orbits", ["plot_id"], unique=False)
     op.create_index(

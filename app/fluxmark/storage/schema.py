@@ -143,10 +143,12 @@ derived_orbits = Table(
     Column("changes_with_length", Boolean),
     # Copied from the log
     Column("label", Text),
-    Column("label_source", Text, index=True),
+    Column("label_source", Text),
+    Column("label_author", Text),
     Column("label_event", Integer),
     Column("priority", Double, Computed(_PRIORITY, persisted=True)),
     UniqueConstraint("orbit_id", "points"),
+    Index("ix_derived_orbits_labelled", "label_source", "label_author", "plot_id"),
     Index("ix_derived_orbits_priority", "priority", "id", "plot_id"),
     Index(
         "ix_derived_orbits_doubt",

@@ -117,18 +117,19 @@ def lengths_in_scope(
 def copy_labels(connection: Connection, events: Sequence[Event]) -> None:
     """Bring the labels in `derived_orbits` up to date with these new events."""
 
-    def source_of(event: Event) -> str | None:
+    def provenance(event: Event) -> dict[str, str | None]:
         if event.value is None:
-            return None
-        return fetch(connection, labels, event.restores).source if event.restores else event.source
+            return {"label_source": None, "label_author": None}
+        origin = fetch(connection, labels, event.restores) if event.restores else event
+        return {"label_source": origin.source, "label_author": origin.author}
 
     copies = [
         {
             "orbit": event.subject_id,
             "length": event.points,
             "label": event.value,
-            "label_source": source_of(event),
             "label_event": event.id,
+            **provenance(event),
         }
         for event in events
         if event.lane == MAIN_LANE

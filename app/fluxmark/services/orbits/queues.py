@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
-from sqlalchemy import ColumnElement, Connection, select, tuple_
+from sqlalchemy import ColumnElement, Connection, select
 
 from fluxmark.errors import BadInput
 from fluxmark.science.orbits.plot import UNKNOWN
@@ -14,7 +14,7 @@ from fluxmark.services.people import Person
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
 from fluxmark.storage.database import Query, Record, count, shaped
-from fluxmark.storage.schema import derived_orbits, labels, orbits, plots
+from fluxmark.storage.schema import derived_orbits, orbits, plots
 
 QueueName = Literal[
     "default",
@@ -129,24 +129,21 @@ def _definition(name: QueueName, person: Person) -> tuple[ColumnElement[bool], C
     raise BadInput(f"The queues are {', '.join(get_args(QueueName))}.")
 
 
+def _with_opinions() -> tuple[Query, Any, Any]:
+    """The ids of derived orbits with a second opinion; and the columns of the two."""
+    opinions, labelled = label_log.second_opinions("orbits").subquery(), derived_orbits.alias()
+    opinion, row = opinions.c, labelled.c
+    same = (row.orbit_id == opinion.subject_id) & (row.points == opinion.points)
+    return select(row.id).join_from(opinions, labelled, same), row, opinion
+
+
 def _unseen_by(person: Person) -> ColumnElement[bool]:
-    theirs = label_log.heads_query("orbits").where(
-        labels.c.subject_id == _row.orbit_id,
-        labels.c.points == _row.points,
-        labels.c.value.is_not(None),
-    )
-    return ~theirs.where(theirs.selected_columns.author == person.name).exists()
+    ids, _, opinion = _with_opinions()
+    answered = ids.where(opinion.lane == person.name)
+    return (_row.label_author != person.name) & _row.id.not_in(answered)
 
 
 def _unsettled() -> Query:
     """A second opinion differs from the label, and nobody has decided since."""
-    opinions = label_log.second_opinions("orbits").subquery()
-    labelled = derived_orbits.alias()
-    same = tuple_(labelled.c.orbit_id, labelled.c.points) == tuple_(
-        opinions.c.subject_id, opinions.c.points
-    )
-    return (
-        select(labelled.c.id)
-        .join_from(opinions, labelled, same)
-        .where(labelled.c.label != opinions.c.value, labelled.c.label_event < opinions.c.id)
-    )
+    ids, row, opinion = _with_opinions()
+    return ids.where(row.label != opinion.value, row.label_event < opinion.id)
