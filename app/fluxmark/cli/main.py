@@ -1,5 +1,6 @@
 """The entry point, and the commands that start the server."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -86,8 +87,12 @@ app.add_typer(workspace_commands.app)
 
 
 def main() -> None:
+    # Importing makes a million objects and no garbage; collecting it was a fifth of the start-up.
+    gc.set_threshold(200_000)
     try:
         app(prog_name="fluxmark")
     except (FluxmarkError, OSError) as error:
         say(f"Error: {error}")
         sys.exit(1)
+    finally:
+        gc.freeze()

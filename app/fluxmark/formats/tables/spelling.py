@@ -14,10 +14,14 @@ UNIT = re.compile(r"[(\[].*[)\]]|[mnuµμ]?s|sec|seconds?|-*|#|n/a|units?|id|tex
 
 # A spreadsheet runs a cell that starts so. Quotes already in front count, or undoing the guard
 # would strip the user's own.
-FORMULA = r"^'*[ \n]*[=+\-@\t\r]"
-PLAIN_NUMBER = r"^[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?$"
-_PLAIN_NUMBER = re.compile(PLAIN_NUMBER)
-_GUARDED = re.compile("'" + FORMULA.removeprefix("^"))
+_FORMULA = re.compile(r"'*[ \n]*[=+\-@\t\r]")
+_GUARDED = re.compile(f"'{_FORMULA.pattern}")
+_PLAIN_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?\Z", re.ASCII)
+
+
+def guarded(text: str) -> str:
+    """Text that no spreadsheet will run."""
+    return f"'{text}" if _FORMULA.match(text) and not _PLAIN_NUMBER.match(text) else text
 
 
 def number(cell: str, decimal_comma: bool = False) -> float | None:

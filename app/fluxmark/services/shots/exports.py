@@ -94,14 +94,12 @@ def _label_signals(selection: Selection) -> Iterator[tuple[Record, Floats, dict[
 
 
 def _milliseconds(selection: Selection) -> Columns:
-    import pyarrow as pa
-
     found = list(_label_signals(selection))
     shot_of_row = np.repeat(np.arange(len(found)), [len(times) for _, times, _ in found])
     facts = [_provenance(shot) for shot, _, _ in found]
 
     def repeated(name: str) -> Any:
-        return pa.array([fact[name] for fact in facts]).take(shot_of_row)
+        return np.array([fact[name] for fact in facts], object)[shot_of_row]
 
     return {
         **{name: repeated(name) for name in ("dataset", "shot")},
