@@ -9,10 +9,10 @@ from sklearn.datasets import load_breast_cancer, load_digits, make_classificatio
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import GroupKFold
 
-from benchmarks.simulated_set import simulated_table
 from fluxmark.science.arrays import Floats, Ints
 from fluxmark.science.learning.aspen import AspenClassifier
 from fluxmark.science.orbits.features import PAPER_FEATURES
+from fluxmark.science.orbits.simulated_table import simulated_table
 
 N_TREES = 21
 N_FOLDS = 5

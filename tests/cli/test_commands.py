@@ -177,3 +177,14 @@ def test_figures(tmp_path, campaign, suffix, start):
     for domain, path in (("orbits", NCSX_SMALL), ("shots", campaign / "0" / "9.hdf5")):
         run(domain, "figure", path, "-o", tmp_path / f"{domain}.{suffix}")
         assert (tmp_path / f"{domain}.{suffix}").read_bytes().startswith(start)
+
+
+def test_the_papers_tables_for_ones_own_labels(tmp_path, examples):
+    run("orbits", "import", examples / "ncsx_simsopt.npz")
+    table = "orbit,class\n" + "\n".join(f"{n},{'I' if n > 15 else 'Q'}" for n in range(22))
+    (tmp_path / "labels.csv").write_text(table)
+    run("orbits", "import-labels", tmp_path / "labels.csv")
+    printed = run("orbits", "evaluate").stdout
+    assert printed.startswith("66 derived orbits of 22 parents\n")
+    for part in ("Table 2", "Figure 11", "Table 3", "Table 4", "Figure 12", "ungrouped"):
+        assert part in printed

@@ -2,20 +2,15 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 from sqlalchemy import select
 
 from fluxmark.jobs.task import Task
-from fluxmark.science.orbits.derived import derived_lengths
 from fluxmark.science.orbits.evaluation import Evaluation, evaluate
 from fluxmark.science.orbits.features import FEATURES
-from fluxmark.science.orbits.frame import find_frame
 from fluxmark.science.orbits.labelled import UNLABELLED
 from fluxmark.science.orbits.measurement import FeatureSet
-from fluxmark.science.orbits.plot import CLASSES
-from fluxmark.science.orbits.simulation.paper_set import paper_sized_set
+from fluxmark.science.orbits.simulated_table import simulated_table
 from fluxmark.services.datasets import in_use
-from fluxmark.services.orbits.classifying import measure_plot
 from fluxmark.services.orbits.predicting import measured
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage.schema import plots
@@ -58,19 +53,9 @@ def evaluate_simulated(
     task: Task, feature_set: FeatureSet = "paper", seed: int = 0
 ) -> EvaluationReport:
     """On the classes known from the dynamics. Orbits between two classes are left out."""
-    features, labels, names = [], [], []
-    for number, simulated in enumerate(paper_sized_set()):
-        plot = simulated.plot
-        lengths = [derived_lengths(len(orbit.points)) for orbit in plot.orbits]
-        keys = [(place, length) for place, its in enumerate(lengths) for length in its]
-        measurements = measure_plot(task, plot, find_frame(plot), lengths)
-        for (place, length), measurement in zip(keys, measurements, strict=True):
-            if measurement.judged and (truth := simulated.truth[place, length]):
-                features.append(measurement.features)
-                labels.append(CLASSES.index(truth))
-                names.append((number * len(plot.orbits) + place, length))
-    parents = np.array([parent for parent, _ in names])
+    table = simulated_table(map=task.mapper("Measuring"))
     evaluation = evaluate(
-        np.array(features), np.array(labels), parents, feature_set, seed, task.mapper("Evaluating")
+        table.features, table.truth, table.groups, feature_set, seed, task.mapper("Evaluating")
     )
-    return EvaluationReport(evaluation, names, labels, _MEANINGS, simulated=True)
+    names = list(zip(table.groups.tolist(), table.points.tolist(), strict=True))
+    return EvaluationReport(evaluation, names, table.truth.tolist(), _MEANINGS, simulated=True)
