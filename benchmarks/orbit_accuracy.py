@@ -33,7 +33,7 @@ from fluxmark.science.orbits.simulation.truth import LONGEST_TRACE, SEPARATRIX, 
 from fluxmark.science.orbits.training import simulate_examples, train_model
 from fluxmark.science.orbits.verdict import DECISIVE
 
-STREAM = 7001
+STREAM = 7002
 LINES = 32
 LONG = (1000, LONGEST_TRACE)
 CONFIDENCE_BANDS = (0.0, 0.6, DECISIVE, 0.95, 0.99, 1.0)
@@ -143,7 +143,7 @@ def print_calibration(scores: list[Scored]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--fields", type=int, default=240)
+    parser.add_argument("--fields", type=int, default=480)
     parser.add_argument("--quick", action="store_true")
     options = parser.parse_args()
 

@@ -9,6 +9,7 @@ import pytest
 
 from fluxmark.formats.orbits import read_plot
 from fluxmark.science.orbits.frame import find_frame
+from fluxmark.science.orbits.plot import Orbit, Plot
 
 FIELDS = Path(__file__).parent / "fields"
 
@@ -70,6 +71,7 @@ def test_the_slab_of_spec_has_no_chaos(judge, samples):
     ],
 )
 def test_noisy_and_drifting_traces_of_other_machines(judge, machine, classes, axis_r):
-    plot = read_plot(FIELDS / f"{machine}.npz").plot
+    lines = np.load(FIELDS / f"{machine}.npz")["points"].astype(float)
+    plot = Plot(machine, tuple(Orbit("", line[np.isfinite(line[:, 0])]) for line in lines))
     assert find_frame(plot).axis == pytest.approx((axis_r, 0), abs=3e-3)
     assert re.fullmatch(classes, judge.letters(plot))

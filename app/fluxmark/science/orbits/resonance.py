@@ -19,6 +19,8 @@ LONGEST_PERIOD = 100
 FEWEST_RETURNS = 3  # to each island
 SHORTEST_RUN = 6  # returns are averaged over at least this many, so that noise crosses nothing
 BOTH_SIDES = 0.015  # the least share of returns on the rarer side of a resonance that is crossed
+# A drifting tracer sweeps past some high-order rational, faster than its weak chain could move it.
+LOW_ORDER, WEAK_SPEED = 30, 0.15  # a period; spacings per return
 TURNING = 0.4  # of the swing, or of one spacing: going back this far is a turn, not noise
 
 
@@ -78,9 +80,10 @@ def _nearest_period(winding: Floats, number: float) -> int:
         for i in range(len(after_both)):
             step = steady + (after_both[i] - after_run[i] - after_one[i] + sums[i]) / run
             ahead, squares = ahead + (step > 0), squares + step * step
-        if min(ahead, len(after_both) - ahead) > BOTH_SIDES * count:
-            return period
         speed = period * math.sqrt(squares / len(after_both))
+        crossed = min(ahead, len(after_both) - ahead) > BOTH_SIDES * count
+        if crossed and (period <= LOW_ORDER or speed < max(2 * least, WEAK_SPEED)):
+            return period
         if speed < least:
             slowest, least = period, speed
     return slowest

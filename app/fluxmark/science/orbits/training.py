@@ -24,9 +24,9 @@ Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 SEED = 0
 FIELDS = 1000
-CALIBRATION_FIELDS = 0.1  # the share that the trees never see
-BATCHES, TREES_PER_BATCH = 6, 8
-GROWTH: dict[str, Any] = {"criterion": "infogain", "features_per_node": 24, "min_rows_to_split": 10}
+CALIBRATION_FIELDS = 0.05  # the share that the trees never see
+BATCHES, TREES_PER_BATCH = 6, 10
+GROWTH: dict[str, Any] = {"criterion": "infogain", "features_per_node": 24, "min_rows_to_split": 14}
 CLASS_WEIGHTS = np.array([1.0, 2.0, 1.0, 1.0])  # separatrices are the rarest, and easiest to miss
 WITHOUT_ORDER = 4  # one row in this many is learnt again with its dynamics hidden
 SHIPPED_ROWS, SHIPPED_FIELDS = 4000, 240  # those fields are traced again for their thumbnails
@@ -111,9 +111,8 @@ def _shipped_set(examples: Examples, model: Model, map: Mapper, seed: int) -> Tr
     pool = Examples._make(column[examples.fields < SHIPPED_FIELDS] for column in examples)
     shares = model.forest.probabilities(pool.features)
     doubt = 1 - shares[np.arange(len(shares)), pool.labels]
-    chance = (LEAST_DOUBT + doubt.clip(max=MOST_DOUBT)) / np.bincount(pool.labels)[
-        pool.labels
-    ] ** 0.5
+    class_size = np.bincount(pool.labels)[pool.labels]
+    chance = (LEAST_DOUBT + doubt.clip(max=MOST_DOUBT)) / class_size**0.5
     size = min(SHIPPED_ROWS, len(chance))
     rows = np.random.default_rng(seed).choice(len(chance), size, False, chance / chance.sum())
     chosen = Examples._make(column[np.sort(rows)] for column in pool)

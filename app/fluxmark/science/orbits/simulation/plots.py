@@ -9,6 +9,8 @@ from numpy.random import Generator
 
 from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.plot import Orbit, Plot
+from fluxmark.science.orbits.resonance import LOW_ORDER, find_resonance
+from fluxmark.science.orbits.rotation import find_rotation
 from fluxmark.science.orbits.simulation.fields import log_uniform
 from fluxmark.science.orbits.simulation.maps import Field
 from fluxmark.science.orbits.simulation.sections import Places, Section
@@ -24,6 +26,7 @@ from fluxmark.science.orbits.simulation.truth import (
 
 AXIS = 3.0  # R of the magnetic axis, in units of about the minor radius
 EDGE_SHARE = 0.9  # of the outermost line's points lie within the section's unit disc
+TURNED_BACK, NOT_TRAPPED = 0.3, 1.0  # island spacings
 
 
 def in_disc(field: Field, states: Floats, hole: float = 0.3) -> Places:
@@ -76,7 +79,7 @@ def _flawed(z: Places, flaws: Sequence[Flaw]) -> Places:
 def with_drift(field: Field, lines: Sequence[Line], rng: Generator) -> list[Line]:
     """Trace the regular lines again with an integrator that creeps across the surfaces.
 
-    A line that creeps into another class keeps its exact trace.
+    A line that creeps into another class, or across a separatrix, keeps its exact trace.
     """
     regular = [i for i, line in enumerate(lines) if line.label in (QUASIPERIODIC, ISLAND)]
     drifting = list(lines)
@@ -89,6 +92,16 @@ def with_drift(field: Field, lines: Sequence[Line], rng: Generator) -> list[Line
     ends = trace_lines(field, states[-1], rng)
     for i, trace, end in zip(regular, np.moveaxis(states, 2, 0), ends, strict=True):
         trace = until_wall(field, trace)
-        if end.label == lines[i].label and len(trace) == LONGEST_TRACE:
+        if (
+            end.label == lines[i].label
+            and len(trace) == LONGEST_TRACE
+            and not _crosses(field, trace)
+        ):
             drifting[i] = replace(lines[i], states=trace)
     return drifting
+
+
+def _crosses(field: Field, states: Floats) -> bool:
+    turns = np.ascontiguousarray(field.polar(states)[0])
+    _, period, _, swing, backtrack = find_resonance(find_rotation(turns))
+    return period <= LOW_ORDER and backtrack > TURNED_BACK and swing > NOT_TRAPPED
