@@ -67,6 +67,20 @@ def test_a_mode_is_born_locked_out_of_sawteeth(make):
     assert spans == near(ST=[0, 0.103, 0.2, 0.3], LM=[0.103, 0.2])
 
 
+def test_heating_does_not_end_a_lock_that_the_rotation_still_shows(make):
+    level = 0.5 - 0.25 * make.approach(0.06) + 0.2 * make.approach(0.14, 0.012)
+    level += 0.5 * make.approach(0.22)
+    teeth = make.teeth(0.003, 0, 0.06) + make.teeth(0.003, 0.22)
+    locked = make.during(0.06, 0.22)[2000::4000]
+    spans = make.spans(
+        sxr=level * (1 + 0.1 * teeth) + make.noise(0.005),
+        mirnov=make.noise(0.05),
+        rotation=Signal(np.where(locked, 15, -14) + make.noise(1)[:15], 0.01, 50),
+        rmp=4 * make.during(0.04, 0.21) + make.noise(0.02),
+    )
+    assert spans["LM"] == pytest.approx([0.06, 0.22], abs=0.002)
+
+
 def test_a_mode_that_fades_has_not_locked(make):
     mirnov = make.sine(4e3) * np.interp(make.times, [0.1, 0.11], [1, 0]) + make.noise(0.05)
     spans = make.spans(sxr=0.4 + 0.1 * make.approach(0.11) + make.noise(0.005), mirnov=mirnov)

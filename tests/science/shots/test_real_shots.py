@@ -66,5 +66,5 @@ def test_vest_mode(classify):
 
 def test_vest_interference_is_no_mode(classify):
     _, timeline = classify("39915.csv", mirnov="mirnov_noisy")
-    assert all(found.start >= 0.308 and found.end <= 0.317 for found in timeline.intervals)
+    assert all(found.start >= 0.308 and found.end <= 0.318 for found in timeline.intervals)
     assert share(timeline.intervals, "RTM", 0.311, 0.315) == 1

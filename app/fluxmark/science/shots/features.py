@@ -40,7 +40,7 @@ FEATURES = (
     Feature("level_step_out", "the level just before the stretch ends over that soon after"),
     Feature("level_over_last_activity", "the level over that of the last sawteeth or mode"),
     Feature("level_over_next_activity", "the level over that of the next sawteeth or mode"),
-    Feature("level_over_lowest", "the level over the lowest since the last mode"),
+    Feature("level_over_lowest", "the level over the lowest since the last activity"),
     Feature("level_trend", "the soft X-ray level late in the stretch over that at its middle"),
     Feature("rotation_shift", "the rotation's relative distance from that of unhindered plasma"),
     Feature("rotation_significance", "that distance in units of the scatter between frames"),
@@ -81,5 +81,6 @@ def portable_view(features: Floats) -> Floats:
     """
     view, column = features.copy(), FEATURE_NAMES.index
     view[features[:, column("in_mode")] > 0, column("slowing_before") :] = np.nan
-    view[features[:, column("in_sawteeth")] > 0, column("on_flat_top")] = np.nan
+    setting = [column(name) for name in FEATURE_NAMES if name.startswith(("level", "on_flat_top"))]
+    view[np.flatnonzero(features[:, column("in_sawteeth")])[:, None], setting] = np.nan
     return view

@@ -73,9 +73,11 @@ def emission_signs(stretches: Stretches, level: Floats) -> dict[str, Floats]:
         median_filter(np.nan_to_num(level, nan=np.inf), 5), stretches.bounds[:-1]
     )
     lowest = np.minimum(settled, np.maximum(troughs, 0) + DARK)
-    for index in range(1, len(lowest)):
-        if stretches.episode[index - 1] < 0 and stretches.episode[index] < 0:
-            lowest[index] = np.fmin(lowest[index], lowest[index - 1])
+    # A silent stretch after some activity, or any stretch after a mode, hands its low point on.
+    last_activity = _previous(stretches.active)
+    hands_on = (_last_mode(stretches, 1) >= 0) | (~stretches.active & (last_activity >= 0))
+    for index in np.flatnonzero(hands_on[:-1]):
+        lowest[index + 1] = np.fmin(lowest[index + 1], lowest[index])
     return {
         "level": settled,
         "level_over_before": over(_previous(lasting)),
@@ -131,17 +133,21 @@ def count_signs(columns: dict[str, Floats]) -> Floats:
         share = np.clip((columns[name] - absent) / (present - absent), 0, 1)
         return np.nan_to_num(share * (1 + against) - against)
 
-    return (
-        2 * sign("slowing_before", 0.25, 0.7)
-        + 1.5 * sign("spin_up_after", 0.25, 0.7)
-        + 0.75 * sign("level_over_last_activity", 1.0, 0.6, against=0.5)
+    loss = (
+        0.75 * sign("level_over_last_activity", 1.0, 0.6, against=0.5)
         + 0.75 * sign("level_step_in", 1.0, 0.7)
         + 0.5 * sign("level_over_next_activity", 1.0, 0.6, against=0.5)
         + 0.5 * sign("level_step_out", 0.9, 0.6)
+    )
+    return (
+        2 * sign("slowing_before", 0.25, 0.7)
+        + 1.5 * sign("spin_up_after", 0.25, 0.7)
+        # Before any sawteeth or mode, a dip in the level has many likelier causes.
+        + np.where(np.isnan(columns["level_over_last_activity"]), 0, loss)
         + 1.5 * sign("rotation_shift", 0.3, 0.8, against=1)
         + 3 * sign("locked_signal", 0.2, 0.6, against=1)
         + 0.5 * sign("rmp", 0.1, 0.5)
-        - 2 * sign("level_over_lowest", 1.05, 1.4)
+        - 3 * sign("level_over_lowest", 1.05, 1.6)
     )
 
 

@@ -21,6 +21,8 @@ STATES = tuple("+".join(np.array(EVENTS)[events]) or "none" for events in HAS_EV
 # A refitted model also reads what the shipped one makes of each millisecond.
 REFIT_COLUMNS = (*FEATURE_NAMES, *(f"shipped_{event}" for event in EVENTS))
 
+CLEAR_SIGN = 0.7  # a rotation that has all but stopped, or a locked-mode signal near its highest
+
 SHIPPED = files("fluxmark.science.shots") / "shipped"
 MODEL_FILE = "default.model"
 ANCHORS_FILE = "anchors.npz"
@@ -43,7 +45,16 @@ def with_opinion(features: Floats, shipped: Model) -> Floats:
 
 
 def _opinion(features: Floats, shipped: Model) -> Floats:
-    return shipped.probabilities(portable_view(features), FEATURE_NAMES) @ HAS_EVENT
+    probabilities = shipped.probabilities(portable_view(features), FEATURE_NAMES) @ HAS_EVENT
+    # Trees guess on rows unlike any they have met, and a lock must never be only a guess.
+    # But heating can outweigh the loss of soft X-ray, so what measures the lock itself suffices.
+    signs, rotation, field = (
+        features[:, FEATURE_NAMES.index(name)]
+        for name in ("lock_signs", "rotation_shift", "locked_signal")
+    )
+    signless = (signs <= 0) & ~(np.fmax(rotation, field) > CLEAR_SIGN)
+    probabilities[signless, EVENTS.index("LM")] /= 2
+    return probabilities
 
 
 def event_probabilities(evidence: Evidence, model: Model) -> Floats:

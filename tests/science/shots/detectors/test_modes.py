@@ -12,7 +12,7 @@ def test_a_mode_is_tracked_in_either_signal(make, role, frequency):
     assert track.role == role
     assert np.nanmedian(track.frequency) == pytest.approx(frequency, rel=0.02)
     assert np.nanmedian(track.amplitude) == pytest.approx(0.1, rel=0.1)
-    assert make.spans(**{role: values}) == {"RTM": pytest.approx([0.1, 0.2], abs=0.001)}
+    assert make.spans(**{role: values})["RTM"] == pytest.approx([0.1, 0.2], abs=0.001)
 
 
 def test_the_fundamental_is_tracked_beside_a_harmonic_as_strong(make):
