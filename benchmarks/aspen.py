@@ -24,7 +24,7 @@ def data_sets() -> Iterator[tuple[str, Floats, Ints, Ints]]:
     for name, load in (("Breast cancer", load_breast_cancer), ("Digits", load_digits)):
         table, labels = load(return_X_y=True)
         yield name, table, labels, np.arange(len(labels))
-    table, labels, groups, _ = simulated_table()
+    table, labels, groups, *_ = simulated_table()
     yield "Simulated orbits, paper's features", table[:, : len(PAPER_FEATURES)], labels, groups
     yield "Simulated orbits, all features", table, labels, groups
     for n_rows in (10_000, 100_000):

@@ -61,6 +61,10 @@ def test_a_shot_from_arrays_or_a_frame(open_workspace):
         result.table["start"].tolist(), abs=1e-3
     )
     result.send()
+    remapped = fluxmark.classify_shot(
+        arrays, time, signals={"mirnov": "", "sxr": "probe"}, name="7"
+    )
+    assert remapped.send().status == "updated"
     assert items(client_of(open_workspace()), "/shots")[0]["name"] == "7"
     with pytest.raises(fluxmark.FluxmarkError, match="time"):
         fluxmark.classify_shot(arrays)

@@ -39,6 +39,7 @@ def upgrade() -> None:
         "event_types",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("label_position", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_event_types")),
         sa.UniqueConstraint("name", name=op.f("uq_event_types_name")),
     )

@@ -121,6 +121,22 @@ def test_decisions_outlast_an_absent_server_and_a_lost_answer(page, server):
     assert len(exported(server.api, "orbits", "history")) == 2
 
 
+def test_reviewing_goes_on_by_itself_after_an_outage(page, server):
+    import_ncsx(server.api)
+    page.goto("/orbits/review")
+    shown(page)
+    page.route("**/api/**", lambda route: route.fulfill(status=500, body="a proxy's fault"))
+    decided = set()
+    while page.locator("#content[aria-busy=false]").count():
+        decided.add(page.locator("#content").get_attribute("data-shown"))
+        page.keyboard.press("i")
+        page.wait_for_timeout(1000)
+    page.unroute("**/api/**")
+    decided.add(press_for_next(page, "i"))
+    saved(page)
+    assert set(labels(server)) == decided
+
+
 def test_the_grid_confirms_only_what_is_framed(page, server):
     import_ncsx(server.api)
     page.goto("/orbits/grid?predicted=island")

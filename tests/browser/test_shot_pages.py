@@ -126,6 +126,19 @@ def test_the_campaign_is_searched_and_reviewed_in_turn(page, server):
     assert lane(page, server, 2) == []
 
 
+def test_a_drag_never_reaches_the_next_shot(page, server):
+    import_shots(server.api, a=shot_with("RTM"), b=shot_with("ST"))
+    page.goto("/shots/1")
+    shown(page)
+    x, y = middle(page.locator("[data-event=RTM] .edge[data-side=start]"))
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x + 30, y)
+    press_for_next(page, "n")
+    page.mouse.up()
+    assert lane(page, server, 2) == []
+
+
 def test_a_stale_tab_is_shown_the_other_lane(page, server):
     import_shots(server.api, a=shot_with("ST"))
     page.goto("/shots/1")

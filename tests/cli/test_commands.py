@@ -120,9 +120,7 @@ def test_a_missing_signal_is_said_to_hide_events(campaign):
     plain = run(*arguments)
     assert "cannot tell ST" in plain.stderr
     assert {row["event"] for row in rows_of(plain.stdout)} == {"RTM"}
-    assert ("ST", "cannot tell") in {
-        (r["event"], r["state"]) for r in rows(*arguments, "--cannot-tell")
-    }
+    assert "cannot tell ST" in {row["event"] for row in rows(*arguments, "--cannot-tell")}
 
 
 def test_crashes(campaign):
@@ -141,7 +139,7 @@ def test_the_shot_loop(tmp_path):
     known = rows_of((tmp_path / "made-events.csv").read_text())
     assert {row["name"] for row in locked} == {row["shot"] for row in known if row["event"] == "LM"}
     assert {row["simulated"] for row in locked} == {"true"}
-    drawn = rows("shots", "label", 1, 0.2, 0.3, "lm")
+    drawn = rows("shots", "label", 1, -0.01, 0.3, "lm")
     run("shots", "accept", 1, "--base", drawn[0]["id"])
     assert (
         "1 already have other labels"

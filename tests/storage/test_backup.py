@@ -3,6 +3,7 @@ import zipfile
 import pytest
 
 from fluxmark.errors import BadInput, Conflict, Unavailable
+from fluxmark.jobs.task import Task
 from fluxmark.services import backups
 from fluxmark.storage.files import FileStore
 from tests.support.data import answer, exported, import_ncsx, import_shots, label, shot_with
@@ -65,6 +66,22 @@ def test_a_damaged_backup_changes_nothing(workspace, api, backup, open_workspace
     with pytest.raises(BadInput, match=r"backup\.zip is damaged"):
         backups.restore(target, target.task(), backup, replace=False)
     assert answer(client_of(target).get("/datasets"))["total"] == 0
+
+
+def test_restoring_keeps_late_labels_and_revocations_and_ends_open_pages(
+    workspace, api, tmp_path, invite
+):
+    import_ncsx(api)
+    colleague, page = invite("colleague"), {"Fluxmark-Workspace": workspace.identity}
+    backups.back_up(workspace, workspace.task(), tmp_path / "backup.zip")
+    api.post("/reviewers/revoke", json={"name": "colleague"})
+    answer(api.get("/me", headers=page))
+    meanwhile = Task(workspace.workers, lambda progress: progress.done or label(api, 1, "island"))
+    kept = backups.restore(workspace, meanwhile, tmp_path / "backup.zip", replace=True)
+    answer(colleague.get("/me"), 401)
+    answer(api.get("/me", headers=page), 409)
+    backups.restore(workspace, workspace.task(), kept, replace=True)
+    assert len(exported(api, "orbits")) == 1
 
 
 def test_a_backup_overwrites_no_file(workspace, backup):

@@ -143,6 +143,11 @@ def test_a_full_disk_is_said_and_the_retry_is_saved_once(tmp_path):
         assert len(exported(server.api, "orbits", "history")) == 1
 
 
+def test_a_second_server_on_one_workspace_is_refused(tmp_path):
+    with Server(tmp_path / "served"), pytest.raises(AssertionError, match="already being served"):
+        Server(tmp_path / "served").start()
+
+
 def test_restore_works_while_serving(tmp_path, new_database_url):
     with Server(tmp_path / "served", database_url=new_database_url()) as server:
         import_files(server.api, "orbits", {"plot.npy": npy(circles())})

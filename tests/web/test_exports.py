@@ -71,8 +71,8 @@ def test_export_then_import_restores_the_labels_and_adds_no_duplicates(
     assert import_labels(there, domain, *file, **more)["added"] > 0
 
     def comparable(api):
-        # TokTagger has no place for how a label came about, or for a half-reviewed shot.
-        dropped = {"time", "source", "state"} if format == "toktagger" else {"time"}
+        # TokTagger has no place for how a label came about.
+        dropped = {"time", "source"} if format == "toktagger" else {"time"}
         return [{k: v for k, v in row.items() if k not in dropped} for row in exported(api, domain)]
 
     assert comparable(there) == comparable(here)
@@ -106,6 +106,18 @@ def test_a_label_file_goes_in_whole_and_overwrites_only_when_asked(api):
     assert labels_of(api, orbits["0"])[0] == "island"
 
 
+def test_labels_never_land_on_a_namesake_in_another_dataset(api):
+    import_files(api, "orbits", {"poincare.npy": npy(circles())}, dataset="old")
+    label(api, 1, "island")
+    file = api.get("/orbits/exports/labels").content
+    api.patch("/datasets/1", json={"archived": True})
+    import_files(api, "orbits", {"poincare.npy": npy(1.01 * circles())}, dataset="new")
+    assert "archived" in import_labels(api, "orbits", "l.csv", file, 422)["error"]["message"]
+    two = b"dataset,plot,orbit,class\nx,poincare,0,Q\ny,poincare,1,Q\n"
+    import_labels(api, "orbits", "l.csv", two, 422)
+    assert exported(api, "orbits") == []
+
+
 def test_shot_labels_that_differ_are_kept_unless_overwritten(api):
     (shot,) = import_shots(api, a=shot_with("ST"))
     api.post(f"/shots/{shot}/labels", json={"start": 0.1, "end": 0.2, "event": "ST"})
@@ -113,7 +125,8 @@ def test_shot_labels_that_differ_are_kept_unless_overwritten(api):
     assert import_labels(api, "shots", "l.csv", table)["kept"] == 1
     import_labels(api, "shots", "l.csv", table.replace(b"lm", b"ELM"), 422, overwrite=True)
     assert [row["event"] for row in exported(api, "shots")] == ["ST"]
-    import_labels(api, "shots", "l.csv", table, overwrite=True, reviewed=True)
+    import_labels(api, "shots", "l.csv", table, overwrite=True)
+    import_labels(api, "shots", "l.csv", table, reviewed=True)
     assert [(row["event"], row["state"]) for row in exported(api, "shots")] == [("LM", "reviewed")]
 
 

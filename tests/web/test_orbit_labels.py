@@ -52,9 +52,17 @@ def test_a_wide_scope_overwrites_no_length_unseen(api, orbit):
     assert labels_of(api, orbit) == ["island"] * 3
 
 
+def test_the_top_of_the_history_is_a_good_base_and_another_orbits_is_not(api, orbit):
+    label(api, orbit, "island")
+    top, elsewhere = label(api, orbit, "island", points=1500), label(api, orbit + 1, "island")
+    label(api, orbit, "separatrix", base=elsewhere["id"], status=409)
+    label(api, orbit, "separatrix", base=top["id"])
+
+
 def test_a_retry_is_answered_again_and_saved_once(api, orbit):
     first, again = (label(api, orbit, "island", action="one-key-press") for _ in range(2))
     assert first == again
+    label(api, orbit + 1, "island", action="one-key-press", status=409)
     assert len(items(api, f"/orbits/{orbit}/labels")) == 1
 
 

@@ -57,6 +57,29 @@ def test_accepting_adopts_the_models_intervals_and_undo_takes_them_back(api, sho
     assert (lane(api, shot)["state"], spans(api, shot)) == ("unreviewed", [])
 
 
+def test_one_added_interval_says_nothing_of_the_rest(api, shot):
+    def at(time):
+        (row,) = (row for row in exported(api, "shots", "milliseconds") if row["time"] == time)
+        return row["RTM"], row["ELM"], row.get("Later")
+
+    api.post("/shots/event-types", json={"name": "ELM"})
+    added = answer(
+        api.post(f"/shots/{shot}/labels", json={"start": 0, "end": 0.01, "event": "ELM"})
+    )
+    assert names(api, event="LM", state="partial") == names(api, measure="locking_time") == ["a"]
+    assert (at("0.005"), at("0.02")) == (("", "1", None), ("", "", None))
+    api.post(f"/shots/{shot}/accept", json={"base": added["id"]})
+    assert [event for *_, event in spans(api, shot)] == ["ELM", *LOCKING]
+    api.post("/shots/event-types", json={"name": "Later"})
+    assert at("0.02") == ("0", "0", "")
+
+
+def test_any_methods_intervals_are_marked_as_adopted(api, shot):
+    suggested = answer(api.get(f"/shots/{shot}"))["timelines"]["published"]["intervals"]
+    put(api, shot, *((each["start"], each["end"], each["event"]) for each in suggested))
+    assert {row["source"] for row in exported(api, "shots")} == {"adopted"}
+
+
 def test_only_what_differs_is_logged_and_each_step_undoes(api, shot):
     put(api, shot, (0.1, 0.2, "RTM"), (0.2, 0.3, "LM"), (0.15, 0.4, "st"))
     before = spans(api, shot)
@@ -155,10 +178,11 @@ def test_cannot_tell_is_not_none_even_after_a_review(api):
     )
     import_files(api, "shots", {"1.hdf5": jddb(only_probe)})
     predicted = {(row["event"], row["state"]) for row in exported(api, "shots", "predictions")}
-    assert {("ST", "cannot tell"), ("RTM", "found")} <= predicted
+    assert {("cannot tell ST", "cannot tell"), ("RTM", "found")} <= predicted
     api.post("/shots/1/accept")
     (row,) = (row for row in exported(api, "shots", "milliseconds") if row["time"] == "0.3")
     assert (row["RTM"], row["ST"], row["source"]) == ("1", "", "review")
+    assert "ST " in exported(api, "shots")[0]["cannot_tell"]
     assert "soft X-ray" in items(api, "/shots")[0]["set_aside"]
 
 

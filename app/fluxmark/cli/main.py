@@ -65,8 +65,11 @@ def serve(port: Port = None, no_browser: NoBrowser = False) -> None:
     from fluxmark.web import server
 
     settings = Settings()
-    # The port comes first: a second server must not mark the first one's jobs as interrupted.
-    with server.listen(settings.host, port) as listener, Workspace(settings) as workspace:
+    with (
+        Workspace(settings) as workspace,
+        workspace.sole_server(),
+        server.listen(settings.host, port) as listener,
+    ):
         server.serve(workspace, listener, not no_browser, say)
 
 

@@ -53,15 +53,7 @@ def classify(
             for failure in found.failures:
                 say(f"Error: {failure.message}")
     if results:
-        columns = [
-            "shot",
-            "start",
-            "end",
-            "event",
-            "confidence",
-            *["state"] * cannot_tell,
-            "reason",
-        ]
+        columns = ["shot", "start", "end", "event", "confidence", "reason"]
         show([row for shot in results for row in shot.rows(cannot_tell)], columns, format)
     if not cannot_tell:
         _say_what_cannot_be_told(results)

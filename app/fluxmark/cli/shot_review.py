@@ -22,7 +22,7 @@ def search(
     min_duration: Annotated[float | None, typer.Option(help="Of over this many seconds.")] = None,
     sequence: Annotated[str | None, typer.Option(help="Such as RTM,LM.")] = None,
     state: Annotated[
-        Literal["unreviewed", "edited", "reviewed", "open"] | None,
+        Literal["unreviewed", "partial", "edited", "reviewed", "open"] | None,
         typer.Option(help="Of its review."),
     ] = None,
     dataset: OfDataset = None,
@@ -49,7 +49,7 @@ def search(
     show([vars(shot) | vars(shot.summary) for shot in found], columns, format)
 
 
-@app.command()
+@app.command(context_settings={"ignore_unknown_options": True})  # for negative times
 def label(
     shot_id: ShotId,
     start: float,

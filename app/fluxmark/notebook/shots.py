@@ -31,6 +31,7 @@ _PANEL_PIXELS = 95
 @dataclass(frozen=True, repr=False)
 class ShotResult:
     shot: Shot
+    options: ShotOptions
     classified: ClassifiedShot
     notes: tuple[str, ...]  # what the reader assumed or left out
 
@@ -77,7 +78,7 @@ class ShotResult:
 
         with open_workspace(workspace) as opened:
             arriving = [(self.shot.name, self.shot)]
-            return store_shots(opened, opened.task(), arriving, dataset, {})[0]
+            return store_shots(opened, opened.task(), arriving, dataset, self.options)[0]
 
     def __repr__(self) -> str:
         return repr(self.table)
@@ -120,4 +121,4 @@ def classify_shot(
     shot = replace(read.shot, name=name or read.shot.name)
     with local_task() as task:
         (classified,) = classify_shots(task, [shot], method, named_model("shots", str(model)))
-    return ShotResult(shot, classified, read.notes)
+    return ShotResult(shot, options, classified, read.notes)

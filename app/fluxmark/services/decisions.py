@@ -1,7 +1,7 @@
 """A decision is the events of one key press: written at most once, and undone as one."""
 
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
 
 from sqlalchemy import Connection
@@ -26,7 +26,12 @@ class Decision:
 
 
 def decide(
-    workspace: Workspace, person: Person, action: str | None, draft: Draft, follow: Follow
+    workspace: Workspace,
+    person: Person,
+    action: str | None,
+    draft: Draft,
+    follow: Follow,
+    subjects: Set[int] | None = None,
 ) -> Decision:
     """Append what `draft` returns, and let `follow` update the copies, in one transaction.
 
@@ -35,8 +40,9 @@ def decide(
     action = action or uuid.uuid4().hex
     with workspace.database.write() as connection:
         events = label_log.of_action(connection, action)
-        if any(event.author != person.name for event in events):
-            raise Conflict("Someone else has used this action name; choose a new one")
+        for event in events:
+            if event.author != person.name or (subjects and event.subject_id not in subjects):
+                raise Conflict("Another decision has this action name; choose a new one")
         if not events:
             events = label_log.append(connection, action, draft(connection))
             follow(connection, events)

@@ -9,6 +9,7 @@ from sqlalchemy import select
 from fluxmark.errors import Conflict
 from fluxmark.formats.labels import OrbitLabel
 from fluxmark.formats.orbits import PlotOptions
+from fluxmark.formats.shots import ShotOptions
 from fluxmark.formats.shots.jddb import write_shot
 from fluxmark.formats.tables import write_table
 from fluxmark.jobs.task import Task
@@ -67,7 +68,7 @@ def _first_labels(simulated: SimulatedPlot) -> list[OrbitLabel]:
 
 def add_simulated_shots(workspace: Workspace, task: Task, number: int, seed: int = 0) -> None:
     arriving = ((each.shot.name, each.shot) for each in _campaign(task, number, seed))
-    store_shots(workspace, task, arriving, _CAMPAIGN, {}, number)
+    store_shots(workspace, task, arriving, _CAMPAIGN, ShotOptions(), number)
 
 
 def write_simulated_shots(task: Task, folder: Path, number: int, seed: int = 0) -> Path:

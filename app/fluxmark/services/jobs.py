@@ -3,7 +3,6 @@
 import json
 import logging
 from collections.abc import Callable
-from concurrent.futures import wait
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -21,6 +20,11 @@ from fluxmark.storage.schema import jobs
 log = logging.getLogger(__name__)
 
 State = Literal["running", "done", "failed", "cancelled"]
+
+_INTERRUPTED = {
+    "state": "failed",
+    "message": "It was interrupted. What it had stored is whole; run it again.",
+}
 
 
 @dataclass(frozen=True)
@@ -40,24 +44,16 @@ def start_job(
     workspace: Workspace, person: Person, kind: str, title: str, work: Callable[[Task], object]
 ) -> int:
     """`kind` reads "line.name"; the jobs of one line run one after another."""
-    with workspace.database.write() as connection:
-        job_id = insert(
-            connection,
-            jobs,
-            kind=kind,
-            title=title,
-            state="running",
-            message="",
-            author=person.name,
-            created=now(),
-        )
 
     def run(task: Task) -> None:
         ending = _ending(workspace, work, task)
         with workspace.database.write() as connection:
             update(connection, jobs, job_id, **ending)
 
-    workspace.runner.start(job_id, kind.partition(".")[0], run)
+    facts = {"kind": kind, "title": title, "author": person.name, "created": now()}
+    with workspace.database.write() as connection:
+        job_id = insert(connection, jobs, state="running", message="", **facts)
+        workspace.runner.start(job_id, kind.partition(".")[0], run)  # before anyone sees the row
     return job_id
 
 
@@ -76,8 +72,7 @@ def _ending(workspace: Workspace, work: Callable[[Task], object], task: Task) ->
 
 
 def get_job(workspace: Workspace, job_id: int, wait_seconds: float = 0) -> Job:
-    if open_job := workspace.runner.open_job(job_id):
-        wait([open_job[1]], timeout=wait_seconds)
+    workspace.runner.wait_for(job_id, wait_seconds)
     with workspace.database.read() as connection:
         row = fetch(connection, jobs, job_id)
     result = json.loads(workspace.files.get(row.result_file)) if row.result_file else None
@@ -96,18 +91,20 @@ def list_jobs(
 def cancel_job(workspace: Workspace, person: Person, job_id: int) -> Job:
     if get_job(workspace, job_id).author != person.name:
         person.require("owner")
-    if open_job := workspace.runner.open_job(job_id):
-        open_job[0].cancel()
+    if task := workspace.runner.task_of(job_id):
+        task.cancel()
     return get_job(workspace, job_id, wait_seconds=1)
 
 
 def fail_interrupted_jobs(workspace: Workspace) -> None:
-    message = "The server stopped before this finished. What it had stored is whole; run it again."
     with workspace.database.write() as connection:
         running = jobs.update().where(jobs.c.state == "running")
-        connection.execute(running.values(state="failed", message=message))
+        connection.execute(running.values(**_INTERRUPTED))
 
 
 def _job(workspace: Workspace, row: Record, result: Any = None) -> Job:
-    open_job = workspace.runner.open_job(row.id) if row.state == "running" else None
-    return shaped(Job, row, progress=open_job[0].progress if open_job else None, result=result)
+    if row.state != "running":
+        return shaped(Job, row, result=result)
+    if task := workspace.runner.task_of(row.id):
+        return shaped(Job, row, progress=task.progress)
+    return shaped(Job, row, **_INTERRUPTED)  # its end could not be recorded, or it was restored

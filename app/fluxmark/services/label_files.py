@@ -59,20 +59,30 @@ class Directory:
         self._noun = members.name.removesuffix("s")
         listing = select(members, datasets.c.name.label("dataset")).join(datasets)
         self.rows = connection.execute(listing.where(in_use(members))).all()
+        self._datasets = set(
+            connection.scalars(
+                select(datasets.c.name).where(datasets.c.id.in_(select(members.c.dataset_id)))
+            )
+        )
         self._namesakes: dict[str, list[Record]] = defaultdict(list)
         for row in self.rows:
             for name in {row.name.casefold(), row.original_name.casefold()}:
                 self._namesakes[name].append(row)
+        self._found_as: dict[int, tuple[str | None, str]] = {}
 
     def find(self, name: str, dataset: str | None, place: str) -> Record:
-        """Never guesses between an old file and a changed one of the same name."""
+        """Never guesses between namesakes, such as an old file and a changed one."""
         found = self._namesakes.get(name.casefold(), [])
-        exact = [row for row in found if (row.dataset, row.name) == (dataset, name)]
-        if len(exact or found) == 1:
-            return (exact or found)[0]
+        if dataset in self._datasets:  # otherwise the file is from elsewhere, and only names count
+            found = [row for row in found if row.dataset == dataset]
+            found = [row for row in found if row.name == name] or found
         if not found:
-            raise BadInput(f"{place}: there is no {self._noun} “{name}”; import it first.")
-        choices = ", ".join(f"“{row.name}” in “{row.dataset}”" for row in found)
-        raise BadInput(
-            f"{place}: “{name}” may be {choices}. Give the exact name, with a dataset column."
-        )
+            where = f" in “{dataset}”, or that is archived" if dataset in self._datasets else ""
+            raise BadInput(f"{place}: there is no {self._noun} “{name}”{where}; import it first.")
+        if len(found) > 1:
+            choices = ", ".join(f"“{row.name}” in “{row.dataset}”" for row in found)
+            raise BadInput(f"{place}: “{name}” may be {choices}. Give its exact name and dataset.")
+        spelling = dataset, name.casefold()
+        if self._found_as.setdefault(found[0].id, spelling) != spelling:
+            raise BadInput(f"{place}: the file has “{name}” in two datasets, and only one is here.")
+        return found[0]

@@ -1,12 +1,15 @@
 """A user's or a group's data, opened."""
 
 import secrets
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 from types import TracebackType
 from typing import Self
 
-from fluxmark.errors import NotFound, Unavailable
+from fluxmark.errors import Conflict, NotFound, Unavailable
 from fluxmark.jobs.runner import Runner
 from fluxmark.jobs.task import Task
 from fluxmark.jobs.workers import Workers
@@ -14,7 +17,7 @@ from fluxmark.services.leases import Leases
 from fluxmark.settings import Settings
 from fluxmark.storage import backup
 from fluxmark.storage.database import Database, now
-from fluxmark.storage.files import FileStore, name_of, written_whole
+from fluxmark.storage.files import FileStore, written_whole
 from fluxmark.storage.migration import migrate
 
 DATABASE_FILE = "fluxmark.db"
@@ -44,16 +47,32 @@ class Workspace:
         """Kept between runs, so that an open page can still save after a restart."""
         if self.settings.token:
             return self.settings.token.get_secret_value()
-        path = self.folder / "token"
+        return self._random_word("token")
+
+    @property
+    def identity(self) -> str:
+        """Names this set of ids, so that a page's waiting decisions can never reach another."""
+        return self._random_word("identity")
+
+    def renew_identity(self) -> None:
+        (self.folder / "identity").unlink(missing_ok=True)
+
+    def _random_word(self, file_name: str) -> str:
+        path = self.folder / file_name
         if not path.exists() or not path.read_text().strip():
             with written_whole(path) as file:
                 file.write(secrets.token_urlsafe(24).encode())
         return path.read_text().strip()
 
-    @cached_property
-    def key(self) -> str:
-        """Tells workspaces apart in a browser, where several may share one address over time."""
-        return name_of(bytes(self.folder))[:12]
+    @contextmanager
+    def sole_server(self) -> Iterator[None]:
+        """Jobs and leases live in one server's memory. SQLite's lock ends with its process."""
+        with closing(sqlite3.connect(self.folder / "server.lock", timeout=1)) as lock:
+            try:
+                lock.execute("BEGIN EXCLUSIVE")
+            except sqlite3.OperationalError:
+                raise Conflict(f"{self.folder} is already being served; open that page.") from None
+            yield
 
     def task(self) -> Task:
         """For long work that nobody watches."""

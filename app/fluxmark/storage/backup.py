@@ -41,8 +41,13 @@ def back_up(database: Database, files: FileStore, target: Path, track: Track = i
             archive.write(files.path(name), _FILES + name)
 
 
-def restore(source: Path, database: Database, files: FileStore, track: Track = iter) -> None:
-    """Replace every row in one transaction, which a running server sees all at once."""
+def restore(
+    source: Path, database: Database, files: FileStore, first: Callable[[], object], track: Track
+) -> None:
+    """Replace every row in one transaction, which a running server sees all at once.
+
+    `first` is called once nobody else can write, and before anything is replaced.
+    """
     with tempfile.TemporaryDirectory(dir=files.folder.parent) as scratch:
         copy = Path(scratch) / _DATABASE
         with closing(Database(copy)) as saved:
@@ -52,12 +57,17 @@ def restore(source: Path, database: Database, files: FileStore, track: Track = i
             except (zipfile.BadZipFile, zlib.error, KeyError, exc.DatabaseError) as error:
                 raise BadInput(f"{source.name} is damaged, or is no Fluxmark backup") from error
             with saved.read() as reading, database.write() as writing:
+                first()
+                present = writing.execute(select(*schema.reviewers.c[1:])).mappings().all()
                 schema.metadata.drop_all(writing)
                 writing.exec_driver_sql("DROP TABLE alembic_version")
                 apply_migrations(writing, schema.REVISION)
                 _copy_rows(schema.metadata, reading, writing)
                 if not database.is_sqlite:
                     _continue_sequences(writing)
+                for reviewer in present:  # or a token revoked since would work again
+                    writing.execute(schema.reviewers.delete().filter_by(name=reviewer["name"]))
+                    writing.execute(schema.reviewers.insert(), dict(reviewer))
 
 
 def _unpack(source: Path, database_file: Path, files: FileStore, track: Track) -> None:

@@ -210,7 +210,7 @@ shot_intervals = Table(
     metadata,
     _id(),
     _required("shot_id", ForeignKey("shots.id")),
-    _required("lane", Text),  # a method's name, or "review" for the copy from the log
+    _required("lane", Text),  # a method's name; "review", copied from the log; or "best"
     _required("event", Text),
     _required("start", Double),
     _required("end", Double),
@@ -220,7 +220,13 @@ shot_intervals = Table(
     Index("ix_shot_intervals_search", "shot_id", "lane", "event", "cannot_tell", "start", "end"),
 )
 
-event_types = Table("event_types", metadata, _id(), _required("name", Text, unique=True))
+event_types = Table(
+    "event_types",
+    metadata,
+    _id(),
+    _required("name", Text, unique=True),
+    _required("label_position", Integer),  # earlier reviews did not look for it
+)
 
 profiles = Table(
     "profiles", metadata, _id(), _required("name", Text, unique=True), _required("content", JSON)

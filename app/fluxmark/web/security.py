@@ -1,5 +1,6 @@
 """The guard in front of every route: host, origin, token and size, before any body is read."""
 
+import zlib
 from urllib.parse import urlencode
 
 from starlette.concurrency import run_in_threadpool
@@ -8,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from fluxmark.errors import FluxmarkError, Forbidden, TooLarge
+from fluxmark.errors import Conflict, FluxmarkError, Forbidden, TooLarge
 from fluxmark.formats import limits
 from fluxmark.services.reviewers import authenticate
 from fluxmark.services.workspace import Workspace
@@ -70,6 +71,10 @@ class Guard:
         linked = request.query_params.get("token", "").strip() if is_page else ""
         token = linked or _bearer(request) or request.cookies.get(self._cookie)
         request.state.person = await run_in_threadpool(authenticate, self._workspace, token)
+        if (
+            meant := request.headers.get("fluxmark-workspace")
+        ) and meant != self._workspace.identity:
+            raise Conflict("The data was replaced after this page was opened; reload the page")
         return self._signed_in(request, linked) if linked else None
 
     def _check_host_and_origin(self, request: Request) -> None:
@@ -85,7 +90,7 @@ class Guard:
     @property
     def _cookie(self) -> str:
         # Cookies ignore ports, and one person may have several workspaces open.
-        return f"fluxmark-{self._workspace.key}"
+        return f"fluxmark-{zlib.crc32(bytes(self._workspace.folder)):x}"
 
     def _signed_in(self, request: Request, token: str) -> Response:
         """Moves the token from the address bar into a cookie that scripts cannot read."""

@@ -1,15 +1,28 @@
 // The REST API, which is the page's only way to read or write.
 
-export class ApiError extends Error {
-  constructor(status, { message, details = {} }) {
-    super(message);
-    this.status = status;
-    this.details = details;
-  }
+import { context } from "./context.js";
 
-  /** The same request may succeed later. */
-  get isPassing() {
-    return this.status === 0 || this.status === 401 || this.status > 500;
+const RETRY_MS = 1500;
+
+export class ApiError extends Error {
+  constructor(status, { code, message, details = {} }) {
+    super(message);
+    Object.assign(this, { name: "ApiError", status, details });
+    // The same request may succeed later. An answer without a code is a proxy's, not Fluxmark's.
+    this.isPassing = !code || status === 401 || status === 503;
+  }
+}
+
+/** Tries `act` until the server is back. */
+export async function patiently(act, whileWaiting) {
+  for (;;) {
+    try {
+      return await act();
+    } catch (error) {
+      if (!error.isPassing) throw error;
+      whileWaiting(error);
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    }
   }
 }
 
@@ -32,7 +45,7 @@ export async function request(method, path, { parameters, body, signal } = {}) {
     response = await fetch(apiUrl(path, parameters), {
       method,
       signal,
-      headers: isJson ? { "Content-Type": "application/json" } : {},
+      headers: { "Fluxmark-Workspace": context.workspace, ...(isJson && { "Content-Type": "application/json" }) },
       body: isJson ? JSON.stringify(body) : body,
     });
     text = await response.text();
@@ -42,7 +55,7 @@ export async function request(method, path, { parameters, body, signal } = {}) {
   }
   const answer = response.headers.get("Content-Type")?.includes("json") && text && JSON.parse(text);
   if (response.ok) return answer;
-  throw new ApiError(response.status, answer?.error ?? { message: response.statusText });
+  throw new ApiError(response.status, answer?.error ?? { message: `The server answers ${response.status}` });
 }
 
 export const get = (path, parameters, signal) => request("GET", path, { parameters, signal });

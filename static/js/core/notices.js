@@ -3,12 +3,14 @@
 import { button, byId, el, fill } from "./dom.js";
 
 const SHOWN_MS = 6000;
+const ERRORS_KEPT = 3;
 
 export function notify(message, { isError = false } = {}) {
   const notice = el("div", { class: isError ? "notice error" : "notice", role: isError ? "alert" : null }, message);
   if (isError) notice.append(button("Dismiss", () => notice.remove()));
   else setTimeout(() => notice.remove(), SHOWN_MS);
-  fill(byId("notices"), notice);
+  const standing = [...byId("notices").querySelectorAll(".error")].filter((other) => other.firstChild.data !== message);
+  fill(byId("notices"), standing.slice(-ERRORS_KEPT), notice);
 }
 
 export function warn(message) {

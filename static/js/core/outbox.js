@@ -1,13 +1,12 @@
 // Decisions wait here, in the browser's own storage, until the server has them on disk.
 // Each has a name of its own, so sending it again can never save it twice.
 
-import { request } from "./api.js";
+import { patiently, request } from "./api.js";
 import { context } from "./context.js";
 import { plural } from "./format.js";
 import { notify, warn } from "./notices.js";
 import { resolveClash } from "./clash.js";
 
-const RETRY_MS = 1500;
 const PREFIX = `fluxmark/${context.workspace}/${context.name}/`;
 const DECISION = `${PREFIX}decision/`;
 
@@ -44,10 +43,10 @@ function rebased({ body, shot }) {
 }
 
 /** Returns at once with the decision's name; `saved` resolves to the answer, or null if refused. */
-export function submit(method, path, body = {}, shot = null) {
+export function submit(subject, method, path, body = {}, shot = null) {
   const action = [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(36)).join("");
   const order = Math.max(Date.now(), (waiting.at(-1)?.order ?? 0) + 1);
-  const decision = { method, path, body: { ...body, action }, shot, order };
+  const decision = { subject, method, path, body: { ...body, action }, shot, order };
   localStorage[DECISION + action] = JSON.stringify(decision);
   waiting.push(decision);
   const saved = new Promise((resolve) => listeners.set(action, resolve));
@@ -55,7 +54,7 @@ export function submit(method, path, body = {}, shot = null) {
   return { action, saved };
 }
 
-export const submitUndo = (action) => submit("POST", `actions/${action}/undo`);
+export const submitUndo = (action) => submit("undo", "POST", `actions/${action}/undo`);
 
 /** Resolves once nothing is waiting. */
 export function flush() {
@@ -77,22 +76,17 @@ async function sendAll() {
 }
 
 async function send(decision) {
+  const attempt = () => request(decision.method, decision.path, { body: rebased(decision) });
+  const say = ({ message }) => warn(`${message}. ${plural(waiting.length, "decision")} kept in this browser, to be saved as soon as possible.`);
   for (;;) {
     try {
-      const answer = await request(decision.method, decision.path, { body: rebased(decision) });
+      const answer = await patiently(attempt, say).finally(() => warn(null));
       noteSeen(answer.events);
-      warn(null);
       return answer;
     } catch (error) {
-      if (error.isPassing) {
-        warn(`${error.message}. ${plural(waiting.length, "decision")} kept in this browser, to be saved as soon as possible.`);
-        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-        continue;
-      }
-      warn(null);
       const { current } = error.details;
       if (!current || decision.path.startsWith("actions/")) {
-        notify(`Not saved: ${error.message}`, { isError: true });
+        notify(`Not saved (${decision.subject}): ${error.message}`, { isError: true });
         return null;
       }
       const choice = await resolveClash(decision, error);

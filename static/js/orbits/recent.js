@@ -12,7 +12,12 @@ const STORE = `fluxmark/${context.workspace}/${context.name}/recent`;
 export class Recent {
   constructor(element, reopen) {
     Object.assign(this, { element, reopen });
-    this.set(JSON.parse(sessionStorage[STORE] ?? "[]"));
+  }
+
+  /** Labels and second opinions are listed apart, since reopening one writes in the present mode. */
+  open(isBlind) {
+    this.store = `${STORE}/${isBlind ? "opinions" : "labels"}`;
+    this.set(JSON.parse(sessionStorage[this.store] ?? "[]"));
   }
 
   get last() {
@@ -29,7 +34,7 @@ export class Recent {
 
   set(decisions) {
     this.decisions = decisions;
-    sessionStorage[STORE] = JSON.stringify(decisions);
+    sessionStorage[this.store] = JSON.stringify(decisions);
     const newestFirst = decisions.toReversed();
     const distinct = newestFirst.filter((one, index) => newestFirst.findIndex((other) => keyOf(other) === keyOf(one)) === index);
     const entry = (decision) =>

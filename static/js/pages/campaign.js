@@ -11,7 +11,7 @@ import { span, stackedSpans } from "../shots/spans.js";
 const AT_ONCE = 400;
 const ROOMY_UP_TO = 90;
 const TRACK_PIXELS = 250;
-const MARKS = { unreviewed: "", edited: "✎", reviewed: "✓" };
+const MARKS = { unreviewed: "", partial: "✎", edited: "✎", reviewed: "✓" };
 
 const form = byId("filter");
 const search = latestOnly();
@@ -33,7 +33,7 @@ function fillForm(events, datasets) {
   const choices = {
     dataset_id: [["", "all"], ...datasets.filter(({ archived }) => !archived).map(({ id, name }) => [id, name])],
     event: [["", "any event"], ...events],
-    state: [["", "any"], ["open", "not yet accepted"], ["unreviewed", "not reviewed"], "edited", "reviewed"],
+    state: [["", "any"], ["open", "not yet accepted"], ["unreviewed", "not reviewed"], ["partial", "partly labelled"], "edited", "reviewed"],
     measure: [["", "any"], ...Object.entries(MEASURES)],
     opinions: [["", "any"], ["wanted", "wants my blind opinion"], ["differ", "reviewers disagree"]],
     sort: [["", "name"], "doubt", ["duration", "longest event"], ["state", "review state"], ...Object.entries(MEASURES)],

@@ -40,10 +40,10 @@ function datasetRow(dataset) {
 
 async function show() {
   const shots = (state) => get("shots", { state, limit: 1 });
-  const [datasets, sizes, unreviewed, edited, reviewed] = await Promise.all([
+  const [datasets, sizes, unreviewed, partial, edited, reviewed] = await Promise.all([
     getAll("datasets"),
     get("orbits/queues"),
-    ...["unreviewed", "edited", "reviewed"].map(shots),
+    ...["unreviewed", "partial", "edited", "reviewed"].map(shots),
   ]);
   showEmpty(!datasets.length);
   const queue = (name) => link(`orbits/review?queue=${name}`, count(sizes[name]));
@@ -60,6 +60,7 @@ async function show() {
     byId("shot-work"),
     facts({
       "Not reviewed": state("unreviewed", unreviewed),
+      "Partly labelled": partial.total ? state("partial", partial) : null,
       "Edited, but not accepted": state("edited", edited),
       Reviewed: state("reviewed", reviewed),
     }),

@@ -21,6 +21,7 @@ const feed = new Feed(room, next);
 const confirmed = []; // the actions, for undo
 let cards = [];
 let current = 0;
+let turns = 0;
 
 function draw() {
   cards.forEach((card, index) => {
@@ -62,7 +63,10 @@ async function cardOf(item, index) {
 async function next() {
   cards = [];
   fill(byId("content"));
-  cards = await Promise.all((await feed.take(room)).map(cardOf));
+  const turn = ++turns;
+  const fresh = await Promise.all((await feed.take(room)).map(cardOf));
+  if (turn !== turns) return;
+  cards = fresh;
   showEmpty(!cards.length);
   fill(byId("content"), cards.map((card) => card.element));
   mark(0);
@@ -74,11 +78,11 @@ async function confirm() {
     .filter((card) => card.chosen)
     .map(({ item: { orbit_id, points, base }, class: value }) => ({ orbit_id, points, base, class: value, second_opinion }));
   if (!labels.length) return;
-  const { action, saved } = submit("POST", "orbits/labels", { labels });
+  const { action, saved } = submit(plural(labels.length, "label"), "POST", "orbits/labels", { labels });
+  confirmed.push(action);
   saved.then((answer) => {
-    if (!answer) return;
-    confirmed.push(action);
-    notify(`Confirmed ${plural(answer.events.length, "label")}.`);
+    if (answer) notify(`Confirmed ${plural(answer.events.length, "label")}.`);
+    else if (confirmed.includes(action)) confirmed.splice(confirmed.indexOf(action), 1);
   });
   await next();
 }

@@ -7,6 +7,7 @@ import { run } from "../core/jobs.js";
 import { bind } from "../core/keys.js";
 import { notify } from "../core/notices.js";
 import { flush, submit, submitUndo } from "../core/outbox.js";
+import { change, fetched } from "../core/turns.js";
 import { Feed, keyOf } from "../orbits/feed.js";
 import { Panels } from "../orbits/panels.js";
 import { Recent } from "../orbits/recent.js";
@@ -17,32 +18,18 @@ import { inScope, showLengths, showStanding } from "../orbits/standing.js";
 const AHEAD = 4;
 const SCOPES = ["this", "longer", "all"];
 
-const feed = new Feed(AHEAD, () => change(next));
+const feed = new Feed(AHEAD, () => (recent.open(isBlind()), change(next)));
 const panels = new Panels(byId("panels"));
 const tabs = new SideTabs();
 const recent = new Recent(byId("recent"), (decision) => change(() => detour(decision)));
 let shown = null; // { orbit, derived }
 let offered = null; // the queue's item, until it is decided or skipped
 let scope = "this";
-let isChanging = false;
 
 const isBlind = () => feed.name === "second_opinion";
 
-/** While the next orbit is on its way no key counts: it would decide on one that nobody has seen. */
-async function change(act) {
-  if (isChanging) return;
-  isChanging = true;
-  byId("content").ariaBusy = "true";
-  try {
-    await act();
-  } finally {
-    isChanging = false;
-    byId("content").ariaBusy = "false";
-  }
-}
-
 async function show(item) {
-  const [orbit, figure] = await load(item);
+  const [orbit, figure] = await fetched(() => load(item));
   shown = { orbit, derived: orbit.lengths.find(({ points }) => points === item.points) };
   showEmpty(false);
   showFacts();
@@ -66,7 +53,7 @@ function showFacts() {
 
 async function next() {
   shown = null;
-  [offered] = await feed.take(1);
+  [offered] = await fetched(() => feed.take(1));
   if (offered) {
     await show(offered);
     lookAhead();
@@ -103,7 +90,7 @@ function decide(value) {
   const affected = second_opinion ? [derived] : inScope(orbit.lengths, points, scope);
   const bases = Object.fromEntries(affected.map((length) => [length.points, length.base]));
   const label = { orbit_id, points, class: value, base, bases, note: byId("note").value, second_opinion, scope: second_opinion ? "this" : scope };
-  const { action, saved } = submit("POST", "orbits/labels", { labels: [label] });
+  const { action, saved } = submit(`orbit ${orbit.name} of ${orbit.plot}`, "POST", "orbits/labels", { labels: [label] });
   byId("note").value = "";
   recent.add({ action, orbit_id, points, class: value, orbit: orbit.name, plot: orbit.plot });
   feed.pass(affected);
@@ -197,4 +184,5 @@ bind({
 });
 byId("note").addEventListener("keydown", (event) => event.key === "Enter" && event.target.blur());
 addEventListener("job-done", afterNewModel);
+recent.open(isBlind());
 await change(start);

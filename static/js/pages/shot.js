@@ -7,6 +7,7 @@ import { showHistory } from "../core/history.js";
 import { bind, keyButton } from "../core/keys.js";
 import { notify } from "../core/notices.js";
 import { flush } from "../core/outbox.js";
+import { change, fetched, isChanging } from "../core/turns.js";
 import { showSelection, showSummary, showTitle } from "../shots/details.js";
 import { Draft } from "../shots/draft.js";
 import { closest, isSame, mergedWithNext, replaced, retimed, rounded, split } from "../shots/edits.js";
@@ -24,15 +25,15 @@ const signals = new Signals(byId("signals"), () => drawLanes());
 const lanes = new Lanes({ select, commit, preview: draw, look: (view) => signals.look(view, 40) });
 let events, draft, selected, upNext;
 let method = query.get("lane") === "kmeans" ? "kmeans" : "default";
-let isChanging = false;
 
 const timeline = () => (isBlind ? null : draft.shot.timelines[method]);
-const intervals = () => (draft.isSuggested ? timeline().intervals : draft.intervals);
+const intervals = () => (draft.isSuggested ? draft.filledFrom(timeline().intervals) : draft.intervals);
 const around = (time) => [time - CLOSE_LOOK_SECONDS, time + CLOSE_LOOK_SECONDS];
 const load = (id, view) => Promise.all([Draft.load(id, isBlind), signals.fetchWhole(id, view)]);
 
 function drawLanes(dragged) {
   lanes.draw({
+    shotId: draft.shot.id,
     model: timeline(),
     methodName: byId("method").selectedOptions[0].text,
     intervals: dragged ?? intervals(),
@@ -62,22 +63,15 @@ function select(interval) {
   draw();
 }
 
-async function open(id, loading = load(id)) {
-  if (isChanging) return;
-  isChanging = true;
-  try {
-    let figure;
-    [[draft, figure], events] = await Promise.all([loading, events ?? loadEvents()]);
-    history.replaceState(null, "", `shots/${id}${location.search}`);
-    selected = null;
-    signals.bands = [];
-    const drawn = signals.open(draft.shot, figure);
-    draw();
-    await drawn;
-    byId("content").dataset.shown = id;
-  } finally {
-    isChanging = false;
-  }
+async function open(id, loading = fetched(() => load(id))) {
+  let figure;
+  [[draft, figure], events] = await Promise.all([loading, events ?? loadEvents()]);
+  history.replaceState(null, "", `shots/${id}${location.search}`);
+  selected = null;
+  const drawn = signals.open(draft.shot, figure);
+  draw();
+  await drawn;
+  byId("content").dataset.shown = id;
   showEventKeys();
   updateHistory();
   upNext = neighbour("after");
@@ -93,7 +87,8 @@ async function neighbour(side) {
 }
 
 async function go(side) {
-  const found = await (side === "after" ? upNext.catch(() => neighbour(side)) : flush().then(() => neighbour(side)));
+  const again = () => fetched(() => neighbour(side));
+  const found = await (side === "after" ? upNext.catch(again) : flush().then(again));
   if (found) await open(...found);
   else notify(`That was the ${side === "after" ? "last" : "first"} shot of this list.`);
 }
@@ -107,7 +102,11 @@ async function reload(of = draft) {
   updateHistory();
 }
 
-async function commit(changed, toSelect, reviewed = null) {
+function commit(changed, toSelect) {
+  if (!isChanging()) save(changed, toSelect, null);
+}
+
+async function save(changed, toSelect, reviewed) {
   const of = draft;
   const saving = of.save(changed, { reviewed, note: byId("note").value });
   byId("note").value = "";
@@ -119,11 +118,23 @@ async function commit(changed, toSelect, reviewed = null) {
   updateHistory();
 }
 
-/** Runs `change` on the reviewer's interval that is selected. */
-function edit(change) {
+/** Runs `alter` on the reviewer's interval that is selected. */
+function edit(alter) {
   const chosen = selected && selected.lane !== "cannot tell" && closest(intervals(), selected);
-  if (chosen && chosen.start < selected.end && chosen.end > selected.start) commit(...change(chosen));
+  if (chosen && chosen.start < selected.end && chosen.end > selected.start) commit(...alter(chosen));
   else notify("Select an interval in the reviewer's lane first: click it, or press ].");
+}
+
+function accept() {
+  if (draft.state !== "reviewed" || !draft.isAcceptedHere) save(intervals(), null, true);
+  draft.isAcceptedHere = true;
+  return go("after");
+}
+
+async function undo() {
+  const id = await Draft.undo();
+  if (id === null) notify("There is nothing to undo.");
+  else await (id === draft.shot.id ? fetched(reload) : open(id));
 }
 
 function stepSelection(step) {
@@ -166,18 +177,10 @@ function setMethod(name) {
 }
 
 bind({
-  accept() {
-    if (isChanging) return;
-    commit(intervals(), null, true);
-    go("after");
-  },
-  async undo() {
-    const id = await Draft.undo();
-    if (id === null) notify("There is nothing to undo.");
-    else await (id === draft.shot.id ? reload() : open(id));
-  },
-  next: () => go("after"),
-  previous: () => go("before"),
+  accept: () => change(accept),
+  undo: () => change(undo),
+  next: () => change(() => go("after")),
+  previous: () => change(() => go("before")),
   clusters: () => setMethod(method === "kmeans" ? "default" : "kmeans"),
   doubtful: jumpToDoubt,
   draw: drawInMiddle,
@@ -213,4 +216,4 @@ for (const id of ["method-choice", "sighted", "doubtful"]) byId(id).hidden = isB
 
 signals.withEvidence = !isBlind;
 await flush();
-await open(context.page.id, load(context.page.id, Number.isNaN(openedAt) ? undefined : around(openedAt)));
+await change(() => open(context.page.id, load(context.page.id, Number.isNaN(openedAt) ? undefined : around(openedAt))));

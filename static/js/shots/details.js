@@ -3,7 +3,7 @@
 import { byId, facts, fill, simulatedBadge } from "../core/dom.js";
 import { brief, chip, milliseconds, percent, seconds } from "../core/format.js";
 
-const STATES = { unreviewed: "not reviewed", edited: "edited, not yet accepted", reviewed: "reviewed" };
+const STATES = { unreviewed: "not reviewed", partial: "partly labelled", edited: "edited, not yet accepted", reviewed: "reviewed" };
 
 export function showTitle(shot, isBlind) {
   document.title = `${shot.name} · Fluxmark`;

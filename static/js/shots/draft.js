@@ -19,9 +19,14 @@ export class Draft {
     return last?.shotId ?? null;
   }
 
-  /** Until its first change the lane shows the model's intervals. */
+  /** Until it is first set whole, the lane shows the model's intervals for events that it lacks. */
   get isSuggested() {
-    return this.state === "unreviewed" && !this.isBlind;
+    return ["unreviewed", "partial"].includes(this.state) && !this.isBlind;
+  }
+
+  filledFrom(suggestions) {
+    const lacking = suggestions.filter(({ event }) => !this.intervals.some((own) => own.event === event));
+    return [...this.intervals, ...lacking].sort((a, b) => a.start - b.start);
   }
 
   /** Resolves to false if the change was refused or given up. */
@@ -30,7 +35,7 @@ export class Draft {
     this.intervals = intervals.map(({ event, start, end }) => ({ event, start, end }));
     this.state = this.shot.state = reviewed || this.state === "reviewed" ? "reviewed" : "edited";
     const body = { base: this.base, intervals: this.intervals, reviewed, note, second_opinion: this.isBlind };
-    const { action, saved } = submit("PUT", `shots/${shotId}/intervals`, body, shotId);
+    const { action, saved } = submit(`shot ${this.shot.name}`, "PUT", `shots/${shotId}/intervals`, body, shotId);
     const answer = await saved;
     if (answer?.id) undoable.push({ action, shotId });
     return Boolean(answer);

@@ -83,10 +83,12 @@ export class Lanes {
 
   /** `outcome` gives the intervals for a pointer position, and the one to select. */
   edit(down, outcome) {
+    const { shotId } = this.state;
+    const isSameShot = () => this.state.shotId === shotId; // a key may move on in mid-drag
     let result;
     dragAlong(down, byId("overview"), this.state.view, {
-      move: (...position) => this.page.preview((result = outcome(...position))[0]),
-      end: (wasDragged) => wasDragged && this.page.commit(...result),
+      move: (...position) => isSameShot() && this.page.preview((result = outcome(...position))[0]),
+      end: (wasDragged) => wasDragged && result && isSameShot() && this.page.commit(...result),
     });
   }
 

@@ -29,7 +29,7 @@ def shot_id(name: str, simulated: bool = False) -> int:
 def write_toktagger(rows: Iterable[Mapping[str, Any]]) -> bytes:
     """`rows` have the columns of a label export or of a prediction export.
 
-    TokTagger passes over the keys shot_name, dataset and note; Fluxmark reads them back.
+    TokTagger passes over the keys shot_name, dataset, note and state; Fluxmark reads them back.
     """
     names: dict[int, str] = {}
     entries = []
@@ -39,7 +39,7 @@ def write_toktagger(rows: Iterable[Mapping[str, Any]]) -> bytes:
         if names.setdefault(number, name) != name:
             raise BadInput(f"The shots {listed([names[number], name])} get one id. Rename one.")
         if annotation := _annotation(row):
-            kept = {key: row[key] for key in ("dataset", "note") if _given(row.get(key))}
+            kept = {key: row[key] for key in ("dataset", "note", "state") if _given(row.get(key))}
             kept |= {"shot_name": name} if number < 0 else {}
             entries.append({"shot_id": number, **annotation, **kept})
     lines = (json.dumps(entry, ensure_ascii=False, allow_nan=False) for entry in entries)
@@ -98,7 +98,7 @@ def from_toktagger(entries: list[Entry], shots: Iterable[str], notes: list[str])
                 dataset=text(entry, "dataset") or None,
                 author=text(entry, "created_by") or None,
                 source="TokTagger",
-                reviewed=validated,
+                reviewed=validated and text(entry, "state") in ("", "reviewed"),
                 predicted=not validated,
             )
         )

@@ -14,7 +14,7 @@ from fluxmark.services.paging import Page, Window
 from fluxmark.services.people import Person
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
-from fluxmark.storage.database import fetch
+from fluxmark.storage.database import fetch, find
 from fluxmark.storage.label_log import MAIN_LANE, Entry, Event, Head
 from fluxmark.storage.schema import derived_orbits, labels, orbits, plots
 
@@ -50,7 +50,9 @@ def label_orbits(
             raise BadInput("The same derived orbit is labelled twice")
         return entries
 
-    return decide(workspace, person, action, draft, copy_labels)
+    return decide(
+        workspace, person, action, draft, copy_labels, {label.orbit_id for label in wanted}
+    )
 
 
 def _entries(connection: Connection, person: Person, label: OrbitLabel) -> list[Entry]:
@@ -88,7 +90,12 @@ def _entries(connection: Connection, person: Person, label: OrbitLabel) -> list[
 
 def _refuse_if_unseen(connection: Connection, head: Head, label: OrbitLabel) -> None:
     bases = {**label.bases, label.points: label.base}
-    if head.points is None or head.id != bases.get(head.points):
+    base = bases.get(head.points or 0) or 0
+    # A newer event of the same orbit, such as the top of its history, shows that this was seen.
+    if base != head.id and not (
+        base > head.id
+        and find(connection, labels, id=base, domain="orbits", subject_id=head.subject_id)
+    ):
         change = f"labelled it {head.value}" if head.value else "withdrew its label"
         orbit = fetch(connection, orbits, label.orbit_id)
         raise Conflict(

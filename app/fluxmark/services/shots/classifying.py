@@ -31,15 +31,17 @@ class ClassifiedShot:
         return cls(name, simulated, list(timeline.intervals), list(timeline.cannot_tell))
 
     def rows(self, cannot_tell: bool = False) -> list[dict[str, Any]]:
-        """With `cannot_tell`, those intervals too, told apart by a `state`."""
-        rows = [{"shot": self.shot, **vars(interval)} for interval in self.intervals]
-        if cannot_tell:
-            blind = {"confidence": None, "state": "cannot tell"}
-            rows = [row | {"state": "found"} for row in rows]
-            rows += [
-                {"shot": self.shot, **vars(interval), **blind} for interval in self.cannot_tell
-            ]
-        return rows
+        timeline = Timeline(self.intervals, self.cannot_tell if cannot_tell else ())
+        return [{"shot": self.shot} | row for row in timeline_rows(timeline)]
+
+
+def timeline_rows(timeline: Timeline) -> list[dict[str, Any]]:
+    """An event that cannot be told is renamed, so that no filter on `event` takes it for found."""
+    return [vars(found) | {"state": "found"} for found in timeline.intervals] + [
+        vars(unseen)
+        | {"event": f"cannot tell {unseen.event}", "state": "cannot tell", "confidence": None}
+        for unseen in timeline.cannot_tell
+    ]
 
 
 def classify_shots(

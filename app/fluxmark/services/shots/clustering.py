@@ -61,13 +61,14 @@ def fit(workspace: Workspace, task: Task, author: str, settings: ClusterSettings
         position = label_log.position(connection)
         query = select(shots).where(in_use(shots, settings.dataset_id)).order_by(shots.c.id)
         rows = connection.execute(query).all()
-        marks = _marks(connection, rows, (lanes.EDITED, lanes.REVIEWED))
+        marks = _marks(connection, rows, (lanes.PARTIAL, lanes.EDITED, lanes.REVIEWED))
     samples = [samples_of(workspace.files, row) for row in task.track(rows, "Reading shots")]
     before = active_clustering(workspace).fit
     job = samples, settings, marks, None if before == PUBLISHED else before
     ((fitted, report),) = task.mapper("Fitting k-means")(_fit, [job])
     ids = {part: [rows[place].id for place in getattr(fitted, part)] for part in ("train", "test")}
     report |= {"fit": asdict(fitted) | ids, "simulated": any(row.simulated for row in rows)}
+    report["shots"] = sum(not row.set_aside for row in rows)
     files = {
         "model_file": workspace.files.put(json.dumps(report).encode()),
         "run_file": workspace.files.put_arrays(_scatter(fitted, samples, rows)),
@@ -122,10 +123,9 @@ def refit_if_outgrown(workspace: Workspace, task: Task) -> None:
         usable = select(shots.c.id).where(
             in_use(shots, settings.dataset_id), shots.c.set_aside == ""
         )
-        is_outgrown = count(connection, usable) > _OUTGROWN * len(
-            current.fit.train + current.fit.test
-        )
-    if is_outgrown:
+        number = count(connection, usable)
+    before = json.loads(workspace.files.get(row.model_file))["shots"] if row else 0
+    if number > _OUTGROWN * before:
         with suppress(BadInput):  # too little to cluster: the published centres stay
             fit(workspace, task, workspace.settings.author, settings)
 

@@ -6,6 +6,7 @@ from fluxmark.errors import BadInput, Conflict
 from fluxmark.science.shots.shot import EVENTS
 from fluxmark.services.names import checked_name
 from fluxmark.services.workspace import Workspace
+from fluxmark.storage import label_log
 from fluxmark.storage.database import insert
 from fluxmark.storage.schema import event_types
 
@@ -44,7 +45,7 @@ def insert_event_type(connection: Connection, name: str) -> str:
         )
     if name.casefold() in map(str.casefold, known_events(connection)):
         raise Conflict(f"The event type “{name}” exists already")
-    insert(connection, event_types, name=name)
+    insert(connection, event_types, name=name, label_position=label_log.position(connection))
     return name
 
 

@@ -20,13 +20,14 @@ from fluxmark.science.shots.timeline import Timeline, event_mask, millisecond_ed
 from fluxmark.services.datasets import in_use
 from fluxmark.services.export_tables import HISTORY, Columns, Export, Selection, as_columns
 from fluxmark.services.shots import lanes
+from fluxmark.services.shots.classifying import timeline_rows
 from fluxmark.services.shots.event_types import list_event_types
 from fluxmark.services.shots.labelling import ReviewerLane, span_of
 from fluxmark.services.shots.recordings import evidence_of
 from fluxmark.storage import label_log
 from fluxmark.storage.database import Record, shaped
 from fluxmark.storage.label_log import Head
-from fluxmark.storage.schema import datasets, labels, models, shots
+from fluxmark.storage.schema import datasets, event_types, labels, models, shots
 
 _INTERVAL = ("dataset", "shot", "start", "end", "event")
 
@@ -41,11 +42,12 @@ def _provenance(shot: Record) -> dict[str, Any]:
     return _names(shot) | {"model": None, "state": shot.state} | source
 
 
-def _timelines(selection: Selection, lane: Any) -> Iterator[tuple[Record, Timeline]]:
+def _timelines(selection: Selection) -> Iterator[tuple[Record, dict[str, Timeline]]]:
     for shot in selection.members(shots):
         with selection.workspace.database.read() as connection:
-            timeline = lanes.read_lane(connection, shot.id, lane)
-        yield shot, timeline
+            names = lanes.DEFAULT, lanes.KMEANS, lanes.REVIEW
+            timelines = {lane: lanes.read_lane(connection, shot.id, lane) for lane in names}
+        yield shot, timelines
 
 
 def _labels(selection: Selection) -> Columns:
@@ -57,38 +59,46 @@ def _labels(selection: Selection) -> Columns:
     for row in selection.rows(main.where(labels.c.value.is_not(None))):
         by_shot[row.subject_id].append(shaped(Head, row))
     rows = []
-    for shot in selection.members(shots):
-        heads = by_shot[shot.id]
+    for shot, timelines in _timelines(selection):
+        heads, model = by_shot[shot.id], timelines[lanes.DEFAULT]
         intervals = sorted((span, head.id, head) for head in heads if (span := span_of(head)))
-        state = {"state": ReviewerLane.of(heads).state}
+        unseen = (f"{each.event} {each.start:.6g} to {each.end:.6g}" for each in model.cannot_tell)
+        state = {"state": ReviewerLane.of(heads).state, "cannot_tell": "; ".join(unseen)}
         rows += [vars(head) | vars(span) | _names(shot) | state for span, _, head in intervals]
         rows += [vars(mark) | _names(shot) | state for mark in heads if not intervals]
-    return as_columns(rows, [*_INTERVAL, "source", "author", "time", "note", "state", "simulated"])
+    return as_columns(
+        rows, [*_INTERVAL, "source", "author", "time", "note", "state", "cannot_tell", "simulated"]
+    )
 
 
 def _predicted(selection: Selection, lane: str) -> Columns:
     trained = {(row.domain, row.name): row.created for row in selection.rows(select(models))}
     rows = []
-    for shot, timeline in _timelines(selection, lane):
+    for shot, timelines in _timelines(selection):
         run = ("shots", shot.model) if lane == lanes.DEFAULT else ("clusters", shot.cluster_fit)
         by = _names(shot) | {"source": "model", "model": run[1], "trained": trained.get(run)}
-        rows += [vars(found) | by | {"state": "found"} for found in timeline.intervals]
-        blind = {"state": "cannot tell", "confidence": None}
-        rows += [vars(unseen) | by | blind for unseen in timeline.cannot_tell]
+        rows += [row | by for row in timeline_rows(timelines[lane])]
     details = "state", "confidence", "reason", "source", "model", "trained", "simulated"
     return as_columns(rows, [*_INTERVAL, *details])
 
 
 def _label_signals(selection: Selection) -> Iterator[tuple[Record, Floats, dict[str, Floats]]]:
     """For each millisecond that starts at these times: 1, 0, or NaN for "cannot tell"."""
-    events = list_event_types(selection.workspace)
-    for shot, timeline in _timelines(selection, lanes.BEST):
+    added = {row.name: row.label_position for row in selection.rows(select(event_types))}
+    for shot, timelines in _timelines(selection):
+        timeline, own = timelines[lanes.DEFAULT], timelines[lanes.REVIEW]
         times, signals = milliseconds(shot.start, shot.end), {}
-        for event in events:
-            is_unknown = event_mask(timeline.cannot_tell, event, times)
-            is_unknown |= shot.state == lanes.UNREVIEWED and event not in EVENTS
+        is_partial = shot.state == lanes.PARTIAL  # its labels are known, and nothing else
+        found = (timeline if shot.state == lanes.UNREVIEWED else own).intervals
+        for event in (*EVENTS, *added):
+            looked_for = event in EVENTS or (
+                shot.state != lanes.UNREVIEWED and shot.label_event > added[event]
+            )
+            is_unknown = (
+                event_mask(timeline.cannot_tell, event, times) | is_partial | (not looked_for)
+            )
             absent = np.where(is_unknown, np.nan, 0).astype(np.float32)
-            signals[event] = np.where(event_mask(timeline.intervals, event, times), 1, absent)
+            signals[event] = np.where(event_mask(found, event, times), 1, absent)
         if len(times):
             yield shot, millisecond_edges(times)[:-1], signals
 

@@ -27,9 +27,7 @@ def import_shots(
     with opened_shots(paths, options) as found:
         arriving = ((file, reading.shot) for file, reading in found)
         dataset = dataset or campaign_name(paths)
-        outcomes = store_shots(
-            workspace, task, arriving, dataset, options.signals, len(found.paths)
-        )
+        outcomes = store_shots(workspace, task, arriving, dataset, options, len(found.paths))
     return ImportReport(outcomes + found.failures)
 
 
@@ -60,5 +58,5 @@ def fetch_shots(
                 failures.append(Outcome(str(number), "failed", str(error)))
 
     dataset = dataset or "Shots"
-    outcomes = store_shots(workspace, task, arriving(), dataset, options.signals, len(numbers))
+    outcomes = store_shots(workspace, task, arriving(), dataset, options, len(numbers))
     return ImportReport(outcomes + failures)

@@ -22,8 +22,9 @@ from fluxmark.services.shots.labelling import (
     copy_labels,
     joined,
     lane_entries,
+    next_state,
 )
-from fluxmark.services.shots.lanes import UNREVIEWED
+from fluxmark.services.shots.lanes import PARTIAL, UNREVIEWED
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
 from fluxmark.storage.database import Record
@@ -67,15 +68,15 @@ def import_labels(
             wanted = _spans(known, shot, its, person)
             heads = label_log.heads_of(connection, "shots", shot.id, MAIN_LANE)
             lane = ReviewerLane.of(heads)
-            is_there = set(wanted) <= set(lane.intervals) and bool(wanted or not lane.intervals)
-            if lane.state == UNREVIEWED or options.overwrite:
-                reviewed = options.reviewed or all(label.reviewed for label in its) or None
-                if set(wanted) != set(lane.intervals) or lane.state == UNREVIEWED:
-                    entries += lane_entries(
-                        heads, wanted, reviewed, stamp("shots", shot.id, its[-1], person)
-                    )
-                    report.added += len(set(wanted) - set(lane.intervals))
-            elif not is_there:
+            differs = set(wanted) != set(lane.intervals)
+            if lane.state == UNREVIEWED or options.overwrite or not differs:
+                is_whole = options.reviewed or all(label.reviewed for label in its)
+                state = next_state(UNREVIEWED if differs else lane.state, PARTIAL, is_whole or None)
+                entries += lane_entries(
+                    heads, wanted, state, stamp("shots", shot.id, its[-1], person)
+                )
+                report.added += len(set(wanted) - set(lane.intervals))
+            elif not wanted or not set(wanted) <= set(lane.intervals):
                 kept.append(f"shot {shot.name}")
             report.unchanged += len(set(wanted) & set(lane.intervals))
         report.note_kept(kept)

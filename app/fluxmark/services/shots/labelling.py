@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from fluxmark.errors import BadInput, Conflict
 from fluxmark.science.shots.timeline import Interval, Timeline
@@ -17,13 +17,14 @@ from fluxmark.services.paging import Page, Window
 from fluxmark.services.people import Person
 from fluxmark.services.shots import lanes
 from fluxmark.services.shots.event_types import known_events, spelled_as_known
-from fluxmark.services.shots.lanes import EDITED, REVIEWED, UNREVIEWED
-from fluxmark.services.shots.recordings import evidence_of
+from fluxmark.services.shots.lanes import EDITED, PARTIAL, REVIEWED, UNREVIEWED
+from fluxmark.services.shots.predicting import active_clustering
+from fluxmark.services.shots.recordings import evidence_of, samples_of
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
 from fluxmark.storage.database import Record, fetch, update
 from fluxmark.storage.label_log import MAIN_LANE, Entry, Event, Head
-from fluxmark.storage.schema import labels, shot_intervals, shots
+from fluxmark.storage.schema import labels, shots
 
 _BEYOND_THE_RECORD = 0.002  # s: a model's edges fall on whole milliseconds, and a record's need not
 
@@ -103,25 +104,28 @@ def set_intervals(
     workspace: Workspace, person: Person, shot_id: int, intervals: Sequence[Span], change: Change
 ) -> Decision:
     """The lane becomes exactly these. Only what differs is written to the log."""
-    return _edit(workspace, person, shot_id, change, lambda connection, lane: intervals)
+    return _edit(workspace, person, shot_id, change, EDITED, lambda connection, lane: intervals)
 
 
 def add_interval(
     workspace: Workspace, person: Person, shot_id: int, span: Span, change: Change
 ) -> Decision:
-    return _edit(workspace, person, shot_id, change, lambda _, lane: [*lane.intervals, span])
+    return _edit(
+        workspace, person, shot_id, change, PARTIAL, lambda _, lane: [*lane.intervals, span]
+    )
 
 
 def accept(workspace: Workspace, person: Person, shot_id: int, change: Change) -> Decision:
-    """Mark the shot reviewed. An untouched lane takes over the default method's intervals."""
+    """Mark the shot reviewed. Where the lane says nothing, it takes over the model's intervals."""
 
     def accepted(connection: Connection, lane: ReviewerLane) -> Sequence[Span]:
-        if lane.state != UNREVIEWED or change.second_opinion:
+        if change.second_opinion:
             return lane.intervals
-        found = lanes.read_lane(connection, shot_id, lanes.DEFAULT).intervals
-        return [Span(interval.start, interval.end, interval.event) for interval in found]
+        spoken_of = {span.event for span in lane.intervals}
+        best = _spans(lanes.read_lane(connection, shot_id, lanes.BEST))
+        return [*lane.intervals, *(span for span in best if span.event not in spoken_of)]
 
-    return _edit(workspace, person, shot_id, replace(change, reviewed=True), accepted)
+    return _edit(workspace, person, shot_id, replace(change, reviewed=True), EDITED, accepted)
 
 
 def _edit(
@@ -129,6 +133,7 @@ def _edit(
     person: Person,
     shot_id: int,
     change: Change,
+    at_least: str,
     outcome: Callable[[Connection, ReviewerLane], Sequence[Span]],
 ) -> Decision:
     lane = person.name if change.second_opinion else MAIN_LANE
@@ -145,10 +150,8 @@ def _edit(
                 name=f"Shot {shot.name}",
                 current=newest | {"intervals": [asdict(span) for span in current.intervals]},
             )
-        predicted = select(*shot_intervals.c["start", "end", "event"]).where(
-            shot_intervals.c.shot_id == shot_id, shot_intervals.c.lane != lanes.REVIEW
-        )
-        adoptable = {Span(*row) for row in connection.execute(predicted)}
+        is_first = current.state in (UNREVIEWED, PARTIAL)  # later, nothing is taken over
+        adoptable = _predicted(workspace, connection, shot) if is_first else set()
         source = label_log.SECOND_OPINION if change.second_opinion else label_log.REVIEW
         by_hand = Entry(
             domain="shots",
@@ -161,13 +164,39 @@ def _edit(
         )
         adopted = by_hand if change.second_opinion else replace(by_hand, source=label_log.ADOPTED)
         stamped = {span: adopted if span in adoptable else by_hand for span in wanted}
-        return lane_entries(heads, stamped, change.reviewed, by_hand)
+        return lane_entries(
+            heads,
+            stamped,
+            next_state(current.state, at_least, change.reviewed),
+            by_hand,
+            bool(change.reviewed),
+        )
 
-    return decide(workspace, person, change.action, draft, partial(copy_labels, workspace))
+    return decide(
+        workspace, person, change.action, draft, partial(copy_labels, workspace), {shot_id}
+    )
+
+
+def _spans(timeline: Timeline) -> list[Span]:
+    return [Span(each.start, each.end, each.event) for each in timeline.intervals]
+
+
+def _predicted(workspace: Workspace, connection: Connection, shot: Record) -> set[Span]:
+    """Every interval that some method suggests."""
+    stored = [lanes.read_lane(connection, shot.id, lane) for lane in (lanes.DEFAULT, lanes.KMEANS)]
+    others = active_clustering(workspace).other_timelines(samples_of(workspace.files, shot))
+    return {span for timeline in (*stored, *others.values()) for span in _spans(timeline)}
+
+
+def next_state(state: str, at_least: str, reviewed: bool | None) -> str:
+    if reviewed is False and state == REVIEWED:
+        return EDITED
+    order = [UNREVIEWED, PARTIAL, EDITED, REVIEWED]
+    return REVIEWED if reviewed else max(state, at_least, key=order.index)
 
 
 def lane_entries(
-    heads: Sequence[Head], wanted: dict[Span, Entry], reviewed: bool | None, stamp: Entry
+    heads: Sequence[Head], wanted: dict[Span, Entry], state: str, stamp: Entry, renew: bool = False
 ) -> list[Entry]:
     """What turns the lane of `heads` into `wanted`. Each span comes with its author and source."""
     present = {span: head.id for head in heads if (span := span_of(head))}
@@ -182,10 +211,8 @@ def lane_entries(
         if span not in present
     ]
     mark = next((head for head in heads if head.start is None), None)
-    was = mark.value if mark else None
-    state = REVIEWED if reviewed or (reviewed is None and was == REVIEWED) else EDITED
     # Every change renews the mark, so an undo can tell that the shot has changed since.
-    if entries or reviewed or state != was:
+    if entries or renew or mark is None or state != mark.value:
         entries.append(replace(stamp, value=state, supersedes=mark.id if mark else None))
     return entries
 
@@ -194,12 +221,10 @@ def copy_labels(workspace: Workspace, connection: Connection, events: Sequence[E
     """Bring the searchable copy of each shot's lane up to date with these new events."""
     for shot_id in {event.subject_id for event in events if event.lane == MAIN_LANE}:
         lane = ReviewerLane.of(label_log.heads_of(connection, "shots", shot_id, MAIN_LANE))
-        # What the signals cannot show stays unknown, also once the shot is accepted.
-        blind = lanes.read_lane(connection, shot_id, lanes.DEFAULT).cannot_tell
-        lanes.write_lane(connection, shot_id, lanes.REVIEW, Timeline(lane.as_intervals(), blind))
+        lanes.write_lane(connection, shot_id, lanes.REVIEW, Timeline(lane.as_intervals()))
         update(connection, shots, shot_id, state=lane.state, label_event=lane.base)
         evidence = evidence_of(workspace.files, fetch(connection, shots, shot_id))
-        lanes.update_summary(connection, shot_id, evidence)
+        lanes.settle(connection, shot_id, evidence)
 
 
 def shot_history(workspace: Workspace, shot_id: int, window: Window) -> Page[Event]:

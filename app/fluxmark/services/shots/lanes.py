@@ -4,19 +4,21 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from sqlalchemy import ColumnElement, Connection, case, select
+from sqlalchemy import Connection, select
 
 from fluxmark.science.shots.events import summarise
 from fluxmark.science.shots.evidence import Evidence
-from fluxmark.science.shots.timeline import Interval, Timeline
-from fluxmark.storage.database import update
+from fluxmark.science.shots.timeline import Interval, Timeline, in_order
+from fluxmark.storage.database import fetch, update
 from fluxmark.storage.schema import shot_intervals, shots
 
 DEFAULT, KMEANS, REVIEW = "default", "kmeans", "review"
-UNREVIEWED, EDITED, REVIEWED = "unreviewed", "edited", "reviewed"
+BEST = "best"  # the reviewer's word where there is one, and otherwise the model's
 
-# The reviewer's word where there is one, and otherwise the model's.
-BEST = case((shots.c.state == UNREVIEWED, DEFAULT), else_=REVIEW)
+UNREVIEWED = "unreviewed"
+PARTIAL = "partial"  # some intervals were added, which says nothing of other events
+EDITED = "edited"  # the whole lane was set
+REVIEWED = "reviewed"
 
 _row = shot_intervals.c
 
@@ -32,13 +34,10 @@ def write_lane(connection: Connection, shot_id: int, lane: str, timeline: Timeli
         connection.execute(shot_intervals.insert(), rows)
 
 
-def read_lanes(
-    connection: Connection, shot_ids: Sequence[int], lane: str | ColumnElement[str]
-) -> dict[int, Timeline]:
+def read_lanes(connection: Connection, shot_ids: Sequence[int], lane: str) -> dict[int, Timeline]:
     rows = connection.execute(
         select(*_row["shot_id", "cannot_tell", "start", "end", "event", "confidence", "reason"])
-        .join_from(shots, shot_intervals)
-        .where(shots.c.id.in_(shot_ids), _row.lane == lane)
+        .where(_row.shot_id.in_(shot_ids), _row.lane == lane)
         .order_by(_row.start, _row.id)
     )
     found: dict[tuple[int, bool], list[Interval]] = defaultdict(list)
@@ -47,10 +46,17 @@ def read_lanes(
     return {each: Timeline(found[each, False], found[each, True]) for each in shot_ids}
 
 
-def read_lane(connection: Connection, shot_id: int, lane: str | ColumnElement[str]) -> Timeline:
+def read_lane(connection: Connection, shot_id: int, lane: str) -> Timeline:
     return read_lanes(connection, [shot_id], lane)[shot_id]
 
 
-def update_summary(connection: Connection, shot_id: int, evidence: Evidence) -> None:
-    summary = summarise(read_lane(connection, shot_id, BEST).intervals, evidence)
-    update(connection, shots, shot_id, **asdict(summary))
+def settle(connection: Connection, shot_id: int, evidence: Evidence) -> None:
+    """Work out the best lane and its summary, after a change to either lane behind it."""
+    state = fetch(connection, shots, shot_id).state
+    model, own = (read_lane(connection, shot_id, lane) for lane in (DEFAULT, REVIEW))
+    spoken_of = {interval.event for interval in own.intervals}
+    suggested = [each for each in model.intervals if each.event not in spoken_of]
+    intervals = in_order([*own.intervals, *(suggested if state in (UNREVIEWED, PARTIAL) else [])])
+    # What the signals cannot show stays unknown, also once the shot is accepted.
+    write_lane(connection, shot_id, BEST, Timeline(intervals, model.cannot_tell))
+    update(connection, shots, shot_id, **asdict(summarise(intervals, evidence)))

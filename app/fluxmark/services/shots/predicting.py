@@ -7,10 +7,11 @@ from sqlalchemy import Connection, select
 
 from fluxmark.jobs.task import Task
 from fluxmark.science.learning.model import Model
-from fluxmark.science.shots.analytic import AnalyticModel, analytic_model
-from fluxmark.science.shots.clusters import PUBLISHED, ClusterFit, cluster_timeline
+from fluxmark.science.shots.analytic import AnalyticModel, analytic_model, analytic_timeline
+from fluxmark.science.shots.clusters import PUBLISHED, ClusterFit, cluster_timeline, nothing_told
 from fluxmark.science.shots.events import find_events
 from fluxmark.science.shots.evidence import Evidence
+from fluxmark.science.shots.samples import Samples
 from fluxmark.science.shots.timeline import Timeline, doubt
 from fluxmark.services import model_history
 from fluxmark.services.shots import lanes
@@ -30,6 +31,14 @@ class Clustering:
     fit: ClusterFit
     analytic: AnalyticModel | None
 
+    def other_timelines(self, samples: Samples) -> dict[str, Timeline]:
+        """Of the two methods that are quick enough not to be stored."""
+        no_model = nothing_told(samples, "the clusters lack one of the paper's variables or events")
+        return {
+            "published": cluster_timeline(PUBLISHED, samples),
+            "analytic": analytic_timeline(self.analytic, samples) if self.analytic else no_model,
+        }
+
 
 @dataclass(frozen=True)
 class Prediction:
@@ -44,7 +53,7 @@ class Prediction:
         lanes.write_lane(connection, shot_id, lanes.KMEANS, self.clusters)
         by = {"model": self.model, "cluster_fit": self.cluster_fit}
         update(connection, shots, shot_id, doubt=doubt(self.events, self.clusters), **by)
-        lanes.update_summary(connection, shot_id, self.evidence)
+        lanes.settle(connection, shot_id, self.evidence)
 
 
 @dataclass(frozen=True)

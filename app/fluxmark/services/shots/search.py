@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, exists, func, literal, select, true
+from sqlalchemy import ColumnElement, Connection, exists, func, select, true
 
 from fluxmark.errors import BadInput
 from fluxmark.science.shots.events import Summary
@@ -37,7 +37,7 @@ class ShotFilter:
     min_duration: float | None = None
     max_duration: float | None = None
     sequence: str | None = None
-    state: Literal["unreviewed", "edited", "reviewed", "open"] | None = None
+    state: Literal["unreviewed", "partial", "edited", "reviewed", "open"] | None = None
     min_doubt: float | None = None
     set_aside: bool | None = None
     measure: Measure | None = None
@@ -46,10 +46,6 @@ class ShotFilter:
     opinions: Literal["wanted", "differ"] | None = None
     sort: Literal["name", "doubt", "duration", "state"] | Measure = "name"
     descending: bool = False
-
-    @property
-    def lane_name(self) -> ColumnElement[str]:
-        return lanes.BEST if self.lane == "best" else literal(self.lane)
 
 
 @dataclass(frozen=True)
@@ -69,7 +65,7 @@ class ShotFacts:
 
 @dataclass(frozen=True)
 class ListedShot(ShotFacts):
-    """The intervals are the reviewer's unless the shot is unreviewed, or another lane is asked."""
+    """With the intervals of the lane that was asked for."""
 
     intervals: Sequence[Interval]
     cannot_tell: Sequence[Interval]
@@ -92,7 +88,7 @@ def search(
         query = _ordered(connection, wanted, _matches(connection, person, wanted))
         ids = [row.id for row in window.rows(connection, query)]
         rows = {row.id: row for row in connection.execute(select(shots).where(shots.c.id.in_(ids)))}
-        timelines = lanes.read_lanes(connection, ids, wanted.lane_name)
+        timelines = lanes.read_lanes(connection, ids, wanted.lane)
         items = [
             shaped(ListedShot, rows[each], **shot_facts(rows[each]), **vars(timelines[each]))
             for each in ids
@@ -142,7 +138,7 @@ def _ordered(connection: Connection, wanted: ShotFilter, matching: ColumnElement
 def _found(
     connection: Connection, table: Any, wanted: ShotFilter, event: str | None
 ) -> ColumnElement[bool]:
-    found = (table.c.shot_id == shots.c.id) & (table.c.lane == wanted.lane_name)
+    found = (table.c.shot_id == shots.c.id) & (table.c.lane == wanted.lane)
     if event:
         found &= table.c.event == spelled_as_known(known_events(connection), event)
     return found & ~table.c.cannot_tell

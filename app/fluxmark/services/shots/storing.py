@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from fluxmark.errors import BadInput
+from fluxmark.formats.shots import ShotOptions
 from fluxmark.jobs.task import Task
 from fluxmark.science.shots.shot import Shot
 from fluxmark.services import sources
@@ -44,7 +45,7 @@ def store_shots(
     task: Task,
     arriving: Iterable[tuple[str, Shot]],
     dataset: str,
-    chosen_roles: Mapping[str, str],
+    options: ShotOptions,
     total: int | None = None,
 ) -> list[Outcome]:
     """`arriving` pairs each shot with its file's name, and is read only as fast as it is stored."""
@@ -54,7 +55,7 @@ def store_shots(
 
     def needing_analysis() -> Iterator[Shot]:
         for file, shot in task.track(arriving, "Importing shots", total):
-            arrival = _arrival(workspace, file, shot, chosen_roles)
+            arrival = _arrival(workspace, file, shot, options)
             if (known := arrival.known) and arrival.recording == _recording(known):
                 outcomes.append(Outcome(file, "unchanged", "", known.id, known.name))
             else:
@@ -84,13 +85,17 @@ def _recording(row: Record) -> dict[str, Any]:
     return {name: row._mapping[name] for name in recordings.c.keys() if name != "shot_id"}  # noqa: SIM118
 
 
-def _arrival(workspace: Workspace, file: str, shot: Shot, chosen: Mapping[str, str]) -> _Arrival:
+def _arrival(workspace: Workspace, file: str, shot: Shot, options: ShotOptions) -> _Arrival:
     recording = recording_columns(workspace.files, shot)
     with workspace.database.read() as connection:
         known = _same_shot(connection, shot.name, recording)
     if known is None:
         return _Arrival(file, shot, recording, None)
     # Another mapping loads other channels of the same file. Only a chosen role replaces one.
+    chosen = {
+        *options.signals,
+        *(options.profile.tags.keys() & shot.roles if options.profile else ()),
+    }
     roles = recording["roles"] | known.roles | {role: shot.roles.get(role) for role in chosen}
     recording = _recording(known) | {
         "signals": known.signals | recording["signals"],

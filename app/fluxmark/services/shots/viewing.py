@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from fluxmark.science.shots.analytic import AnalyticModel, analytic_timeline
-from fluxmark.science.shots.clusters import PUBLISHED, cluster_timeline, nothing_told
+from fluxmark.science.shots.analytic import AnalyticModel
 from fluxmark.science.shots.display import envelope
 from fluxmark.science.shots.evidence import Evidence
 from fluxmark.science.shots.samples import Samples, mirnov_amplitude
@@ -19,8 +18,6 @@ from fluxmark.services.shots.storing import load_shot
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage.database import fetch, shaped
 from fluxmark.storage.schema import shots
-
-_NO_ANALYTIC_MODEL = "the clusters lack one of the paper's variables or events"
 
 
 @dataclass(frozen=True)
@@ -87,20 +84,13 @@ def thresholds(workspace: Workspace) -> AnalyticModel | None:
 
 
 def get_shot(workspace: Workspace, shot_id: int) -> ShotDetail:
-    held, analytic = content(workspace, shot_id), thresholds(workspace)
+    held, clustering = content(workspace, shot_id), active_clustering(workspace)
     with workspace.database.read() as connection:
         row = fetch(connection, shots, shot_id)
         events, clusters = (
             lanes.read_lane(connection, shot_id, lane) for lane in (lanes.DEFAULT, lanes.KMEANS)
         )
-    timelines = {
-        "default": events,
-        "kmeans": clusters,
-        "published": cluster_timeline(PUBLISHED, held.samples),
-        "analytic": analytic_timeline(analytic, held.samples)
-        if analytic
-        else nothing_told(held.samples, _NO_ANALYTIC_MODEL),
-    }
+    timelines = {"default": events, "kmeans": clusters} | clustering.other_timelines(held.samples)
     return shaped(
         ShotDetail,
         row,

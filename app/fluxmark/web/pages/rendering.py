@@ -36,7 +36,7 @@ def render(request: Request, template: str, status: int = 200, **page: Any) -> H
         assets=asset_folders(),
         template=template.removesuffix(".html"),
         person=person,
-        workspace_key=request.app.state.workspace.key if person else None,
+        workspace_key=request.app.state.workspace.identity if person else None,
         vocabulary=_VOCABULARY,
         page=page,
     )
