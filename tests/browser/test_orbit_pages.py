@@ -95,6 +95,22 @@ def test_a_clash_shows_both_labels_and_overwrites_nothing_unseen(page, server):
         assert labels_of(server.api, orbit)[0] == expected
 
 
+def test_a_clash_left_unanswered_in_a_closed_tab_is_asked_again(page, server):
+    import_ncsx(server.api)
+    other = page.context.new_page()
+    for tab in (page, other):
+        tab.goto("/orbits/review?orbit=1&points=1000")
+        shown(tab)
+    press_for_next(page, "q")
+    saved(page)
+    other.keyboard.press("r")
+    expect(other.get_by_role("dialog")).to_be_visible()
+    other.close()
+    page.goto("/")
+    expect(page.get_by_role("dialog")).to_contain_text("stochastic")
+    assert labels_of(server.api, 1)[0] == "quasiperiodic"
+
+
 def test_decisions_outlast_an_absent_server_and_a_lost_answer(page, server):
     import_ncsx(server.api)
     page.goto("/orbits/review")
@@ -208,6 +224,8 @@ def test_a_blind_second_opinion_shows_no_label_and_no_prediction(open_page, serv
     saved(page)
     assert labels_of(server.api, 5)[0] == "stochastic"
     assert len(items(server.api, "/orbits/queue", queue="disagreements")) == 1
+    page.goto("/orbits/review?queue=disagreements")
+    expect(page.locator("#standing")).to_contain_text("colleague's opinion")
     page.goto("/group")
     expect(page.locator("#orbits")).to_contain_text("colleague and owner")
 

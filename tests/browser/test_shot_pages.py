@@ -70,13 +70,15 @@ def test_import_zoom_move_a_boundary_relabel_undo_and_restart(page, server):
     page.reload()
     expect(page.locator("[data-event=LM] .span")).to_have_count(2)
     assert lane(page, server) == relabelled
+    page.keyboard.press("u")
+    expect(page.locator("[data-event=LM] .span")).to_have_count(1)
 
 
 def test_split_merge_draw_type_and_own_events(page, server):
     import_shots(server.api, a=shot_with("RTM"))
     page.goto("/shots/1")
     shown(page)
-    for key in "]xs":
+    for key in "]x]s":
         page.keyboard.press(key)
     (_, start, cut), (second, same_cut, end) = lane(page, server)
     assert (second, same_cut) == ("ST", cut)
@@ -87,6 +89,9 @@ def test_split_merge_draw_type_and_own_events(page, server):
     page.get_by_label("End in seconds").fill("0.1")
     page.keyboard.press("Enter")
     expect(page.locator("#notices")).to_contain_text("must end after")
+    page.get_by_label("End in seconds").fill("500")
+    page.get_by_role("button", name="Accept shot").click()
+    expect(page.locator("#notices")).to_contain_text("times are in seconds")
     for key in ("Escape", "[", "m"):
         page.keyboard.press(key)
     assert lane(page, server) == [("RTM", start, end)]

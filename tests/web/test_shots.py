@@ -142,6 +142,7 @@ def test_searches(api):
         "b"
     ]
     assert names(api, name="%") == []
+    assert "evnt" in answer(api.get("/shots", params={"evnt": "LM"}), 422)["error"]["message"]
     assert answer(api.get("/shots", params={"limit": 1, "offset": 1}))["total"] == 3
 
 
@@ -168,7 +169,7 @@ def test_a_one_sample_spike_shows_at_every_zoom(api):
         assert (max(trace["high"]), trace["raw"]) == (77, is_raw)
         assert len(trace["times"]) <= 600
     answer(api.get("/shots/1/traces", params={"start": 0.3, "end": 0.2}), 422)
-    answer(api.get("/shots/1/figure", params={"start": 50, "end": 60}))
+    answer(api.get("/shots/1/figure", params={"start": 50, "end": 60}), 422)
 
 
 def test_cannot_tell_is_not_none_even_after_a_review(api):

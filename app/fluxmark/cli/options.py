@@ -54,7 +54,9 @@ def _text(description: str, metavar: str) -> Any:
 def plot_options(
     axis: Annotated[str | None, _text("The magnetic axis; by default estimated.", "R,Z")] = None,
     plane: Annotated[int | None, typer.Option(help="Which section, counted from 0.")] = None,
-    field_periods: Annotated[int | None, typer.Option(help="Merges planes; gives ι and q.")] = None,
+    field_periods: Annotated[
+        int | None, typer.Option(help="Merges planes. Without planes: punctures per turn.")
+    ] = None,
     coordinates: Annotated[
         Literal["cartesian", "polar", "slab"] | None, typer.Option(help="What the two columns are.")
     ] = None,

@@ -124,11 +124,14 @@ def figure(
     method: Method = "default",
     start: Annotated[float | None, typer.Option(help="Seconds.")] = None,
     end: Annotated[float | None, typer.Option(help="Seconds.")] = None,
+    hide: Annotated[list[str] | None, typer.Option(help="A panel, by its role or name.")] = None,
 ) -> None:
     """Draw a shot coloured by event, as .png, .svg or .pdf."""
     from fluxmark.notebook.shots import classify_shot
 
-    save_picture(classify_shot(path, method=method, **vars(options)).figure(start, end), output)
+    save_picture(
+        classify_shot(path, method=method, **vars(options)).figure(start, end, hide or ()), output
+    )
 
 
 @app.command()

@@ -151,7 +151,10 @@ def opened() -> Iterator[tuple["Workspace", "Task"]]:
     from fluxmark.services.workspace import Workspace
     from fluxmark.settings import Settings
 
-    with Workspace(Settings()) as workspace, _watched(workspace.workers) as task:
+    settings = Settings()
+    if not settings.workspace.exists():
+        say(f"Starting a new workspace in {settings.workspace}")
+    with Workspace(settings) as workspace, _watched(workspace.workers) as task:
         yield workspace, task
 
 

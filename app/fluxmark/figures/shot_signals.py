@@ -1,6 +1,7 @@
 """A shot's signals on one time axis: the J-TEXT paper's Figures 1 and 7."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -24,7 +25,7 @@ from fluxmark.science.shots.analytic import AnalyticModel
 from fluxmark.science.shots.display import envelope, spectrogram
 from fluxmark.science.shots.evidence import Evidence
 from fluxmark.science.shots.samples import SIGNAL_NAMES, Samples
-from fluxmark.science.shots.shot import Shot, Signal
+from fluxmark.science.shots.shot import EVENTS, Shot, Signal
 from fluxmark.science.shots.timeline import Interval
 
 _ORDER = ("ip", "rmp", "sxr", "mirnov", "amplitude", "spectrogram", "rotation")
@@ -35,6 +36,7 @@ _TITLE_ROOM = 0.12  # of a panel's range, above the signal
 _MARKED_SAMPLES = 120  # fewer than this in view are drawn as points too
 _SPECTRUM_COLUMNS, _SPECTRUM_ROWS = 400, 64
 _BAND_OPACITY = 0.2
+_STRIP_HEIGHT = 0.018
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class Overlays:
     evidence: Evidence | None = None
     thresholds: AnalyticModel | None = None
     intervals: Sequence[Interval] = ()
+    cannot_tell: Sequence[Interval] = ()
 
 
 @dataclass(frozen=True)
@@ -169,6 +172,32 @@ def _series(times: Floats, values: Floats, colour: str | None = None) -> Part:
     return trace
 
 
+def _band(interval: Interval) -> Part:
+    place = {
+        "xref": "x",
+        "x0": interval.start,
+        "x1": interval.end,
+        "yref": "paper",
+        "y0": 0,
+        "y1": 1,
+    }
+    label = {"text": plain(interval.event), "textposition": "top center", "yanchor": "bottom"}
+    style = {"fillcolor": colour_of(interval.event), "opacity": _BAND_OPACITY, "line": {"width": 0}}
+    return {"type": "rect", "layer": "below", "label": label, **place, **style}
+
+
+def _blind_strips(cannot_tell: Sequence[Interval]) -> Iterator[Part]:
+    """Along the top, one below the other; events that share their times share a strip."""
+    events: dict[tuple[float, float], list[str]] = defaultdict(list)
+    for interval in cannot_tell:
+        events[interval.start, interval.end].append(interval.event)
+    for times, names in events.items():
+        top = 1 - _STRIP_HEIGHT * EVENTS.index(names[0])
+        label = {"text": f"cannot tell {', '.join(names)}", "font": {"size": 9}}
+        strip = {"y0": top - _STRIP_HEIGHT, "y1": top, "opacity": 0.6, "label": label}
+        yield _band(Interval(*times, "cannot tell")) | strip
+
+
 def shot_figure(
     shot: Shot,
     overlays: Overlays,
@@ -190,20 +219,13 @@ def shot_figure(
             "", panel.shown, domain=domain, fixedrange=True, nticks=3 if name not in _HEIGHTS else 4
         )
         captions.append(caption(panel.title, 0, top, yanchor="top"))
-    band = {"type": "rect", "xref": "x", "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
-    band |= {"opacity": _BAND_OPACITY, "line": {"width": 0}}
     return figure(
         traces,
         shot.simulated,
         xaxis=axis("time (s)", times, anchor=f"y{suffix(len(shown))}"),
-        annotations=captions,
-        shapes=[
-            band
-            | {"x0": each.start, "x1": each.end, "fillcolor": colour_of(each.event)}
-            | {"label": {"text": plain(each.event), "textposition": "top center"}}
-            for each in overlays.intervals
-        ],
-        margin={"l": 56, "r": 12, "t": 14, "b": 36},
+        annotations=[*captions, caption(f"shot {plain(shot.name)}", 0, 1)],
+        shapes=[*map(_band, overlays.intervals), *_blind_strips(overlays.cannot_tell)],
+        margin={"l": 56, "r": 12, "t": 18, "b": 36},
         meta={"channels": list(channels)},
         **layout,
     )

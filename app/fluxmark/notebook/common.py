@@ -35,4 +35,5 @@ def open_workspace(folder: Location | None) -> "Workspace":
 def plotly_figure(figure: Figure) -> Any:
     from plotly.graph_objects import Figure as PlotlyFigure
 
-    return PlotlyFigure(figure).update_layout(template="simple_white")
+    printed = PlotlyFigure(figure).update_layout(template="simple_white")
+    return printed.update_annotations(bgcolor="rgba(255,255,255,0.75)", font_size=11)

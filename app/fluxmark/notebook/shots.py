@@ -1,6 +1,6 @@
 """Find the events of a shot from Python."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from os import PathLike
@@ -60,16 +60,19 @@ class ShotResult:
     def summary(self) -> Summary:
         return summarise(self.classified.intervals, self._evidence)
 
-    def figure(self, start: float | None = None, end: float | None = None) -> "Figure":
-        """The signals, coloured by event, with the evidence drawn on them."""
+    def figure(
+        self, start: float | None = None, end: float | None = None, hide: Collection[str] = ()
+    ) -> "Figure":
+        """The signals, coloured by event, with the evidence on them; less the panels in `hide`."""
         mirnov = self.shot.signal("mirnov")
         overlays = Overlays(
             amplitude=mirnov and mirnov_amplitude(mirnov),
             evidence=self._evidence,
             intervals=self.classified.intervals,
+            cannot_tell=self.classified.cannot_tell,
         )
-        figure = shot_figure(self.shot, overlays, time_range(self.shot, start, end))
-        height = _PANEL_PIXELS * (1 + len(figure["layout"]["meta"]["channels"]))
+        figure = shot_figure(self.shot, overlays, time_range(self.shot, start, end), hidden=hide)
+        height = _PANEL_PIXELS * (1 + sum(key.startswith("yaxis") for key in figure["layout"]))
         return plotly_figure(figure).update_layout(height=height)
 
     def send(self, workspace: Location | None = None, dataset: str = "Shots") -> Outcome:

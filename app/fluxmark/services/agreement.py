@@ -76,7 +76,7 @@ def _on_shots(workspace: Workspace) -> AgreementReport:
     items: dict[int, Opinions] = defaultdict(dict)
     with workspace.database.read() as connection:
         events = known_events(connection)
-        for mark, lane in _second_lanes(connection):
+        for mark, lane in second_lanes(connection):
             shot = fetch(connection, shots, mark.subject_id)
             times = milliseconds(shot.start, shot.end)
             said = {mark.author: lane}
@@ -102,7 +102,7 @@ def _on_shots(workspace: Workspace) -> AgreementReport:
 def unsettled_shots(connection: Connection) -> list[int]:
     """A second opinion differs from the reviewer's lane, and nobody has decided since."""
     unsettled = []
-    for mark, opinion in _second_lanes(connection):
+    for mark, opinion in second_lanes(connection):
         lane = ReviewerLane.of(label_log.heads_of(connection, "shots", mark.subject_id, MAIN_LANE))
         if lane.base and lane.base < mark.id:
             share = disagreement(Timeline(lane.as_intervals()), Timeline(opinion.as_intervals()))
@@ -118,8 +118,12 @@ def _main_lane_before(connection: Connection, opinion: Head) -> list[Head]:
     return label_log.heads_of(connection, opinion.domain, opinion.subject_id, MAIN_LANE, opinion.id)
 
 
-def _second_lanes(connection: Connection) -> Iterator[tuple[Head, ReviewerLane]]:
-    finished = labels.c.start.is_(None), labels.c.value == REVIEWED
+def second_lanes(
+    connection: Connection, shot_id: int | None = None
+) -> Iterator[tuple[Head, ReviewerLane]]:
+    """The finished second opinions, on one shot or on all, each with the mark that finished it."""
+    finished = [labels.c.start.is_(None), labels.c.value == REVIEWED]
+    finished += [] if shot_id is None else [labels.c.subject_id == shot_id]
     for mark in label_log.heads(connection, label_log.second_opinions("shots").where(*finished)):
         heads = label_log.heads_of(connection, "shots", mark.subject_id, mark.lane)
         yield mark, ReviewerLane.of(heads)

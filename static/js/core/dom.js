@@ -22,7 +22,7 @@ export function fill(element, ...children) {
 export const link = (href, ...children) => el("a", { href }, ...children);
 export const muted = (...children) => el("span", { class: "muted" }, ...children);
 export const button = (text, onclick, more) => el("button", { type: "button", onclick, ...more }, text);
-export const simulatedBadge = (simulated) => simulated && el("span", { class: "badge" }, "simulated");
+export const simulatedBadge = (some, all = true) => some && el("span", { class: "badge" }, all ? "simulated" : "some simulated");
 
 export function table(headings, rows, caption) {
   const cell = (content) => (content?.tagName === "TD" ? content : el("td", {}, content ?? "–"));

@@ -17,20 +17,21 @@ const waiting = Object.keys(localStorage)
 const listeners = new Map();
 let sending = null;
 
-// The events that this tab wrote itself. A decision made before the answer to the previous one
-// arrived has an older base, yet has overlooked nothing.
-const seen = JSON.parse(sessionStorage[`${PREFIX}seen`] ?? "{}");
-const seenKey = (domain, subject, points, isOpinion) => `${domain}/${subject}/${points ?? ""}/${Boolean(isOpinion)}`;
+const randomName = () => [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(36)).join("");
+const thisTab = (sessionStorage.tab ??= randomName());
 
-function noteSeen(events) {
-  for (const event of events) {
-    seen[seenKey(event.domain, event.subject_id, event.points, event.lane)] = event.id;
-  }
+// The events that each tab wrote itself. A decision made before the answer to the previous one
+// arrived has an older base, yet has overlooked nothing; one left by another tab may have.
+const seen = JSON.parse(sessionStorage[`${PREFIX}seen`] ?? "{}");
+const seenKey = (tab, domain, subject, points, isOpinion) => [tab, domain, subject, points, Boolean(isOpinion)].join("/");
+
+function noteSeen({ tab }, events) {
+  for (const event of events) seen[seenKey(tab, event.domain, event.subject_id, event.points, event.lane)] = event.id;
   sessionStorage[`${PREFIX}seen`] = JSON.stringify(seen);
 }
 
-function rebased({ body, shot }) {
-  const newest = (base, ...key) => Math.max(base ?? 0, seen[seenKey(...key)] ?? 0) || null;
+function rebased({ body, shot, tab }) {
+  const newest = (base, ...key) => Math.max(base ?? 0, seen[seenKey(tab, ...key)] ?? 0) || null;
   if (shot) return { ...body, base: newest(body.base, "shots", shot, null, body.second_opinion) };
   const labels = body.labels?.map((label) => ({
     ...label,
@@ -44,9 +45,9 @@ function rebased({ body, shot }) {
 
 /** Returns at once with the decision's name; `saved` resolves to the answer, or null if refused. */
 export function submit(subject, method, path, body = {}, shot = null) {
-  const action = [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(36)).join("");
+  const action = randomName();
   const order = Math.max(Date.now(), (waiting.at(-1)?.order ?? 0) + 1);
-  const decision = { subject, method, path, body: { ...body, action }, shot, order };
+  const decision = { subject, method, path, body: { ...body, action }, shot, order, tab: thisTab };
   localStorage[DECISION + action] = JSON.stringify(decision);
   waiting.push(decision);
   const saved = new Promise((resolve) => listeners.set(action, resolve));
@@ -81,7 +82,7 @@ async function send(decision) {
   for (;;) {
     try {
       const answer = await patiently(attempt, say).finally(() => warn(null));
-      noteSeen(answer.events);
+      noteSeen(decision, answer.events);
       return answer;
     } catch (error) {
       const { current } = error.details;
@@ -90,7 +91,7 @@ async function send(decision) {
         return null;
       }
       const choice = await resolveClash(decision, error);
-      if (choice === "overwrite") noteSeen([current]);
+      if (choice === "overwrite") noteSeen(decision, [current]);
       if (choice === "drop") return null;
     }
   }

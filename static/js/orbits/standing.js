@@ -34,12 +34,13 @@ export function showLengths(element, lengths, points, scope, choose) {
   if (element.scrollWidth > element.clientWidth) element.querySelector("[aria-current=true]").scrollIntoView({ inline: "center", block: "nearest" });
 }
 
-export function showStanding(element, derived) {
+export function showStanding(element, derived, opinions) {
   const { label, predicted, iota, q, island_count: islands, resonance, island_width: width } = derived;
   fill(
     element,
     facts({
       Label: [namedChip(label), label && muted(` ${SOURCES[derived.label_source]}`)],
+      ...Object.fromEntries(opinions.filter(({ points }) => points === derived.points).map(({ author, value }) => [`${author}'s opinion`, namedChip(value)])),
       Model: [namedChip(predicted), " ", sureness(derived.confidence)],
       Rotation: derived.rotation_number === null ? null : [fixed(derived.rotation_number, 6), iota !== null && muted(`; ι ${brief(iota, 5)}, q ${brief(q, 4)}`)],
       Islands: islands && [String(islands), resonance && ` at ${resonance}`, width && `, ${brief(width)} wide`],

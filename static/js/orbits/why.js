@@ -22,7 +22,7 @@ function step({ feature, meaning, value, threshold, below }) {
 
 function relative({ picture, label, name, orbit_id: id, points }) {
   const content = [thumbnail(picture, 102, 54, `${label} orbit, flattened`), chip(label), ` ${name}`];
-  return id ? el("a", { href: `orbits/review?orbit=${id}&points=${points}` }, content) : el("div", {}, content);
+  return id ? el("a", { title: name, href: `orbits/review?orbit=${id}&points=${points}` }, content) : el("div", {}, content);
 }
 
 export function showWhy(element, why) {

@@ -19,6 +19,7 @@ const fields = [...form.elements];
 let shown = [];
 
 const scaleOf = (field) => Number(field.dataset.scale ?? 1);
+const isSimulated = ({ simulated }) => simulated;
 const isBlind = () => query.get("opinions") === "wanted";
 
 function readForm() {
@@ -64,8 +65,8 @@ async function show(more = false) {
   shown = more ? [...shown, ...page.items] : page.items;
   const view = [Math.min(...shown.map(({ start }) => start)), Math.max(...shown.map(({ end }) => end))];
   fill(byId("timelines"), shown.length ? shown.map((shot) => timeline(shot, view)) : muted("No shot matches. Loosen the filter above."));
-  const times = shown.length ? `, each from ${seconds(view[0])} to ${seconds(view[1])}` : "";
-  fill(byId("found"), plural(page.total, "shot"), times, simulatedBadge(shown.some(({ simulated }) => simulated)));
+  const times = shown.length ? `; the bars run from ${seconds(view[0])} to ${seconds(view[1])}` : "";
+  fill(byId("found"), plural(page.total, "shot"), times, simulatedBadge(shown.some(isSimulated), shown.every(isSimulated)));
   byId("timelines").classList.toggle("roomy", page.total <= ROOMY_UP_TO);
   byId("more").hidden = shown.length >= page.total;
   byId("review").hidden = !shown.length;

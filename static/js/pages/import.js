@@ -82,7 +82,7 @@ async function preview() {
     el("div", {}, el("h3", {}, item.name), facts({ ...(kind === "orbits" ? plotFacts : shotFacts)(item), Note: item.notes.join(" ") || null }));
   const unshown = total - items.length - failures.length;
   fill(byId("understood"), `What was understood, of ${plural(total, kind === "orbits" ? "plot" : "shot")}`);
-  fill(byId("files"), failures.map(({ message }) => el("p", { class: "error" }, message)), items.map(described), unshown > 0 && muted(`And ${count(unshown)} more.`));
+  fill(byId("files"), failures.map(({ message }) => el("p", { class: "error" }, message)), !items.length && muted(`These were read as ${kind === "orbits" ? "Poincaré plots" : "shots"}; other files have their own zones above.`), items.map(described), unshown > 0 && muted(`And ${count(unshown)} more.`));
   if (kind === "shots" && items.length) showRoles(items[0]);
   byId("dataset-name").placeholder = dataset;
   byId("preview").hidden = false;

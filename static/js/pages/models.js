@@ -29,7 +29,7 @@ function runRow(model) {
     el("span", { title: [...settings, "", ...model.features].join("\n") }, [plural(model.features.length, "feature"), trees && plural(trees, "tree"), criterion].filter(Boolean).join(", ")),
     seen ? link(apiUrl(`${path}/labels`, { name }), count(seen)) : null,
     seen ? count(model.labels_changed) : null,
-    percent(model.error, 2),
+    model.error > model.baseline_error ? el("span", { class: "error" }, `${percent(model.error, 2)}, worse`) : percent(model.error, 2),
     percent(model.baseline_error, 2),
     el("div", { class: "row tight" }, link(apiUrl(`${path}/file`, { name }), "Export"), model.active ? el("b", {}, "active") : mayReview && button("Use", () => activate(name))),
   ];

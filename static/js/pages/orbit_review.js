@@ -31,6 +31,7 @@ const isBlind = () => feed.name === "second_opinion";
 async function show(item) {
   const [orbit, figure] = await fetched(() => load(item));
   shown = { orbit, derived: orbit.lengths.find(({ points }) => points === item.points) };
+  remember({ orbit: item.orbit_id, points: item.points });
   showEmpty(false);
   showFacts();
   await panels.show(figure, `${orbit.plot} orbit ${orbit.name}`);
@@ -47,7 +48,7 @@ function showFacts() {
   if (isBlind()) return fill(byId("lengths"));
   byId("accept").disabled = !derived.probabilities;
   byId("keep").disabled = !derived.label;
-  showStanding(byId("standing"), derived);
+  showStanding(byId("standing"), derived, orbit.opinions);
   showLengths(byId("lengths"), orbit.lengths, derived.points, scope, (points) => change(() => show({ ...derived, points })));
 }
 
@@ -59,6 +60,7 @@ async function next() {
     lookAhead();
     return;
   }
+  remember({ orbit: null, points: null });
   showEmpty(true);
   fill(byId("name"), "Review orbits");
   Object.assign(byId("revisit"), { hidden: !feed.skipped, textContent: `Go back to the ${count(feed.skipped)} skipped` });
@@ -129,8 +131,8 @@ async function retrain() {
   byId("retrain").disabled = true;
   try {
     await flush();
-    const { name, labels_seen: seen, error } = await run("orbits/retrain", {});
-    notify(`Trained ${name} on ${plural(seen, "label")}${error === null ? "" : `; it disputes ${percent(error, 1)} of them`}.`);
+    const { name, labels_seen: seen, error, baseline_error: before } = await run("orbits/retrain", {});
+    notify(`Trained ${name} on ${plural(seen, "label")}${error === null ? "" : `; it disputes ${percent(error, 1)} of them, and the default model ${percent(before, 1)}`}.`);
   } finally {
     byId("retrain").disabled = false;
   }
@@ -162,7 +164,6 @@ async function start() {
   const id = Number(query.get("orbit"));
   if (!id) return next();
   const points = Number(query.get("points")) || (await orbitOf(id)).lengths.at(-1).points;
-  remember({ orbit: null, points: null });
   await detour({ orbit_id: id, points });
   lookAhead();
 }

@@ -2,7 +2,8 @@
 
 import { get, post } from "../core/api.js";
 import { colours, context, mayReview, query, remember } from "../core/context.js";
-import { button, byId, fill, onSubmit } from "../core/dom.js";
+import { button, byId, fill, onSubmit, valuesOf } from "../core/dom.js";
+import { seconds } from "../core/format.js";
 import { showHistory } from "../core/history.js";
 import { bind, keyButton } from "../core/keys.js";
 import { notify } from "../core/notices.js";
@@ -10,7 +11,7 @@ import { flush } from "../core/outbox.js";
 import { change, fetched, isChanging } from "../core/turns.js";
 import { showSelection, showSummary, showTitle } from "../shots/details.js";
 import { Draft } from "../shots/draft.js";
-import { closest, isSame, mergedWithNext, replaced, retimed, rounded, split } from "../shots/edits.js";
+import { closest, following, isSame, replaced, retimed, rounded, split } from "../shots/edits.js";
 import { loadEvents } from "../shots/events.js";
 import { Lanes } from "../shots/lanes.js";
 import { Signals } from "../shots/signals.js";
@@ -39,6 +40,7 @@ function drawLanes(dragged) {
     intervals: dragged ?? intervals(),
     isSuggested: draft.isSuggested && !dragged,
     events: [...events.keys()],
+    opinions: isBlind ? {} : draft.shot.opinions,
     doubtful: isBlind ? [] : draft.shot.doubtful_times,
     view: signals.view,
     limits: signals.limits,
@@ -125,6 +127,30 @@ function edit(alter) {
   else notify("Select an interval in the reviewer's lane first: click it, or press ].");
 }
 
+function mergeWithNext(chosen) {
+  const next = following(intervals(), chosen);
+  if (!next) return [intervals(), chosen];
+  if (next.event !== chosen.event) notify(`The ${next.event} that followed is now ${chosen.event}. U undoes that.`);
+  return [replaced(replaced(intervals(), next), chosen, { ...chosen, end: next.end }), chosen];
+}
+
+/** Returns false if the typed times cannot be used. */
+function applyTypedTimes() {
+  const typed = valuesOf(byId("times"));
+  const [times, [first, last]] = [{ start: Number(typed.start), end: Number(typed.end) }, signals.limits];
+  const isChanged = (side) => typed[side] !== undefined && times[side] !== rounded(selected[side]);
+  if (!["start", "end"].some(isChanged)) return true;
+  const isOutside = (side) => isChanged(side) && (times[side] < first || times[side] > last);
+  if (["start", "end"].some(isOutside)) notify(`This shot lasts from ${seconds(first)} to ${seconds(last)}; times are in seconds.`);
+  else if (times.start >= times.end) notify("An interval must end after it starts.");
+  else {
+    document.activeElement.blur();
+    edit((chosen) => [retimed(intervals(), chosen, times, signals.limits), { ...chosen, ...times }]);
+    return true;
+  }
+  return false;
+}
+
 function accept() {
   if (draft.state !== "reviewed" || !draft.isAcceptedHere) save(intervals(), null, true);
   draft.isAcceptedHere = true;
@@ -177,15 +203,15 @@ function setMethod(name) {
 }
 
 bind({
-  accept: () => change(accept),
+  accept: () => !isChanging() && applyTypedTimes() && change(accept),
   undo: () => change(undo),
   next: () => change(() => go("after")),
   previous: () => change(() => go("before")),
   clusters: () => setMethod(method === "kmeans" ? "default" : "kmeans"),
   doubtful: jumpToDoubt,
   draw: drawInMiddle,
-  split: () => edit((chosen) => [split(intervals(), chosen, signals.pointed), { ...chosen, start: chosen.end - 1e-6 }]),
-  merge: () => edit((chosen) => [mergedWithNext(intervals(), chosen), chosen]),
+  split: () => edit((chosen) => [split(intervals(), chosen, signals.pointed), { ...chosen, end: chosen.start + 1e-6 }]),
+  merge: () => edit(mergeWithNext),
   remove: () => edit((chosen) => [replaced(intervals(), chosen), null]),
   "select-previous": () => stepSelection(-1),
   "select-next": () => stepSelection(1),
@@ -196,12 +222,7 @@ bind({
   whole: () => signals.look(signals.limits),
   fit: () => selected && signals.look([-0.1, 1.1].map((share) => selected.start + share * (selected.end - selected.start))),
 });
-onSubmit(byId("times"), (typed) => {
-  const times = { start: Number(typed.start), end: Number(typed.end) };
-  if (times.start >= times.end) return notify("An interval must end after it starts.", { isError: true });
-  document.activeElement.blur();
-  edit((chosen) => [retimed(intervals(), chosen, times, signals.limits), { ...chosen, ...times }]);
-});
+onSubmit(byId("times"), applyTypedTimes);
 onSubmit(byId("new-event"), async ({ name }) => {
   await post("shots/event-types", { name });
   events = await loadEvents();

@@ -1,9 +1,13 @@
 // The reviewer's lane of one shot: what it holds, and each change on its way to the server.
 
 import { get } from "../core/api.js";
+import { context } from "../core/context.js";
 import { flush, submit, submitUndo } from "../core/outbox.js";
 
-const undoable = []; // across shots, since accepting one moves on to the next
+// Across shots, since accepting one moves on to the next; and across reloads.
+const STORE = `fluxmark/${context.workspace}/${context.name}/undoable`;
+const undoable = JSON.parse(sessionStorage[STORE] ?? "[]");
+const keep = () => (sessionStorage[STORE] = JSON.stringify(undoable));
 
 export class Draft {
   static async load(shotId, isBlind) {
@@ -15,6 +19,7 @@ export class Draft {
   static async undo() {
     await flush();
     const last = undoable.pop();
+    keep();
     if (last) await submitUndo(last.action).saved;
     return last?.shotId ?? null;
   }
@@ -38,6 +43,7 @@ export class Draft {
     const { action, saved } = submit(`shot ${this.shot.name}`, "PUT", `shots/${shotId}/intervals`, body, shotId);
     const answer = await saved;
     if (answer?.id) undoable.push({ action, shotId });
+    keep();
     return Boolean(answer);
   }
 }

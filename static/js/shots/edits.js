@@ -23,10 +23,10 @@ export function split(intervals, chosen, time) {
   return replaced(intervals, chosen, { ...chosen, end: at }, { ...chosen, start: at });
 }
 
-/** The interval takes in the first one that follows it. */
-export function mergedWithNext(intervals, chosen) {
-  const next = intervals.find((other) => other.start >= chosen.end);
-  return next ? replaced(replaced(intervals, next), chosen, { ...chosen, end: next.end }) : intervals;
+/** The first interval after `chosen`; of two that start together, that of its own event. */
+export function following(intervals, chosen) {
+  const later = intervals.filter((other) => other.start >= chosen.end);
+  return later.find((other) => other.start === later[0].start && other.event === chosen.event) ?? later[0];
 }
 
 /** Moves one side of `chosen`, and the intervals that meet it there; none of them can vanish. */

@@ -22,6 +22,7 @@ export class Lanes {
       model && [heading(`Model: ${state.methodName}`), [...modelEvents].map((event) => this.modelRow(event))],
       heading(isSuggested ? "Reviewer: the model's suggestion, until you accept or edit it" : "Reviewer"),
       events.map((event) => this.reviewerRow(event)),
+      Object.entries(state.opinions).map(([name, its]) => [heading(`Second opinion: ${name}`), row("", {}, stackedSpans(its, state.view, this.pixels))]),
     );
     const [from, to] = state.view.map((time) => place(time, state.limits));
     fill(

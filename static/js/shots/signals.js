@@ -60,8 +60,9 @@ export class Signals {
   }
 
   colour(intervals) {
+    const labelOf = (event) => ({ text: event.replaceAll("<", "&lt;"), textposition: "top center", yanchor: "bottom" });
     const band = { type: "rect", xref: "x", yref: "paper", y0: 0, y1: 1, opacity: BAND_OPACITY, layer: "below", line: { width: 0 } };
-    this.bands = intervals.map(({ start, end, event }) => ({ ...band, x0: start, x1: end, fillcolor: colourOf(event) }));
+    this.bands = intervals.map(({ start, end, event }) => ({ ...band, x0: start, x1: end, fillcolor: colourOf(event), label: labelOf(event) }));
     if (this.chart.figure) this.chart.figure.layout.shapes = this.bands;
     this.chart.paint();
   }

@@ -22,6 +22,18 @@ def test_copies_of_one_orbit_are_not_mistaken_for_a_transposed_stack():
     assert_orbits(plot_from_arrays(np.array(orbits)), orbits)
 
 
+@pytest.mark.parametrize("axes", list(permutations(range(3))))
+def test_a_scan_whose_outer_half_is_lost_keeps_its_order(axes):
+    orbits = circles([*range(1250, 1210, -4), 2, 2, 2, 1, 1, *[0] * 8])
+    assert_orbits(plot_from_arrays(padded(orbits).transpose(axes)), orbits)
+
+
+def test_an_axis_outside_the_plot_is_noted():
+    for axis, is_noted in (((1.6, 0.0), False), ((0.0, 1.6), True)):
+        notes = plot_from_arrays(circles(), "plot", PlotOptions(axis=axis)).notes
+        assert ("outside" in "".join(notes)) == is_noted
+
+
 def test_the_array_order_corrects_a_guess():
     stack = np.array(circles())
     options = PlotOptions(array_order=("points", "orbits", "coordinates"))

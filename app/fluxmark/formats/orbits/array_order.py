@@ -9,6 +9,7 @@ from fluxmark.science.arrays import Bools, Floats
 SAMPLED_SLICES = 200
 CLEARLY_HOLLOWER = 2.0
 FEWEST_POINTS_TO_JUDGE = 10
+FEWEST_IN_A_SLICE = 5
 
 
 def guess_order(array: Floats) -> tuple[str, ...]:
@@ -35,7 +36,9 @@ def _points_come_first(array: Floats) -> bool:
     if min(first, second) >= FEWEST_POINTS_TO_JUDGE:
         part = np.s_[:: -(-first // SAMPLED_SLICES), :: -(-second // SAMPLED_SLICES)]
         along_second, along_first = _filling(array[part], written[part])
-        if max(along_first, along_second) > CLEARLY_HOLLOWER * min(along_first, along_second):
+        # More orbits than points, and in the unusual order too, needs twice the evidence.
+        margin = CLEARLY_HOLLOWER * (2 if along_first < along_second and first < second else 1)
+        if max(along_first, along_second) > margin * min(along_first, along_second):
             return along_first < along_second
     return first > second and (second < FEWEST_INTENDED_POINTS or first > 4 * second)
 
@@ -61,5 +64,10 @@ def _filling(array: Floats, written: Bools) -> tuple[float, float]:
     scaled = (array - points.mean(axis=0)) / np.maximum(points.std(axis=0), np.finfo(float).tiny)
     position = np.ma.array(scaled[..., 0] + 1j * scaled[..., 1], mask=~written)
     ratios = [np.abs(position).std(axis=axis) / position.std(axis=axis) for axis in (1, 0)]
-    along_rows, along_columns = (float(np.median(ratio.filled(1.0))) for ratio in ratios)
+    # Lines that were lost at once say nothing, and may be most of a scan.
+    long_enough = [written.sum(axis=axis) >= FEWEST_IN_A_SLICE for axis in (1, 0)]
+    along_rows, along_columns = (
+        float(np.median(ratio.filled(1.0)[counted])) if counted.any() else 1.0
+        for ratio, counted in zip(ratios, long_enough, strict=True)
+    )
     return along_rows, along_columns

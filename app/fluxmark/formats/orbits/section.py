@@ -81,6 +81,13 @@ def finish(section: Section, name: str, options: PlotOptions) -> PlotReading:
     if coordinates == "polar":
         axis = axis or (0.0, 0.0)
         notes.append("Polar coordinates were turned into Cartesian ones about the pole.")
+    elif coordinates == "cartesian" and axis and not _is_among(axis, orbits):
+        notes.append(
+            "The given axis lies outside all the points, so no orbit circles it and surfaces will "
+            "pass for islands. Check that it is R,Z in the file's units."
+        )
+    if options.field_periods and not section.field_periods:
+        notes.append(f"For ι, a line is taken to make {options.field_periods} punctures per turn.")
     plot = Plot(
         name,
         tuple(orbits),
@@ -90,6 +97,13 @@ def finish(section: Section, name: str, options: PlotOptions) -> PlotReading:
         simulated=section.simulated,
     )
     return PlotReading(plot, section.format, section.planes, plane, tuple(notes), section.time)
+
+
+def _is_among(axis: tuple[float, float], orbits: list[Orbit]) -> bool:
+    filled = [orbit.points for orbit in orbits if len(orbit.points)]
+    low = np.min([points.min(axis=0) for points in filled], axis=0)
+    high = np.max([points.max(axis=0) for points in filled], axis=0)
+    return bool(((low <= axis) & (axis <= high)).all())
 
 
 def _without_padding(section: Section, notes: list[str]) -> list[Orbit]:

@@ -148,7 +148,7 @@ def _relatives(
         label = CLASSES[run.seen_labels[np.searchsorted(run.seen_ids, derived_id)]]
         picture = Thumbnail.of(thumbnail(orbit.points, orbit.frame))
         relatives.append(
-            Relative(f"orbit {item.orbit}", label, picture, item.orbit_id, item.points)
+            Relative(f"{item.orbit} · {item.plot}", label, picture, item.orbit_id, item.points)
         )
     if run.model.settings.get("with_shipped", True):
         shipped = training_set()

@@ -14,8 +14,10 @@ from fluxmark.services.orbits.labelling import lengths_in_scope
 from fluxmark.services.orbits.plots import DerivedOrbit, derived_orbit, derived_query
 from fluxmark.services.orbits.storing import points_of
 from fluxmark.services.workspace import Workspace
+from fluxmark.storage import label_log
 from fluxmark.storage.database import fetch
-from fluxmark.storage.schema import derived_orbits, orbits, plots
+from fluxmark.storage.label_log import Head
+from fluxmark.storage.schema import derived_orbits, labels, orbits, plots
 
 _NEIGHBOUR_POINTS = 10_000
 _THUMBNAIL_POINTS = 1200
@@ -30,6 +32,7 @@ class OrbitDetail:
     simulated: bool
     lost: bool
     lengths: list[DerivedOrbit]
+    opinions: list[Head]  # second opinions
 
 
 @dataclass(frozen=True)
@@ -58,8 +61,10 @@ def get_orbit(workspace: Workspace, orbit_id: int) -> OrbitDetail:
         orbit = fetch(connection, orbits, orbit_id)
         plot = fetch(connection, plots, orbit.plot_id)
         lengths = [derived_orbit(row, plot) for row in connection.execute(mine)]
+        given = label_log.second_opinions("orbits").where(labels.c.subject_id == orbit_id)
+        opinions = label_log.heads(connection, given)
     return OrbitDetail(
-        orbit.id, orbit.name, plot.id, plot.name, plot.simulated, orbit.lost, lengths
+        orbit.id, orbit.name, plot.id, plot.name, plot.simulated, orbit.lost, lengths, opinions
     )
 
 

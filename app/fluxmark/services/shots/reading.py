@@ -85,6 +85,11 @@ def time_range(shot: Shot, start: float | None, end: float | None) -> tuple[floa
     start, end = shot.span[0] if start is None else start, shot.span[1] if end is None else end
     if end - start < 1e-9:
         raise BadInput(f"The end, {end:.9g} s, must lie after the start, {start:.9g} s")
+    first, last = shot.span
+    if end <= first or start >= last:
+        raise BadInput(
+            f"Shot {shot.name} lasts from {first:.6g} to {last:.6g} s; times are seconds"
+        )
     return start, end
 
 

@@ -9,7 +9,9 @@ from fluxmark.science.shots.evidence import Evidence
 from fluxmark.science.shots.samples import Samples, mirnov_amplitude
 from fluxmark.science.shots.shot import Shot, Signal
 from fluxmark.science.shots.timeline import Timeline, doubtful_times
+from fluxmark.services.agreement import second_lanes
 from fluxmark.services.shots import lanes
+from fluxmark.services.shots.labelling import Span
 from fluxmark.services.shots.predicting import active_clustering
 from fluxmark.services.shots.reading import SignalFacts, signal_facts, time_range
 from fluxmark.services.shots.recordings import evidence_of, samples_of
@@ -27,6 +29,7 @@ class ShotDetail(ShotFacts):
     signals: list[SignalFacts]
     timelines: dict[str, Timeline]  # by method
     doubtful_times: list[float]
+    opinions: dict[str, list[Span]]  # second opinions, by reviewer
 
 
 @dataclass(frozen=True)
@@ -90,6 +93,7 @@ def get_shot(workspace: Workspace, shot_id: int) -> ShotDetail:
         events, clusters = (
             lanes.read_lane(connection, shot_id, lane) for lane in (lanes.DEFAULT, lanes.KMEANS)
         )
+        opinions = {mark.lane: own.intervals for mark, own in second_lanes(connection, shot_id)}
     timelines = {"default": events, "kmeans": clusters} | clustering.other_timelines(held.samples)
     return shaped(
         ShotDetail,
@@ -97,6 +101,7 @@ def get_shot(workspace: Workspace, shot_id: int) -> ShotDetail:
         **shot_facts(row),
         signals=signal_facts(held.shot),
         timelines=timelines,
+        opinions=opinions,
         doubtful_times=doubtful_times(events, clusters),
     )
 

@@ -1,9 +1,11 @@
 """Search shots, and look at one."""
 
+from dataclasses import fields
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 
+from fluxmark.errors import BadInput
 from fluxmark.figures.shot_signals import Overlays, shot_figure
 from fluxmark.services.paging import Page
 from fluxmark.services.shots import search, viewing
@@ -23,7 +25,17 @@ from fluxmark.web.api.common import (
 
 router = APIRouter(prefix="/shots", tags=["Shots"])
 
-Wanted = Annotated[ShotFilter, Depends()]
+_KNOWN = {*(field.name for field in fields(ShotFilter)), "limit", "offset", "after", "before"}
+
+
+async def _wanted(request: Request, wanted: Annotated[ShotFilter, Depends()]) -> ShotFilter:
+    """A mistyped filter would otherwise match every shot."""
+    if unknown := request.query_params.keys() - _KNOWN:
+        raise BadInput(f"Shots have no filter named {', '.join(sorted(unknown))}")
+    return wanted
+
+
+Wanted = Annotated[ShotFilter, Depends(_wanted)]
 Width = Annotated[int, Query(ge=2, le=10_000, description="Pixels")]
 
 
