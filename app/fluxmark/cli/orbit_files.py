@@ -82,12 +82,13 @@ def figure(
     profile: Annotated[
         bool, typer.Option("--profile", help="Draw rotation against radius.")
     ] = False,
+    unit: Annotated[str, typer.Option(help="Of length, for the axes.")] = "file's units",
 ) -> None:
     """Draw a plot coloured by class, as .png, .svg or .pdf."""
     from fluxmark.notebook.orbits import classify_orbits
 
     result = classify_orbits(path, model=model, **vars(options))
-    save_picture(result.profile() if profile else result.figure(), output)
+    save_picture(result.profile(unit) if profile else result.figure(unit), output)
 
 
 @app.command()

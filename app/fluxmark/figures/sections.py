@@ -9,6 +9,7 @@ from fluxmark.figures.axes import Figure, Part, axis, dots, extent, figure, plai
 from fluxmark.figures.palette import COLOURS, MARK
 from fluxmark.science.orbits.plot import CLASSES, LETTERS, UNKNOWN, Geometry, Plot
 
+FILES_UNITS = "file's units"  # no tracer states its unit of length
 MOST_POINTS = 400_000  # more would only cover each other
 
 _SHARES = {
@@ -18,18 +19,19 @@ _SHARES = {
 }
 
 
-def section_titles(geometry: Geometry) -> tuple[str, str]:
-    """Files state no length unit, so lengths are in whichever they use."""
+def section_titles(geometry: Geometry, unit: str = FILES_UNITS) -> tuple[str, str]:
     if geometry == "slab":
         return "angle (rad)", "radial coordinate"
-    return "R (file's units)", "Z (file's units)"
+    return f"R ({plain(unit)})", f"Z ({plain(unit)})"
 
 
 def _legend_name(name: str) -> str:
     return f"{LETTERS.get(name, '?')} {name}"
 
 
-def section_figure(plot: Plot, classes: Sequence[str], ids: Sequence[int] | None = None) -> Figure:
+def section_figure(
+    plot: Plot, classes: Sequence[str], ids: Sequence[int] | None = None, unit: str = FILES_UNITS
+) -> Figure:
     """One trace for each orbit, with its id as `meta`."""
     most = MOST_POINTS // len(plot.orbits)
     traces: list[Part] = []
@@ -40,7 +42,7 @@ def section_figure(plot: Plot, classes: Sequence[str], ids: Sequence[int] | None
         traces.append(dots(x, y, 1.5, COLOURS[name], meta=ids and ids[index], **more))
     # Lost lines run far off, and would shrink the plasma to a speck.
     framed = [t for t, name in zip(traces, classes, strict=True) if name != UNKNOWN] or traces
-    x_title, y_title = section_titles(plot.geometry)
+    x_title, y_title = section_titles(plot.geometry, unit)
     y_axis = axis(y_title, extent(*(trace["y"] for trace in framed)))
     if plot.geometry == "toroidal" and plot.axis:
         marker = {"size": 11, "color": MARK, "symbol": "cross"}
@@ -50,7 +52,9 @@ def section_figure(plot: Plot, classes: Sequence[str], ids: Sequence[int] | None
     return figure(traces, plot.simulated, xaxis=x_axis, yaxis=y_axis, showlegend=True)
 
 
-def profile_figure(orbits: Sequence[Mapping[str, Any]], simulated: bool = False) -> Figure:
+def profile_figure(
+    orbits: Sequence[Mapping[str, Any]], simulated: bool = False, unit: str = FILES_UNITS
+) -> Figure:
     """Each has `class`, `orbit`, `radius`, `rotation_number` and `iota`, and maybe `orbit_id`."""
     has_iota = any(orbit["iota"] is not None for orbit in orbits)
     key, title = ("iota", "ι") if has_iota else ("rotation_number", "turns per puncture")
@@ -64,7 +68,7 @@ def profile_figure(orbits: Sequence[Mapping[str, Any]], simulated: bool = False)
         }
         radii, values = ([orbit[column] for orbit in its] for column in ("radius", key))
         traces.append(dots(radii, values, 6, COLOURS[name], **more))
-    axes = {"xaxis": axis("radius (file's units)"), "yaxis": axis(title)}
+    axes = {"xaxis": axis(f"radius ({plain(unit)})"), "yaxis": axis(title)}
     return figure(traces, simulated, showlegend=True, **axes)
 
 

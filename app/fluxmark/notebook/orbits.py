@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fluxmark.figures.sections import profile_figure, section_figure
+from fluxmark.figures.sections import FILES_UNITS, profile_figure, section_figure
 from fluxmark.formats.orbits import PlotOptions, plot_from_arrays, read_plot
 from fluxmark.notebook.common import Location, local_task, open_workspace, plotly_figure
 from fluxmark.science.orbits.measurement import FeatureSet
@@ -40,14 +40,17 @@ class OrbitResult:
 
         return DataFrame(self.classified.feature_rows(feature_set))
 
-    def figure(self) -> "Figure":
-        """The section, coloured by class."""
+    def figure(self, unit: str = FILES_UNITS) -> "Figure":
+        """The section, coloured by class. `unit` is that of its lengths, such as "m"."""
         classes = [found.predicted for found in self.classified.findings]
-        return plotly_figure(section_figure(replace(self.classified.plot, axis=self.axis), classes))
+        section = section_figure(replace(self.classified.plot, axis=self.axis), classes, unit=unit)
+        return plotly_figure(section).update_xaxes(constrain="domain")
 
-    def profile(self) -> "Figure":
+    def profile(self, unit: str = FILES_UNITS) -> "Figure":
         """The rotation number, or ι, against radius."""
-        return plotly_figure(profile_figure(self.classified.rows(), self.classified.plot.simulated))
+        return plotly_figure(
+            profile_figure(self.classified.rows(), self.classified.plot.simulated, unit)
+        )
 
     def send(
         self,
