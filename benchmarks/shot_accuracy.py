@@ -21,7 +21,7 @@ from fluxmark.science.shots.simulation.campaign import PAPER_CAMPAIGN, simulate_
 from fluxmark.science.shots.simulation.conditions import JTEXT, UNSEEN, Conditions
 from fluxmark.science.shots.timeline import Interval, Timeline, event_mask, event_masks
 
-SEED = 5150
+SEED = 6060
 CRASH_TOLERANCE = 0.001  # s
 # One gain for the whole campaign, without which k-means could not work at all.
 SHIFTED = replace(

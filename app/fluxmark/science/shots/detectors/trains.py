@@ -20,6 +20,7 @@ from fluxmark.science.shots.timeline import runs
 
 PERIOD_RANGE = (8e-4, 0.3)  # s
 SURE_SIGNIFICANCE = 5.5  # noise alone gives about one such step in a second
+STARK_SIGNIFICANCE = 20.0
 SMALLEST_SHARE = 0.35  # of its neighbours' size: a smaller step between crashes is something else
 STAGES_WITHIN = 0.25  # periods
 LONGEST_CRASH = 25  # windows of its sharpest stage
@@ -30,7 +31,7 @@ FEW_TEETH = 4  # so few must each have the right shape, not only on average
 NEIGHBOURS = 7  # crashes that an end of a train is compared with
 LARGEST_DROP = 0.7  # of the emission: more is a disruption
 LARGEST_SCATTER = 0.4  # ln of the usual ratio of one period to the next
-ON_TIME = 0.3  # ln of a wait over the usual one
+ON_TIME = 0.35  # ln of a wait over the usual one
 SUDDEN_RETURN = 4.0  # times a tooth's mean slope, which no part of a real tooth reaches
 
 
@@ -162,19 +163,24 @@ def _has_teeth(train: Steps, sums: Floats) -> bool:
     crashes, waits = train.positions[:-1], np.diff(train.positions).astype(float)
     size, slopes = np.median(train.sizes), partial(_slopes, sums, crashes, waits)
     rises = slopes(0.1, 0.9, 0.2)
-    if not LEAST_RETURN * size <= np.median(rises) <= STEEPEST_RETURN * size:
-        return False
+    parts = np.array([slopes(start, start + 0.2, 0.1) for start in np.arange(1, 8) / 10])
+    parts /= np.maximum(rises, LEAST_RETURN * size)
+    # Steps between flat levels can mimic a few teeth, but not a steady rise all through each.
+    steady = (np.median(parts, axis=0) > 0.35) & (parts.max(axis=0) < SUDDEN_RETURN)
     if np.median(relative_sizes(train, sums)) > LARGEST_DROP:
+        return False
+    # Under a falling level most teeth do not rise, but stark and punctual crashes need few that do.
+    punctual = np.abs(np.log(waits / np.median(waits))).max() < ON_TIME
+    stark = np.median(train.significance) >= STARK_SIGNIFICANCE
+    if stark and punctual and len(waits) >= 3 and steady.mean() >= 0.25:
+        return True
+    if not LEAST_RETURN * size <= np.median(rises) <= STEEPEST_RETURN * size:
         return False
     # A sine wave is still falling just after its steepest point, and already just before it.
     if np.median(slopes(0.08, 0.3, 0.09) + slopes(0.7, 0.92, 0.09)) < -0.7 * size:
         return False
-    parts = np.array([slopes(start, start + 0.2, 0.1) for start in np.arange(1, 8) / 10])
-    parts /= np.maximum(rises, LEAST_RETURN * size)
     if len(waits) > FEW_TEETH:
         return np.median(parts, axis=1).max() < SUDDEN_RETURN
-    # Steps between flat levels can mimic a few teeth, but not a steady rise all through each.
-    steady = (np.median(parts, axis=0) > 0.35) & (parts.max(axis=0) < SUDDEN_RETURN)
     if len(waits) > 1:
         return bool(np.count_nonzero(~steady) <= len(waits) // 3)
     # Two steps set no rhythm, so the teeth on either side must show too.
