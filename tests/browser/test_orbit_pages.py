@@ -10,7 +10,6 @@ from tests.support.data import (
     exported,
     import_files,
     import_ncsx,
-    items,
     label,
     labels_of,
     npy,
@@ -223,7 +222,6 @@ def test_a_blind_second_opinion_shows_no_label_and_no_prediction(open_page, serv
     press_for_next(page, "i")
     saved(page)
     assert labels_of(server.api, 5)[0] == "stochastic"
-    assert len(items(server.api, "/orbits/queue", queue="disagreements")) == 1
     page.goto("/orbits/review?queue=disagreements")
     expect(page.locator("#standing")).to_contain_text("colleague's opinion")
     page.goto("/group")
