@@ -17,6 +17,7 @@ check: .venv/tools-installed
 	$(BIN)/lint-imports
 
 bench: .venv/browser-installed
+	$(BIN)/python -m benchmarks.orbit_features
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 # After a deliberate upgrade of the packages in .venv.

@@ -1,12 +1,12 @@
-"""The speed of orbit features and of the default classification, on simulated orbits.
+"""The speed of the paper's features and of very long orbits, on simulated orbits.
 
 python -m benchmarks.orbit_features
 """
 
 import math
 import time
+import timeit
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -14,14 +14,10 @@ import numpy as np
 from benchmarks.orbit_accuracy import print_table
 from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.derived import derived_lengths
-from fluxmark.science.orbits.features import FEATURE_NAMES
 from fluxmark.science.orbits.frame import Frame, find_frame
 from fluxmark.science.orbits.measurement import measure_orbit
-from fluxmark.science.orbits.models import default_model
 from fluxmark.science.orbits.plot import CLASSES, Orbit
 from fluxmark.science.orbits.simulation.paper_set import paper_sized_set
-from fluxmark.science.orbits.verdict import verdict
-from fluxmark.science.orbits.views import orbit_view
 
 WINDOW = math.radians(2)
 
@@ -44,23 +40,9 @@ def plain_windows(theta: Floats, r: Floats) -> Floats:
     return np.array(rows).T
 
 
-def seconds(work: Callable[[], object], repeats: int, clock: Callable[[], float]) -> float:
+def cpu_seconds(work: Callable[[], object], repeats: int) -> float:
     """The best of several runs."""
-    times = []
-    for _ in range(repeats):
-        start = clock()
-        work()
-        times.append(clock() - start)
-    return min(times)
-
-
-cpu_seconds = partial(seconds, clock=time.process_time)
-
-
-def classify(orbits: list[Orbit], frame: Frame) -> None:
-    rows = [measure_orbit(orbit, frame, [1000])[0].features for orbit in orbits]
-    for probabilities in default_model().probabilities(np.array(rows), FEATURE_NAMES):
-        verdict(probabilities, 1000)
+    return min(timeit.repeat(work, timer=time.process_time, repeat=repeats, number=1))
 
 
 def paper_feature_row(name: str, orbit: Orbit, frame: Frame) -> list[object]:
@@ -86,23 +68,6 @@ def main() -> None:
     print_table(
         ["The paper's features, 3,000 points", "Plain NumPy", "Fluxmark", "Faster by"],
         *(paper_feature_row(name, one_of[name], frame) for name in CLASSES),
-    )
-
-    work = partial(classify, frame=frame)
-    one_core = cpu_seconds(lambda: work(orbits), 5) / len(orbits)
-    elapsed = []
-    for threads in (1, 2):
-        with ThreadPoolExecutor(threads) as pool:
-            run = partial(lambda pool: list(pool.map(work, [orbits] * 4)), pool)
-            elapsed.append(seconds(run, 5, time.perf_counter))
-    view = cpu_seconds(lambda: orbit_view(one_of["separatrix"].points[:4000], frame), 20)
-    framing = cpu_seconds(lambda: find_frame(simulated.plot), 3)
-    print_table(
-        ["Task", "Result"],
-        ["Default classification of a 1,000-point orbit, one core", f"{one_core * 1e3:.2f} ms"],
-        ["The same on two threads", f"{elapsed[0] / elapsed[1]:.2f}× as fast"],
-        ["Axis, shape and noise of a plot of 66 orbits", f"{framing * 1e3:.0f} ms"],
-        ["Review panels of 4,000 points", f"{view * 1e3:.1f} ms"],
     )
     print_table(
         ["Points, at every derived length", "Round the axis", "All in one window"],
