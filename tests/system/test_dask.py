@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from itertools import chain
 
 import pytest
 from distributed import Client
@@ -72,7 +73,9 @@ def test_results_equal_a_local_runs_though_a_worker_is_killed(cluster, open_work
         workers[0].kill()
         assert answer(remote.get("/jobs/1"))["state"] == "running"
 
-    assert work(remote, kill_one) == work(client_of(open_workspace("local")))
+    on_cluster, at_home = work(remote, kill_one), work(client_of(open_workspace("local")))
+    for rows in zip(chain(*on_cluster), chain(*at_home), strict=True):
+        assert rows[0] == rows[1]
     with Client(address, set_as_default=False) as client:
         (imported,) = client.run(lambda: "fluxmark.science.shots.evidence" in sys.modules).values()
     assert imported

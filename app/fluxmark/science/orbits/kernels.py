@@ -16,19 +16,26 @@ SMALLEST = 1e-9
 _OPTIONS: dict[str, Any] = {
     "cache": True,
     "nogil": True,
-    "fastmath": True,
     "error_model": "numpy",
     "no_cfunc_wrapper": True,  # nothing calls a kernel from C, and the wrapper is slow to compile
 }
 
 
 def kernel(function: Function) -> Function:
-    """Compile once, run without the GIL, and let sums and extremes use vector instructions.
+    """Compile once, and run without the GIL. Kernels take finite, contiguous float64 arrays.
 
-    Kernels take finite, contiguous float64 arrays, and guard their divisions with `max`: the
-    compiler may reorder a sum, so adding a tiny number to a difference guards nothing.
+    Sums keep their order. Otherwise a kernel that others call would round one way when just
+    compiled and another when loaded from the cache, and workers would disagree.
     """
-    return njit(**_OPTIONS)(function)
+    return njit(fastmath={"nnan", "ninf", "nsz"}, **_OPTIONS)(function)
+
+
+def vector_kernel(function: Function) -> Function:
+    """For the hottest loops: the compiler may reorder sums to use vector instructions.
+
+    Guard divisions with `max`, since adding a tiny number to a difference then guards nothing.
+    """
+    return njit(fastmath=True, **_OPTIONS)(function)
 
 
 def kernel_array(values: Floats) -> Floats:

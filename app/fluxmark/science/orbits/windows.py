@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fluxmark.science.arrays import Floats, Ints
-from fluxmark.science.orbits.kernels import kernel
+from fluxmark.science.orbits.kernels import vector_kernel
 
 HALF_WINDOW = math.radians(1.0)
 FEWEST_POINTS = 5  # a valid window has "more than four points"
@@ -36,7 +36,7 @@ def local_features(theta: Floats, r: Floats) -> Windows:
     return Windows(*_fit_windows(theta, r, starts, stops, first), ldtheta)
 
 
-@kernel
+@vector_kernel
 def _wrapped_windows(
     theta: Floats, r: Floats, order: Ints
 ) -> tuple[Floats, Floats, Ints, Ints, int, Floats]:
@@ -66,7 +66,7 @@ def _wrapped_windows(
     return long_theta, long_r, starts, stops, before, ldtheta
 
 
-@kernel
+@vector_kernel
 def _fit_windows(
     theta: Floats, r: Floats, starts: Ints, stops: Ints, first: int
 ) -> tuple[Floats, Floats, Floats]:
@@ -99,7 +99,7 @@ def _fit_windows(
     return lserr[:valid], spread[:valid], conc[:valid]
 
 
-@kernel
+@vector_kernel
 def _parabola(
     theta: Floats, r: Floats, start: int, stop: int, centre: int
 ) -> tuple[float, float, float]:
@@ -137,7 +137,7 @@ def _parabola(
     return lowest, highest, error
 
 
-@kernel
+@vector_kernel
 def _occupied_share(
     theta: Floats, r: Floats, start: int, stop: int, centre: float, bottom: float, height: float
 ) -> float:

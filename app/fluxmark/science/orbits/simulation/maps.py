@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from fluxmark.science.arrays import Floats
-from fluxmark.science.orbits.kernels import kernel
+from fluxmark.science.orbits.kernels import vector_kernel
 
 FIELD_LINE, STANDARD, NONTWIST, KICKED_TWIST, DIVERTOR, TOKAMAP, HARPER, FERMI = range(8)
 SUBSTEPS = 4  # per transit, of the field-line Hamiltonian
@@ -68,7 +68,7 @@ class Field:
         return first, (second - self.walls[0]) / (high - self.walls[0])
 
 
-@kernel
+@vector_kernel
 def _trace(
     family: int, parameters: Floats, lines: Floats, errors: Floats, twins: int, cylinder: bool
 ) -> tuple[Floats, Floats]:
@@ -102,12 +102,12 @@ def _trace(
     return states, growth
 
 
-@kernel
+@vector_kernel
 def _held(value: float) -> float:
     return min(max(value, -BOUND), BOUND)
 
 
-@kernel
+@vector_kernel
 def _sine(turns: float) -> float:
     """sin(2π turns) to 1e-13. The library's sine would keep the loops from vectorising."""
     x = turns - np.floor(turns + 0.5)
@@ -118,7 +118,7 @@ def _sine(turns: float) -> float:
     return total * x
 
 
-@kernel
+@vector_kernel
 def _field_line(parameters: Floats, angle: Floats, flux: Floats) -> None:
     """H = ∫ι dψ + Σ ε ψ cos 2π(mθ − nφ + χ), by symplectic Euler steps.
 
@@ -137,7 +137,7 @@ def _field_line(parameters: Floats, angle: Floats, flux: Floats) -> None:
                 angle[i] += strength * _sine(phase + 0.25)
 
 
-@kernel
+@vector_kernel
 def _cylinder_map(family: int, parameters: Floats, angle: Floats, action: Floats) -> None:
     kick, a, b, c = parameters[0] / math.tau, parameters[1], parameters[2], parameters[3]
     if family == STANDARD:  # with a harmonic of order b, strength a and phase c
@@ -164,7 +164,7 @@ def _cylinder_map(family: int, parameters: Floats, angle: Floats, action: Floats
             angle[i] += a / (abs(action[i]) + SHADOW)
 
 
-@kernel
+@vector_kernel
 def _plane_map(family: int, parameters: Floats, x: Floats, y: Floats) -> None:
     a, b, c, d, e = parameters[0], parameters[1], parameters[2], parameters[3], parameters[4]
     if family == KICKED_TWIST:  # a polynomial kick and a turn by a + b r²; Hénon's if b = d = e = 0
