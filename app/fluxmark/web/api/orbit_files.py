@@ -130,10 +130,10 @@ def import_plots(
     dataset: Name | None = None,
 ) -> Job:
     """The job's result lists each file with its outcome. A bad file stops no other."""
-    kept = sent.keep()
+    received = sent.paths()
 
     def work(task: Task) -> ImportReport:
-        with sent.paths(kept) as paths:
+        with received as paths:
             return importing.import_plots(
                 workspace, task, gathered(paths, options), options, dataset
             )

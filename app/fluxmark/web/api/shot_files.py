@@ -114,10 +114,10 @@ def import_shots(
     dataset: Name | None = None,
 ) -> Job:
     """The job's result lists each file with its outcome. A bad file stops no other."""
-    kept = sent.keep()
+    received = sent.paths()
 
     def work(task: Task) -> ImportReport:
-        with sent.paths(kept) as paths:
+        with received as paths:
             return importing.import_shots(workspace, task, paths, options, dataset)
 
     return jobs.start("shots.import", "Importing shots", work)

@@ -1,7 +1,7 @@
 """Files reach the server only by upload: no route reads a path that a client names."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -45,21 +45,18 @@ class _Sent:
     files: Files = None
     upload: UploadId = None
 
-    def keep(self) -> str:
-        """For a job, which outlives the request."""
+    def paths(self) -> AbstractContextManager[list[Path]]:
+        """The files are taken in at once, so a job can enter this after the request is over."""
         if self.upload and not self.files:
-            uploads.paths_of(self.workspace, self.upload)
-            return self.upload
-        return _receive(self.workspace, self.files, None).id
+            return nullcontext(uploads.paths_of(self.workspace, self.upload))
+        return self._discarded_after_use(_receive(self.workspace, self.files, None).id)
 
     @contextmanager
-    def paths(self, kept: str | None = None) -> Iterator[list[Path]]:
-        upload = kept or self.keep()
+    def _discarded_after_use(self, upload: str) -> Iterator[list[Path]]:
         try:
             yield uploads.paths_of(self.workspace, upload)
         finally:
-            if upload != self.upload:
-                uploads.discard(self.workspace, upload)
+            uploads.discard(self.workspace, upload)
 
     @contextmanager
     def one_path(self) -> Iterator[Path]:
