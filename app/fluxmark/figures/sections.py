@@ -57,7 +57,7 @@ def profile_figure(
 ) -> Figure:
     """Each has `class`, `orbit`, `radius`, `rotation_number` and `iota`, and maybe `orbit_id`."""
     has_iota = any(orbit["iota"] is not None for orbit in orbits)
-    key, title = ("iota", "ι") if has_iota else ("rotation_number", "turns per puncture")
+    key, title = ("iota", "transform ι") if has_iota else ("rotation_number", "turns per puncture")
     traces = []
     for name in CLASSES:
         its = [orbit for orbit in orbits if orbit["class"] == name and orbit[key] is not None]
