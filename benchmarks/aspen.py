@@ -11,8 +11,8 @@ from sklearn.model_selection import GroupKFold
 
 from fluxmark.science.arrays import Floats, Ints
 from fluxmark.science.learning.aspen import AspenClassifier
-from fluxmark.science.orbits.features import PAPER_FEATURES
-from fluxmark.science.orbits.simulated_table import simulated_table
+from fluxmark.science.orbits.classifier.simulated_table import simulated_table
+from fluxmark.science.orbits.features.catalogue import PAPER_FEATURES
 
 N_TREES = 21
 N_FOLDS = 5

@@ -17,11 +17,13 @@ from numpy.random import Generator
 
 from fluxmark.science.arrays import Floats, Ints
 from fluxmark.science.learning.model import Model
+from fluxmark.science.orbits.classifier.models import default_model, published_model
+from fluxmark.science.orbits.classifier.training import simulate_examples, train_model
+from fluxmark.science.orbits.classifier.verdict import DECISIVE
 from fluxmark.science.orbits.derived import derived_lengths
-from fluxmark.science.orbits.features import FEATURE_NAMES, PAPER_FEATURES
-from fluxmark.science.orbits.frame import find_frame
+from fluxmark.science.orbits.features.catalogue import FEATURE_NAMES, PAPER_FEATURES
+from fluxmark.science.orbits.geometry.frame import find_frame
 from fluxmark.science.orbits.measurement import FEWEST_BEFORE_LOSS, measure_orbit
-from fluxmark.science.orbits.models import default_model, published_model
 from fluxmark.science.orbits.plot import CLASSES, Plot
 from fluxmark.science.orbits.simulation import tracer
 from fluxmark.science.orbits.simulation.fields import HELD_OUT_FAMILIES, log_uniform
@@ -30,8 +32,6 @@ from fluxmark.science.orbits.simulation.plots import section_plot
 from fluxmark.science.orbits.simulation.sections import HELD_OUT_SECTIONS
 from fluxmark.science.orbits.simulation.starts import choose_starts
 from fluxmark.science.orbits.simulation.truth import LONGEST_TRACE, SEPARATRIX, Line, trace_lines
-from fluxmark.science.orbits.training import simulate_examples, train_model
-from fluxmark.science.orbits.verdict import DECISIVE
 
 STREAM = 7002
 LINES = 32

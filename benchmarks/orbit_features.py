@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks.orbit_accuracy import print_table
 from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.derived import derived_lengths
-from fluxmark.science.orbits.frame import Frame, find_frame
+from fluxmark.science.orbits.geometry.frame import Frame, find_frame
 from fluxmark.science.orbits.measurement import measure_orbit
 from fluxmark.science.orbits.plot import CLASSES, Orbit
 from fluxmark.science.orbits.simulation.paper_set import paper_sized_set

@@ -5,10 +5,10 @@ import time
 import numpy as np
 
 from fluxmark.science.arrays import Bools, Floats, Ints
-from fluxmark.science.orbits.features import FEATURE_NAMES
+from fluxmark.science.orbits.classifier.retraining import TrainingSettings, retrain
+from fluxmark.science.orbits.classifier.simulated_table import SimulatedTable, simulated_table
+from fluxmark.science.orbits.features.catalogue import FEATURE_NAMES
 from fluxmark.science.orbits.plot import CLASSES
-from fluxmark.science.orbits.retraining import TrainingSettings, retrain
-from fluxmark.science.orbits.simulated_table import SimulatedTable, simulated_table
 
 WRONG_SHARE = 0.10
 GOAL = 0.95

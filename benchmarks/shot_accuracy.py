@@ -8,14 +8,14 @@ import numpy as np
 
 from fluxmark.science.arrays import Floats
 from fluxmark.science.learning.model import Model
-from fluxmark.science.shots.analytic import agreement, analytic_model
-from fluxmark.science.shots.cluster_fitting import fit_clusters, sse_curve
-from fluxmark.science.shots.clusters import PUBLISHED, cluster_timeline, confusion
-from fluxmark.science.shots.events import default_model, find_events
-from fluxmark.science.shots.evidence import Evidence, gather_evidence
-from fluxmark.science.shots.refitting import refit
-from fluxmark.science.shots.samples import Samples, sample_shot
-from fluxmark.science.shots.scoring import wrong_milliseconds
+from fluxmark.science.shots.events.evidence import Evidence, gather_evidence
+from fluxmark.science.shots.events.finding import default_model, find_events
+from fluxmark.science.shots.events.refitting import refit
+from fluxmark.science.shots.events.scoring import wrong_milliseconds
+from fluxmark.science.shots.kmeans.analytic import agreement, analytic_model
+from fluxmark.science.shots.kmeans.clusters import PUBLISHED, cluster_timeline, confusion
+from fluxmark.science.shots.kmeans.fitting import fit_clusters, sse_curve
+from fluxmark.science.shots.kmeans.samples import Samples, sample_shot
 from fluxmark.science.shots.shot import EVENTS, Shot
 from fluxmark.science.shots.simulation.campaign import PAPER_CAMPAIGN, simulate_shot
 from fluxmark.science.shots.simulation.conditions import JTEXT, UNSEEN, Conditions

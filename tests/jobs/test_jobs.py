@@ -7,7 +7,7 @@ from fluxmark.errors import BadInput
 from fluxmark.jobs.task import Cancelled, Progress, Task
 from fluxmark.jobs.workers import Workers
 from fluxmark.services import jobs
-from fluxmark.services.reviewers import owner
+from fluxmark.services.group.reviewers import owner
 from tests.support.data import answer
 
 

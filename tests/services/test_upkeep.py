@@ -1,7 +1,7 @@
 from sqlalchemy import select
 
-from fluxmark.services.leases import LEASE_SECONDS, Leases
-from fluxmark.services.people import Person
+from fluxmark.services.group.leases import LEASE_SECONDS, Leases
+from fluxmark.services.group.people import Person
 from fluxmark.services.upkeep import catch_up
 from fluxmark.storage.schema import derived_orbits, models, plots, shots
 from tests.support.data import exported, import_ncsx, import_shots, items, label, run_job, shot_with

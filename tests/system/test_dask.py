@@ -77,7 +77,9 @@ def test_results_equal_a_local_runs_though_a_worker_is_killed(cluster, open_work
     for rows in zip(chain(*on_cluster), chain(*at_home), strict=True):
         assert rows[0] == rows[1]
     with Client(address, set_as_default=False) as client:
-        (imported,) = client.run(lambda: "fluxmark.science.shots.evidence" in sys.modules).values()
+        (imported,) = client.run(
+            lambda: "fluxmark.science.shots.events.evidence" in sys.modules
+        ).values()
     assert imported
 
 

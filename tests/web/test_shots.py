@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from fluxmark.science.shots.shot import Signal
+from fluxmark.science.shots.shot import Signal, single_channels
 from tests.support.data import (
     answer,
     exported,
@@ -175,7 +175,9 @@ def test_a_one_sample_spike_shows_at_every_zoom(api):
 def test_cannot_tell_is_not_none_even_after_a_review(api):
     shot = shot_with("RTM").shot
     only_probe = replace(
-        shot, signals={"mirnov": shot.signals["mirnov"]}, roles={"mirnov": "mirnov"}
+        shot,
+        signals={"mirnov": shot.signals["mirnov"]},
+        roles=single_channels({"mirnov": "mirnov"}),
     )
     import_files(api, "shots", {"1.hdf5": jddb(only_probe)})
     predicted = {(row["event"], row["state"]) for row in exported(api, "shots", "predictions")}

@@ -45,19 +45,19 @@ def domain_commands(domain: Domain) -> typer.Typer:
         dataset: OfDataset = None,
     ) -> None:
         """Write labels, predictions or another table."""
-        from fluxmark.services import exporting
         from fluxmark.services.datasets import dataset_id_of
-        from fluxmark.services.export_tables import Selection
+        from fluxmark.services.exports import downloads
+        from fluxmark.services.exports.tables import Selection
 
         chosen = format or _FORMAT_BY_SUFFIX.get(output.suffix.lower() if output else "", "csv")
         with working() as (workspace, _):
             selection = Selection(workspace, dataset_id_of(workspace, domain, dataset))
-            file = exporting.export(selection, domain, table, chosen)
+            file = downloads.export(selection, domain, table, chosen)
         deliver(file.content, output)
 
     def agreement(format: Format = None) -> None:
         """Print Cohen's κ between the labels and blind second opinions."""
-        from fluxmark.services.agreement import reviewer_agreement
+        from fluxmark.services.labels.agreement import reviewer_agreement
 
         with working() as (workspace, _):
             report = reviewer_agreement(workspace, domain)
@@ -91,7 +91,7 @@ def _model_commands(domain: Domain) -> typer.Typer:
     @app.command("list")
     def list_runs(format: Format = None) -> None:
         """The built-in models, then every run."""
-        from fluxmark.services import model_history
+        from fluxmark.services.models import model_history
         from fluxmark.services.paging import EVERYTHING
 
         with working() as (workspace, _):
@@ -115,14 +115,14 @@ def _model_commands(domain: Domain) -> typer.Typer:
     @app.command()
     def export(name: str, output: NewFile) -> None:
         """Write a model as a file that `classify --model` takes."""
-        from fluxmark.services.model_files import named_model
+        from fluxmark.services.models.model_files import named_model
 
         deliver(named_model(domain, name).to_bytes(), output)
 
     @app.command("import")
     def import_model(path: Path, format: Format = None) -> None:
         """Store a model file under its name."""
-        from fluxmark.services import model_history
+        from fluxmark.services.models import model_history
 
         with working() as (workspace, _):
             run = model_history.import_model(workspace, workspace.settings.author, domain, path)

@@ -68,7 +68,7 @@ def plot_options(
     ] = False,
     reader: Annotated[str | None, _text("The format, if it is mistaken.", "NAME")] = None,
 ) -> Any:
-    from fluxmark.services.orbits.reading import plot_options
+    from fluxmark.services.orbits.previews import plot_options
 
     return plot_options(
         axis,
@@ -89,6 +89,6 @@ def shot_options(
     time_unit: Annotated[Literal["s", "ms"] | None, typer.Option(help="Of a table's time.")] = None,
     time_column: Annotated[str | None, _text("Its name, or position from 0.", "NAME")] = None,
 ) -> Any:
-    from fluxmark.services.shots.reading import named_profile, shot_options
+    from fluxmark.services.shots.previews import named_profile, shot_options
 
     return shot_options(signal, named_profile(profile) if profile else None, time_unit, time_column)

@@ -11,7 +11,7 @@ from fluxmark.cli.terminal import running, show, working
 
 if TYPE_CHECKING:
     from fluxmark.science.learning.validation import ErrorRate
-    from fluxmark.science.orbits.evaluation import Evaluation
+    from fluxmark.science.orbits.classifier.evaluation import Evaluation
 
 app = typer.Typer()
 
@@ -33,15 +33,15 @@ def evaluate(
 ) -> None:
     """Print the paper's Tables 2 to 4 and Figures 11 and 12 for your labels."""
     from fluxmark.services.datasets import dataset_id_of
-    from fluxmark.services.orbits import evaluating
+    from fluxmark.services.orbits import evaluations
 
     if simulated:
         with running() as task:
-            report = evaluating.evaluate_simulated(task, feature_set, seed)
+            report = evaluations.evaluate_simulated(task, feature_set, seed)
     else:
         with working() as (workspace, task):
             dataset_id = dataset_id_of(workspace, "orbits", dataset)
-            report = evaluating.evaluate_labels(workspace, task, feature_set, seed, dataset_id)
+            report = evaluations.evaluate_labels(workspace, task, feature_set, seed, dataset_id)
     if format == "json":
         print(json.dumps(asdict(report)))
         return

@@ -20,9 +20,9 @@ def _classify(
     rows_of: Callable[[Any], Rows],
     format: str | None,
 ) -> None:
-    from fluxmark.services.model_files import named_model
-    from fluxmark.services.orbits.classifying import classify_plot
-    from fluxmark.services.orbits.reading import opened_plots
+    from fluxmark.services.models.model_files import named_model
+    from fluxmark.services.orbits.classifications import classify_plot
+    from fluxmark.services.orbits.previews import opened_plots
 
     chosen = named_model("orbits", model)
     rows: list[Any] = []
@@ -65,10 +65,10 @@ def import_plots(
     paths: Paths, options: Any, dataset: IntoDataset = None, format: Format = None
 ) -> None:
     """Store plots, with their predictions, for review."""
-    from fluxmark.services.orbits import importing
+    from fluxmark.services.orbits import imports
 
     with working() as (workspace, task):
-        report = importing.import_plots(workspace, task, paths, options, dataset)
+        report = imports.import_plots(workspace, task, paths, options, dataset)
     report_import(report.items, format)
 
 

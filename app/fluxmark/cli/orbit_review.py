@@ -21,9 +21,9 @@ def queue(
     format: Format = None,
 ) -> None:
     """List the derived orbits that most need a look."""
+    from fluxmark.services.group.reviewers import owner
     from fluxmark.services.orbits import queues
     from fluxmark.services.paging import Window
-    from fluxmark.services.reviewers import owner
 
     with working() as (workspace, _):
         choice: Any = name
@@ -43,8 +43,8 @@ def label(
     format: Format = None,
 ) -> None:
     """Label one derived orbit."""
-    from fluxmark.services.orbits.labelling import OrbitLabel, label_orbits
-    from fluxmark.services.reviewers import owner
+    from fluxmark.services.group.reviewers import owner
+    from fluxmark.services.orbits.reviews import OrbitLabel, label_orbits
 
     with working() as (workspace, _):
         wanted = OrbitLabel(orbit_id, points, value.lower(), base, note=note)
@@ -59,8 +59,8 @@ def import_labels(
     overwrite: Overwrite = False,
 ) -> None:
     """Store existing labels from a CSV or Parquet table."""
+    from fluxmark.services.group.reviewers import owner
     from fluxmark.services.orbits import label_import
-    from fluxmark.services.reviewers import owner
 
     with working() as (workspace, _):
         plot_id = None if plot is None else label_import.plot_id_of(workspace, plot)
@@ -86,8 +86,8 @@ def retrain(
     format: Format = None,
 ) -> None:
     """Train on the labels, make the run active, and refresh the queues."""
-    from fluxmark.science.orbits.retraining import TrainingSettings
-    from fluxmark.services.orbits import training
+    from fluxmark.science.orbits.classifier.retraining import TrainingSettings
+    from fluxmark.services.orbits import runs
 
     default = TrainingSettings()
     settings = TrainingSettings(
@@ -98,5 +98,5 @@ def retrain(
         with_shipped=not labels_only,
     )
     with working() as (workspace, task):
-        run = training.retrain(workspace, task, workspace.settings.author, settings)
+        run = runs.retrain(workspace, task, workspace.settings.author, settings)
     report_run([run], format)

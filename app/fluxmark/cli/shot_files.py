@@ -41,9 +41,9 @@ def classify(
     format: Format = None,
 ) -> None:
     """Print the intervals of each event. Needs no workspace."""
-    from fluxmark.services.model_files import named_model
-    from fluxmark.services.shots.classifying import classify_shots
-    from fluxmark.services.shots.reading import opened_shots
+    from fluxmark.services.models.model_files import named_model
+    from fluxmark.services.shots.classifications import classify_shots
+    from fluxmark.services.shots.previews import opened_shots
 
     with running() as task, opened_shots(paths, options) as found:
         try:
@@ -79,8 +79,8 @@ def _say_what_cannot_be_told(results: list[Any]) -> None:
 @taking(shot_options)
 def crashes(paths: Paths, options: Any, format: Format = None) -> None:
     """Print the time and relative size of each sawtooth crash. Needs no workspace."""
-    from fluxmark.services.shots.classifying import crash_rows
-    from fluxmark.services.shots.reading import opened_shots
+    from fluxmark.services.shots.classifications import crash_rows
+    from fluxmark.services.shots.previews import opened_shots
 
     with running() as task, opened_shots(paths, options) as found:
         rows = list(crash_rows(task, task.track(_shots(found), "Searching", len(found.paths))))
@@ -95,10 +95,10 @@ def import_shots(
     paths: Paths, options: Any, dataset: IntoDataset = None, format: Format = None
 ) -> None:
     """Store shots, with their predictions, for review."""
-    from fluxmark.services.shots import importing
+    from fluxmark.services.shots import imports
 
     with working() as (workspace, task):
-        report = importing.import_shots(workspace, task, paths, options, dataset)
+        report = imports.import_shots(workspace, task, paths, options, dataset)
     report_import(report.items, format)
 
 
@@ -108,10 +108,10 @@ def fetch(
     first: int, last: int, options: Any, dataset: IntoDataset = None, format: Format = None
 ) -> None:
     """Store a range of shots from the server in FLUXMARK_MDSPLUS_SERVER."""
-    from fluxmark.services.shots import importing
+    from fluxmark.services.shots import imports
 
     with working() as (workspace, task):
-        report = importing.fetch_shots(workspace, task, first, last, options, dataset)
+        report = imports.fetch_shots(workspace, task, first, last, options, dataset)
     report_import(report.items, format)
 
 

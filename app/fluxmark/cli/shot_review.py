@@ -31,8 +31,8 @@ def search(
 ) -> None:
     """List the shots that match, each with its summary."""
     from fluxmark.services.datasets import dataset_id_of
+    from fluxmark.services.group.reviewers import owner
     from fluxmark.services.paging import Window
-    from fluxmark.services.reviewers import owner
     from fluxmark.services.shots import search as searching
 
     with working() as (workspace, _):
@@ -60,8 +60,8 @@ def label(
     format: Format = None,
 ) -> None:
     """Add one interval, in seconds, to the reviewer's lane."""
-    from fluxmark.services.reviewers import owner
-    from fluxmark.services.shots.labelling import Change, Span, add_interval
+    from fluxmark.services.group.reviewers import owner
+    from fluxmark.services.shots.reviews import Change, Span, add_interval
 
     with working() as (workspace, _):
         span, change = Span(start, end, event), Change(base, note=note)
@@ -72,12 +72,12 @@ def label(
 @app.command()
 def accept(shot_id: ShotId, base: Base = None, note: Note = "", format: Format = None) -> None:
     """Mark a shot reviewed. If it has no labels, the model's intervals become its labels."""
-    from fluxmark.services.reviewers import owner
-    from fluxmark.services.shots import labelling
+    from fluxmark.services.group.reviewers import owner
+    from fluxmark.services.shots import reviews
 
     with working() as (workspace, _):
-        change = labelling.Change(base, note=note)
-        decision = labelling.accept(workspace, owner(workspace), shot_id, change)
+        change = reviews.Change(base, note=note)
+        decision = reviews.accept(workspace, owner(workspace), shot_id, change)
     show_records([decision], "id action", format)
 
 
@@ -93,7 +93,7 @@ def import_labels(
     ] = False,
 ) -> None:
     """Store existing intervals from a table, TokTagger or Label Studio."""
-    from fluxmark.services.reviewers import owner
+    from fluxmark.services.group.reviewers import owner
     from fluxmark.services.shots.label_import import LabelOptions, import_label_file
 
     with working() as (workspace, _):
@@ -111,21 +111,21 @@ def cluster(
 ) -> None:
     """Fit k-means, and print its centres, elbow, analytic model and accuracy as JSON."""
     from fluxmark.services.datasets import dataset_id_of
-    from fluxmark.services.shots import clustering
+    from fluxmark.services.shots import cluster_fits
 
     with working() as (workspace, task):
         dataset_id = dataset_id_of(workspace, "shots", dataset)
-        settings = clustering.ClusterSettings(k, variables.split(","), seed, dataset_id)
-        clustering.fit(workspace, task, workspace.settings.author, settings)
-        report = clustering.report(workspace)
+        settings = cluster_fits.ClusterSettings(k, variables.split(","), seed, dataset_id)
+        cluster_fits.fit(workspace, task, workspace.settings.author, settings)
+        report = cluster_fits.report(workspace)
     print(json.dumps(asdict(report)))
 
 
 @app.command()
 def retrain(seed: Seed = 0, format: Format = None) -> None:
     """Refit the default method on the accepted shots, and print its held-out error."""
-    from fluxmark.services.shots import training
+    from fluxmark.services.shots import runs
 
     with working() as (workspace, task):
-        run = training.retrain(workspace, task, workspace.settings.author, seed)
+        run = runs.retrain(workspace, task, workspace.settings.author, seed)
     report_run([run], format)

@@ -14,7 +14,7 @@ from fluxmark.errors import Conflict
 if TYPE_CHECKING:
     from fluxmark.jobs.task import Progress, Task
     from fluxmark.jobs.workers import Workers
-    from fluxmark.services.sources import Outcome
+    from fluxmark.services.imports.sources import Outcome
     from fluxmark.services.workspace import Workspace
 
 Format = Annotated[

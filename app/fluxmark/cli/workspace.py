@@ -55,8 +55,8 @@ def undo(
     action: Annotated[str, typer.Argument(help="As `label` or the history shows it.")],
 ) -> None:
     """Take back one decision."""
-    from fluxmark.services import undo as undoing
-    from fluxmark.services.reviewers import owner
+    from fluxmark.services.group.reviewers import owner
+    from fluxmark.services.labels import undo as undoing
 
     with working() as (workspace, _):
         decision = undoing.undo(workspace, owner(workspace), action)
@@ -110,7 +110,7 @@ def add_reviewer(
     ] = "reviewer",
 ) -> None:
     """Print a new reviewer's token. Only its hash is stored."""
-    from fluxmark.services.reviewers import invite
+    from fluxmark.services.group.reviewers import invite
 
     with opened() as (workspace, _):
         invitation = invite(workspace, name, role)
@@ -120,7 +120,7 @@ def add_reviewer(
 @reviewers.command("list")
 def list_reviewers(format: Format = None) -> None:
     """Everyone but the first owner."""
-    from fluxmark.services import reviewers as service
+    from fluxmark.services.group import reviewers as service
     from fluxmark.services.paging import EVERYTHING
 
     with opened() as (workspace, _):
@@ -131,7 +131,7 @@ def list_reviewers(format: Format = None) -> None:
 @reviewers.command()
 def revoke(name: str) -> None:
     """Their token stops working at once; their labels stay."""
-    from fluxmark.services import reviewers as service
+    from fluxmark.services.group import reviewers as service
 
     with opened() as (workspace, _):
         service.revoke(workspace, name)
@@ -140,22 +140,22 @@ def revoke(name: str) -> None:
 @snapshots.command()
 def freeze(name: str, format: Format = None) -> None:
     """Freeze the labels as they are now."""
-    from fluxmark.services import exporting
-    from fluxmark.services.reviewers import owner
+    from fluxmark.services.exports import downloads
+    from fluxmark.services.group.reviewers import owner
 
     with opened() as (workspace, _):
-        snapshot = exporting.freeze(workspace, owner(workspace), name)
+        snapshot = downloads.freeze(workspace, owner(workspace), name)
     show_records([snapshot], _SNAPSHOT, format)
 
 
 @snapshots.command("list")
 def list_snapshots(format: Format = None) -> None:
     """Oldest first."""
-    from fluxmark.services import exporting
+    from fluxmark.services.exports import downloads
     from fluxmark.services.paging import EVERYTHING
 
     with opened() as (workspace, _):
-        found = exporting.list_snapshots(workspace, EVERYTHING).items
+        found = downloads.list_snapshots(workspace, EVERYTHING).items
     show_records(found, _SNAPSHOT, format)
 
 
@@ -166,8 +166,8 @@ def export_snapshot(
     output: Output = None,
 ) -> None:
     """Write one of a snapshot's files."""
-    from fluxmark.services import exporting
+    from fluxmark.services.exports import downloads
 
     with opened() as (workspace, _):
-        frozen = exporting.snapshot_file(workspace, snapshot_id, file)
+        frozen = downloads.snapshot_file(workspace, snapshot_id, file)
     deliver(frozen.content, output)

@@ -8,11 +8,11 @@ import numpy as np
 
 from fluxmark.figures.axes import Figure, Part, axis, dots, figure, line, on_panel, panel_axes
 from fluxmark.figures.palette import MARK, SERIES, colour_of
-from fluxmark.science.shots.analytic import AnalyticModel
-from fluxmark.science.shots.boundaries import DRAWN_AXES, Face
-from fluxmark.science.shots.cluster_fitting import SseCurve
-from fluxmark.science.shots.clusters import ClusterFit
-from fluxmark.science.shots.samples import PAPER_VARIABLES, SIGNAL_NAMES
+from fluxmark.science.shots.kmeans.analytic import AnalyticModel
+from fluxmark.science.shots.kmeans.boundaries import DRAWN_AXES, Face
+from fluxmark.science.shots.kmeans.clusters import ClusterFit
+from fluxmark.science.shots.kmeans.fitting import SseCurve
+from fluxmark.science.shots.kmeans.samples import PAPER_VARIABLES, SIGNAL_NAMES
 
 _PROJECTED = 1500  # points in each flat panel
 _CAMERA = {"eye": {"x": 1.75, "y": -0.95, "z": 0.45}, "center": {"x": 0, "y": 0, "z": -0.17}}

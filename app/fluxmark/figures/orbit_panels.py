@@ -17,8 +17,8 @@ from fluxmark.figures.axes import (
 from fluxmark.figures.palette import FAINT, MARK
 from fluxmark.figures.sections import section_titles
 from fluxmark.science.arrays import Floats
-from fluxmark.science.orbits.frame import Frame
-from fluxmark.science.orbits.views import orbit_view, window_curves
+from fluxmark.science.orbits.geometry.frame import Frame
+from fluxmark.science.orbits.geometry.views import orbit_view, window_curves
 
 MOST_POINTS = 50_000
 

@@ -21,11 +21,11 @@ from fluxmark.figures.axes import (
 )
 from fluxmark.figures.palette import MARK, SPECTRUM, colour_of
 from fluxmark.science.arrays import Floats
-from fluxmark.science.shots.analytic import AnalyticModel
-from fluxmark.science.shots.display import envelope, spectrogram
-from fluxmark.science.shots.evidence import Evidence
-from fluxmark.science.shots.samples import SIGNAL_NAMES, Samples
+from fluxmark.science.shots.events.evidence import Evidence
+from fluxmark.science.shots.kmeans.analytic import AnalyticModel
+from fluxmark.science.shots.kmeans.samples import SIGNAL_NAMES, Samples
 from fluxmark.science.shots.shot import EVENTS, Shot, Signal
+from fluxmark.science.shots.signals.display import envelope, spectrogram
 from fluxmark.science.shots.timeline import Interval
 
 _ORDER = ("ip", "rmp", "sxr", "mirnov", "amplitude", "spectrogram", "rotation")
@@ -71,7 +71,7 @@ class _View:
     width: int
 
     def channels(self) -> dict[str, Callable[[], _Panel]]:
-        shot, roles = self.shot, self.shot.roles
+        shot, roles = self.shot, self.shot.main_signals
         panels: dict[str, Callable[[], _Panel]] = {r: partial(self._role, r) for r in roles}
         if amplitude := self.overlays.amplitude:
             panels["amplitude"] = partial(self._amplitude, amplitude)
@@ -105,7 +105,7 @@ class _View:
     def _role(self, role: str) -> _Panel:
         shot, overlays = self.shot, self.overlays
         unit = f" ({plain(shot.units[role])})" if role in shot.units else ""
-        panel = self._signal(SIGNAL_NAMES[role] + unit, shot.signals[shot.roles[role]])
+        panel = self._signal(SIGNAL_NAMES[role] + unit, shot.signals[shot.main_signals[role]])
         if role == "sxr" and overlays.evidence and len(times := overlays.evidence.crashes.times):
             times = times[self._in_view(times)]
             ticks = dots(times, np.full(len(times), np.interp(0.06, (0, 1), panel.shown)), 8, MARK)
@@ -132,7 +132,7 @@ class _View:
 
     def _spectrum(self, role: str) -> _Panel:
         signal, title = (
-            self.shot.signals[self.shot.roles[role]],
+            self.shot.signals[self.shot.main_signals[role]],
             f"{SIGNAL_NAMES[role]} spectrum (kHz)",
         )
         drawn = spectrogram(signal, self.start, self.end, _SPECTRUM_COLUMNS, _SPECTRUM_ROWS)

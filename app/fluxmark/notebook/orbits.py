@@ -9,9 +9,9 @@ from fluxmark.figures.sections import FILES_UNITS, profile_figure, section_figur
 from fluxmark.formats.orbits import PlotOptions, plot_from_arrays, read_plot
 from fluxmark.notebook.common import Location, local_task, open_workspace, plotly_figure
 from fluxmark.science.orbits.measurement import FeatureSet
-from fluxmark.services.model_files import named_model
-from fluxmark.services.orbits.classifying import ClassifiedPlot, classify_plot
-from fluxmark.services.sources import Outcome
+from fluxmark.services.imports.sources import Outcome
+from fluxmark.services.models.model_files import named_model
+from fluxmark.services.orbits.classifications import ClassifiedPlot, classify_plot
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -59,7 +59,7 @@ class OrbitResult:
         time: float | None = None,
     ) -> Outcome:
         """Store the plot for review. A running server shows it at once."""
-        from fluxmark.services.orbits.storing import store_plot
+        from fluxmark.services.orbits.stored_plots import store_plot
 
         plot = self.classified.plot
         with open_workspace(workspace) as opened:

@@ -11,15 +11,15 @@ from fluxmark.errors import BadInput
 from fluxmark.figures.shot_signals import Overlays, shot_figure
 from fluxmark.formats.shots import ShotOptions, read_shot, shot_from_arrays, shot_from_frame
 from fluxmark.notebook.common import Location, local_task, open_workspace, plotly_figure
-from fluxmark.science.shots.events import Summary, summarise
-from fluxmark.science.shots.evidence import Evidence, gather_evidence
-from fluxmark.science.shots.samples import mirnov_amplitude
+from fluxmark.science.shots.events.evidence import Evidence, gather_evidence
+from fluxmark.science.shots.events.finding import Summary, summarise
+from fluxmark.science.shots.kmeans.samples import mirnov_amplitude
 from fluxmark.science.shots.shot import Shot
 from fluxmark.science.shots.timeline import Interval
-from fluxmark.services.model_files import named_model
-from fluxmark.services.shots.classifying import ClassifiedShot, Method, classify_shots
-from fluxmark.services.shots.reading import time_range
-from fluxmark.services.sources import Outcome
+from fluxmark.services.imports.sources import Outcome
+from fluxmark.services.models.model_files import named_model
+from fluxmark.services.shots.classifications import ClassifiedShot, Method, classify_shots
+from fluxmark.services.shots.previews import time_range
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -77,7 +77,7 @@ class ShotResult:
 
     def send(self, workspace: Location | None = None, dataset: str = "Shots") -> Outcome:
         """Store the shot for review. A running server shows it at once."""
-        from fluxmark.services.shots.storing import store_shots
+        from fluxmark.services.shots.stored_shots import store_shots
 
         with open_workspace(workspace) as opened:
             arriving = [(self.shot.name, self.shot)]

@@ -13,16 +13,16 @@ from fluxmark.formats.shots import ShotOptions
 from fluxmark.formats.shots.jddb import write_shot
 from fluxmark.formats.tables import write_table
 from fluxmark.jobs.task import Task
-from fluxmark.science.orbits.retraining import TrainingSettings
+from fluxmark.science.orbits.classifier.retraining import TrainingSettings
 from fluxmark.science.orbits.simulation.paper_set import SimulatedPlot, paper_sized_set
 from fluxmark.science.shots.simulation.campaign import SimulatedShot, simulate_shot
-from fluxmark.services.export_tables import as_columns
-from fluxmark.services.orbits import training
-from fluxmark.services.orbits.importing import import_plots
+from fluxmark.services.exports.tables import as_columns
+from fluxmark.services.group.people import Person
+from fluxmark.services.orbits import runs
+from fluxmark.services.orbits.imports import import_plots
 from fluxmark.services.orbits.label_import import import_labels
-from fluxmark.services.orbits.storing import store_plot
-from fluxmark.services.people import Person
-from fluxmark.services.shots.storing import store_shots
+from fluxmark.services.orbits.stored_plots import store_plot
+from fluxmark.services.shots.stored_shots import store_shots
 from fluxmark.services.workspace import Workspace
 from fluxmark.settings import EXAMPLES
 from fluxmark.storage import label_log
@@ -47,7 +47,7 @@ def fill_demo(workspace: Workspace, task: Task) -> None:
     import_plots(workspace, task, [EXAMPLES / "ncsx_simsopt.npz"], PlotOptions(), _NCSX)
     add_simulated_shots(workspace, task, DEMO_SHOTS)
     add_simulated_orbits(workspace, task)
-    training.retrain(workspace, task, _SIMULATOR.name, TrainingSettings())
+    runs.retrain(workspace, task, _SIMULATOR.name, TrainingSettings())
 
 
 def add_simulated_orbits(workspace: Workspace, task: Task, seed: int = 0) -> None:

@@ -11,8 +11,8 @@ from sqlalchemy import select
 
 from fluxmark.errors import FluxmarkError
 from fluxmark.jobs.task import Cancelled, Progress, Task
+from fluxmark.services.group.people import Person
 from fluxmark.services.paging import Page, Window
-from fluxmark.services.people import Person
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage.database import Record, fetch, insert, now, shaped, update
 from fluxmark.storage.schema import jobs

@@ -8,17 +8,18 @@ from sqlalchemy import Connection, select
 
 from fluxmark.errors import BadInput
 from fluxmark.jobs.task import Task
-from fluxmark.science.orbits import features as orbit_features
-from fluxmark.science.shots import evidence as shot_evidence
-from fluxmark.services import model_history, uploads
+from fluxmark.science.orbits.features import catalogue as orbit_features
+from fluxmark.science.shots.events import evidence as shot_evidence
+from fluxmark.services.group.reviewers import owner
+from fluxmark.services.imports import uploads
 from fluxmark.services.jobs import fail_interrupted_jobs, start_job
-from fluxmark.services.orbits import predicting as orbit_predicting
-from fluxmark.services.orbits import training as orbit_training
-from fluxmark.services.orbits.storing import remeasure
-from fluxmark.services.reviewers import owner
-from fluxmark.services.shots import predicting as shot_predicting
-from fluxmark.services.shots import training as shot_training
-from fluxmark.services.shots.storing import reanalyse
+from fluxmark.services.models import model_history
+from fluxmark.services.orbits import predictions as orbit_predicting
+from fluxmark.services.orbits import runs as orbit_training
+from fluxmark.services.orbits.stored_plots import remeasure
+from fluxmark.services.shots import predictions as shot_predicting
+from fluxmark.services.shots import runs as shot_training
+from fluxmark.services.shots.stored_shots import reanalyse
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage.database import Record, find
 from fluxmark.storage.schema import derived_orbits, models, plots, shots

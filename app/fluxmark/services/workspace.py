@@ -13,7 +13,7 @@ from fluxmark.errors import Conflict, NotFound, Unavailable
 from fluxmark.jobs.runner import Runner
 from fluxmark.jobs.task import Task
 from fluxmark.jobs.workers import Workers
-from fluxmark.services.leases import Leases
+from fluxmark.services.group.leases import Leases
 from fluxmark.settings import Settings
 from fluxmark.storage import backup
 from fluxmark.storage.database import Database, now

@@ -48,7 +48,7 @@ class Entry:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Event(Entry):
+class LogRow(Entry):
     id: int
     action: str
     time: str
@@ -63,7 +63,7 @@ class Head(Entry):
     time: str
 
 
-def append(connection: Connection, action: str, entries: Sequence[Entry]) -> list[Event]:
+def append(connection: Connection, action: str, entries: Sequence[Entry]) -> list[LogRow]:
     if not entries:
         return []
     stamp = {"action": action, "time": now()}
@@ -71,9 +71,9 @@ def append(connection: Connection, action: str, entries: Sequence[Entry]) -> lis
     return of_action(connection, action)
 
 
-def of_action(connection: Connection, action: str) -> list[Event]:
+def of_action(connection: Connection, action: str) -> list[LogRow]:
     rows = connection.execute(matching(labels, "action"), {"action": action})
-    return sorted((shaped(Event, row) for row in rows), key=lambda event: event.id)
+    return sorted((shaped(LogRow, row) for row in rows), key=lambda event: event.id)
 
 
 def position(connection: Connection) -> int:
@@ -123,14 +123,14 @@ def second_opinions(domain: str) -> Query:
     return heads_query(domain).where(labels.c.lane > MAIN_LANE, labels.c.value.is_not(None))
 
 
-def reversal(connection: Connection, events: Sequence[Event], author: str) -> list[Entry]:
+def reversal(connection: Connection, events: Sequence[LogRow], author: str) -> list[Entry]:
     """The entries that undo `events`, provided that each of them is still what is in force."""
     if not events:
         raise NotFound("There is no such decision to undo")
     return [_reverse(connection, event, author) for event in events]
 
 
-def _reverse(connection: Connection, event: Event, author: str) -> Entry:
+def _reverse(connection: Connection, event: LogRow, author: str) -> Entry:
     head = event
     while later := _event(connection, supersedes=head.id):
         head = later
@@ -157,6 +157,6 @@ def _reverse(connection: Connection, event: Event, author: str) -> Entry:
     )
 
 
-def _event(connection: Connection, **equal: int) -> Event | None:
+def _event(connection: Connection, **equal: int) -> LogRow | None:
     row = find(connection, labels, **equal)
-    return shaped(Event, row) if row else None
+    return shaped(LogRow, row) if row else None

@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fluxmark.errors import Conflict, FluxmarkError, Forbidden, TooLarge
 from fluxmark.formats import limits
-from fluxmark.services.reviewers import authenticate
+from fluxmark.services.group.reviewers import authenticate
 from fluxmark.services.workspace import Workspace
 from fluxmark.web.errors import API_PREFIX, error_response, route_path
 

@@ -9,7 +9,7 @@ from fluxmark.errors import BadInput, TooLarge
 from fluxmark.formats.shots import ShotOptions, find_shots, read_shot
 from fluxmark.formats.shots.jddb import write_label_signals, write_shot
 from fluxmark.formats.shots.profiles import Profile, default_profile
-from fluxmark.science.shots.shot import Shot, Signal
+from fluxmark.science.shots.shot import Shot, Signal, single_channels
 
 RAMP = np.arange(100, dtype=np.float32)
 
@@ -40,7 +40,11 @@ def test_tags_get_their_roles_in_any_spelling(path):
         "\\ma_polb_p06": RAMP,
     }
     shot = read_shot(jddb(path, signals, StartTime=0.02, DownTime=0.08, IsDisrupt=True)).shot
-    assert shot.roles == {"sxr": "sxr_cc_048", "mirnov": "\\ma_polb_p06", "ip": "plasma current"}
+    assert shot.main_signals == {
+        "sxr": "sxr_cc_048",
+        "mirnov": "\\ma_polb_p06",
+        "ip": "plasma current",
+    }
     sxr = shot.signal("sxr")
     assert (sxr.start, sxr.rate, sxr.values.dtype) == (-0.05, 250e3, np.float32)
     assert (shot.name, shot.flat_top_start, shot.disruption_time) == ("1057000", 0.02, 0.08)
@@ -71,7 +75,7 @@ def test_of_many_channels_only_a_few_are_loaded(path):
     reading = read_shot(jddb(path, signals), ShotOptions(signals={"rotation": "Channel 39"}))
     assert len(reading.available) == 42
     assert len(reading.shot.signals) == 2 + 11
-    assert reading.shot.roles == {"sxr": "sxr", "rotation": "channel 39"}
+    assert reading.shot.main_signals == {"sxr": "sxr", "rotation": "channel 39"}
     assert any("'a camera' was left out" in note for note in reading.notes)
 
 
@@ -81,7 +85,7 @@ def test_a_users_profile_survives_json_and_maps_signals(path):
         assert Profile.from_dict(json.loads(json.dumps(original.to_dict()))) == original
     jddb(path, {"core": RAMP, "sxr": RAMP, "AMC": RAMP, "mirnov": RAMP})
     shot = read_shot(path, ShotOptions({"mirnov": ""}, profile)).shot
-    assert (shot.roles, shot.units) == ({"sxr": "core", "ip": "AMC"}, {"ip": "A"})
+    assert (shot.main_signals, shot.units) == ({"sxr": "core", "ip": "AMC"}, {"ip": "A"})
 
 
 @pytest.mark.parametrize(
@@ -134,9 +138,16 @@ def test_a_written_shot_reads_back(path, simulated):
     times = np.cumsum(np.random.default_rng(0).uniform(0.005, 0.02, 9000))
     signals = {"coil": Signal(RAMP, -0.05, 5e5), "edge": Signal(times**2, times[0], 80, times)}
     roles = {"mirnov": "coil", "rotation": "edge"}
-    write_shot(Shot("1057000", signals, roles, 0.1, 0.4, simulated, {"rotation": "km/s"}), path)
+    write_shot(
+        Shot("1057000", signals, single_channels(roles), 0.1, 0.4, simulated, {"rotation": "km/s"}),
+        path,
+    )
     shot = read_shot(path).shot
-    assert (shot.roles, shot.units, shot.simulated) == (roles, {"rotation": "km/s"}, simulated)
+    assert (shot.main_signals, shot.units, shot.simulated) == (
+        roles,
+        {"rotation": "km/s"},
+        simulated,
+    )
     assert (shot.flat_top_start, shot.disruption_time) == (0.1, 0.4)
     for name, signal in signals.items():
         np.testing.assert_array_equal(shot.signals[name].values, signal.values)

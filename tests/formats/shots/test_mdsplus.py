@@ -24,7 +24,7 @@ def server(monkeypatch):
 def test_a_shot_is_fetched_by_its_profile():
     reading = fetch_shot(ADDRESS, 1057000, ShotOptions({"rotation": "edge::top.v_phi"}))
     shot = reading.shot
-    assert shot.roles == {"sxr": "\\sxr_cc_048", "rotation": "edge::top.v_phi", "ip": "\\ip"}
+    assert shot.main_signals == {"sxr": "\\sxr_cc_048", "rotation": "edge::top.v_phi", "ip": "\\ip"}
     assert (shot.name, shot.units) == ("1057000", {"ip": "kA"})
     assert (shot.signal("sxr").rate, shot.signal("sxr").uneven_times) == (5e5, None)
     assert len(shot.signal("ip").values) == 500

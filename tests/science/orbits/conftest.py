@@ -5,10 +5,10 @@ import math
 import numpy as np
 import pytest
 
-from fluxmark.science.orbits.features import FEATURE_NAMES
-from fluxmark.science.orbits.frame import find_frame
+from fluxmark.science.orbits.classifier.models import default_model
+from fluxmark.science.orbits.features.catalogue import FEATURE_NAMES
+from fluxmark.science.orbits.geometry.frame import find_frame
 from fluxmark.science.orbits.measurement import measure_orbit
-from fluxmark.science.orbits.models import default_model
 from fluxmark.science.orbits.plot import CLASSES, LETTERS
 
 GOLDEN = (math.sqrt(5) - 1) / 2

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from fluxmark.errors import BadInput
-from fluxmark.science.orbits import evaluation
-from fluxmark.science.orbits.evaluation import evaluate
-from fluxmark.science.orbits.features import FEATURE_NAMES, PAPER_FEATURES
+from fluxmark.science.orbits.classifier import evaluation
+from fluxmark.science.orbits.classifier.evaluation import evaluate
+from fluxmark.science.orbits.features.catalogue import FEATURE_NAMES, PAPER_FEATURES
 
 
 def orbits(n_parents):

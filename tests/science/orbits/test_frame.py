@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fluxmark.science.orbits.frame import Frame, find_frame
+from fluxmark.science.orbits.geometry.frame import Frame, find_frame
+from fluxmark.science.orbits.geometry.views import orbit_view, window_curves
 from fluxmark.science.orbits.measurement import measure_orbit
 from fluxmark.science.orbits.plot import Orbit, Plot
-from fluxmark.science.orbits.views import orbit_view, window_curves
 
 RADII = (0.1, 0.3, 0.5, 0.7, 1.0)
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fluxmark.science.orbits.label_weights import (
+from fluxmark.science.orbits.classifier.label_weights import (
     CONFIRMED_WEIGHT,
     LEAST_WEIGHT,
     MOST_OBVIOUS_ROWS,

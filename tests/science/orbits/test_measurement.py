@@ -5,8 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fluxmark.science.orbits.features import DYNAMICS_FEATURES, FEATURE_NAMES, PAPER_FEATURES
-from fluxmark.science.orbits.frame import Frame
+from fluxmark.science.orbits.features.catalogue import (
+    DYNAMICS_FEATURES,
+    FEATURE_NAMES,
+    PAPER_FEATURES,
+)
+from fluxmark.science.orbits.geometry.frame import Frame
 from fluxmark.science.orbits.measurement import measure_orbit
 from fluxmark.science.orbits.plot import CLASSES, Orbit
 

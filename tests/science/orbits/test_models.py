@@ -1,11 +1,15 @@
 import numpy as np
 import pytest
 
+from fluxmark.science.orbits.classifier.models import default_model, published_model, training_set
 from fluxmark.science.orbits.derived import derived_lengths
-from fluxmark.science.orbits.features import FEATURE_NAMES, FEATURE_VERSION, PAPER_FEATURES
-from fluxmark.science.orbits.frame import find_frame
+from fluxmark.science.orbits.features.catalogue import (
+    FEATURE_NAMES,
+    FEATURE_VERSION,
+    PAPER_FEATURES,
+)
+from fluxmark.science.orbits.geometry.frame import find_frame
 from fluxmark.science.orbits.measurement import measure_orbit
-from fluxmark.science.orbits.models import default_model, published_model, training_set
 from fluxmark.science.orbits.plot import CLASSES, LETTERS, Orbit, Plot
 from fluxmark.science.orbits.simulation.paper_set import paper_sized_set
 

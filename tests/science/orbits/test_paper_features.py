@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.orbit_features import plain_windows
-from fluxmark.science.orbits.frame import Frame
-from fluxmark.science.orbits.paper_features import alignment, figure_curves, paper_features
+from fluxmark.science.orbits.features.paper import alignment, figure_curves, paper_features
+from fluxmark.science.orbits.geometry.frame import Frame
 from fluxmark.science.orbits.plot import CLASSES
 
 WINDOW_STATISTICS = slice(0, 7)

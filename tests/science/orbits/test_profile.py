@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fluxmark.science.orbits.measurement import Measurement
-from fluxmark.science.orbits.profile import continuous_turns
+from fluxmark.science.orbits.physics.profile import continuous_turns
 
 
 def seen(radius, turns):

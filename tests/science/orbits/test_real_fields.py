@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from fluxmark.formats.orbits import read_plot
-from fluxmark.science.orbits.frame import find_frame
+from fluxmark.science.orbits.geometry.frame import find_frame
 from fluxmark.science.orbits.plot import Orbit, Plot
 
 FIELDS = Path(__file__).parent / "fields"

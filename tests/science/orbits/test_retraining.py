@@ -6,10 +6,10 @@ import pytest
 from benchmarks.review_loop import queue, random_mistakes, systematic_mistakes
 from fluxmark.errors import BadInput
 from fluxmark.science.learning.model import Model
-from fluxmark.science.orbits.features import FEATURE_NAMES, PAPER_FEATURES
-from fluxmark.science.orbits.models import default_model
-from fluxmark.science.orbits.retraining import FINAL, TrainingSettings, retrain
-from fluxmark.science.orbits.simulated_table import simulated_table
+from fluxmark.science.orbits.classifier.models import default_model
+from fluxmark.science.orbits.classifier.retraining import FINAL, TrainingSettings, retrain
+from fluxmark.science.orbits.classifier.simulated_table import simulated_table
+from fluxmark.science.orbits.features.catalogue import FEATURE_NAMES, PAPER_FEATURES
 
 DEFAULT = TrainingSettings()
 EVERY_WAY = [

@@ -1,9 +1,9 @@
 import numpy as np
 
 from fluxmark.science.learning.model import Model
-from fluxmark.science.orbits.features import FEATURE_NAMES
+from fluxmark.science.orbits.classifier.training import train_default
+from fluxmark.science.orbits.features.catalogue import FEATURE_NAMES
 from fluxmark.science.orbits.simulation.variety import LINES
-from fluxmark.science.orbits.training import train_default
 
 
 def backwards_map(function, items):

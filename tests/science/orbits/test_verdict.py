@@ -1,6 +1,6 @@
 import numpy as np
 
-from fluxmark.science.orbits.verdict import verdict
+from fluxmark.science.orbits.classifier.verdict import verdict
 
 
 def test_a_clear_answer_has_no_note():

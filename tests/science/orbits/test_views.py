@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from fluxmark.science.orbits.frame import Frame
+from fluxmark.science.orbits.geometry.frame import Frame
+from fluxmark.science.orbits.geometry.views import orbit_view, thumbnail
 from fluxmark.science.orbits.plot import CLASSES
-from fluxmark.science.orbits.views import orbit_view, thumbnail
 
 FRAME = Frame((0.0, 0.0))
 WIDTH = 2e-3

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from benchmarks.orbit_features import plain_windows
-from fluxmark.science.orbits.frame import Frame
+from fluxmark.science.orbits.features.windows import local_features
+from fluxmark.science.orbits.geometry.frame import Frame
 from fluxmark.science.orbits.plot import CLASSES
-from fluxmark.science.orbits.windows import local_features
 
 
 @pytest.mark.parametrize("label", CLASSES)

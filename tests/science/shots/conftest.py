@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from fluxmark.science.shots.events import default_model, find_events
-from fluxmark.science.shots.evidence import gather_evidence
-from fluxmark.science.shots.samples import sample_shot
-from fluxmark.science.shots.shot import Shot, Signal
+from fluxmark.science.shots.events.evidence import gather_evidence
+from fluxmark.science.shots.events.finding import default_model, find_events
+from fluxmark.science.shots.kmeans.samples import sample_shot
+from fluxmark.science.shots.shot import Shot, Signal, single_channels
 from fluxmark.science.shots.simulation.campaign import simulate_shot
 
 RATE = 200e3
@@ -49,7 +49,7 @@ class Make:
             role: values if isinstance(values, Signal) else Signal(values, 0.0, RATE)
             for role, values in signals.items()
         }
-        return Shot("made", signals, {role: role for role in signals})
+        return Shot("made", signals, single_channels({role: role for role in signals}))
 
     def timeline(self, **signals):
         return find_events(gather_evidence(self.shot(**signals)), default_model())

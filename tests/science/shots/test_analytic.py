@@ -5,15 +5,15 @@ import numpy as np
 import pytest
 
 from fluxmark.errors import BadInput
-from fluxmark.science.shots.analytic import (
+from fluxmark.science.shots.kmeans.analytic import (
     AnalyticModel,
     agreement,
     analytic_model,
     analytic_timeline,
 )
-from fluxmark.science.shots.cluster_fitting import fit_clusters
-from fluxmark.science.shots.clusters import PUBLISHED, accuracy
-from fluxmark.science.shots.samples import Samples
+from fluxmark.science.shots.kmeans.clusters import PUBLISHED, accuracy
+from fluxmark.science.shots.kmeans.fitting import fit_clusters
+from fluxmark.science.shots.kmeans.samples import Samples
 from fluxmark.science.shots.timeline import milliseconds
 
 PAPER = analytic_model(PUBLISHED)

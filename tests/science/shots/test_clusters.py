@@ -5,10 +5,15 @@ import numpy as np
 import pytest
 
 from fluxmark.errors import BadInput
-from fluxmark.science.shots.boundaries import boundary_faces
-from fluxmark.science.shots.cluster_fitting import fit_clusters, sse_curve
-from fluxmark.science.shots.clusters import PUBLISHED, ClusterFit, cluster_timeline, confusion
-from fluxmark.science.shots.samples import PAPER_VARIABLES, sample_shot
+from fluxmark.science.shots.kmeans.boundaries import boundary_faces
+from fluxmark.science.shots.kmeans.clusters import (
+    PUBLISHED,
+    ClusterFit,
+    cluster_timeline,
+    confusion,
+)
+from fluxmark.science.shots.kmeans.fitting import fit_clusters, sse_curve
+from fluxmark.science.shots.kmeans.samples import PAPER_VARIABLES, sample_shot
 from fluxmark.science.shots.shot import EVENTS, Signal
 
 

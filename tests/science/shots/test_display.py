@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fluxmark.science.shots.display import envelope, spectrogram
 from fluxmark.science.shots.shot import Signal
+from fluxmark.science.shots.signals.display import envelope, spectrogram
 
 
 @given(st.integers(0, 49_999), st.integers(1, 3000), st.sampled_from([np.float32, np.float64]))

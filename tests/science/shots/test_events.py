@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fluxmark.errors import BadInput
-from fluxmark.science.shots.cluster_fitting import fit_clusters
-from fluxmark.science.shots.clusters import cluster_timeline
-from fluxmark.science.shots.events import default_model, find_events, summarise
-from fluxmark.science.shots.evidence import Evidence, gather_evidence
-from fluxmark.science.shots.samples import sample_shot
-from fluxmark.science.shots.scoring import wrong_milliseconds
-from fluxmark.science.shots.shot import EVENTS, Shot, Signal
+from fluxmark.science.shots.events.evidence import Evidence, gather_evidence
+from fluxmark.science.shots.events.finding import default_model, find_events, summarise
+from fluxmark.science.shots.events.scoring import wrong_milliseconds
+from fluxmark.science.shots.kmeans.clusters import cluster_timeline
+from fluxmark.science.shots.kmeans.fitting import fit_clusters
+from fluxmark.science.shots.kmeans.samples import sample_shot
+from fluxmark.science.shots.shot import EVENTS, Shot, Signal, single_channels
 from fluxmark.science.shots.timeline import Interval
 
 
@@ -161,7 +161,7 @@ def odd_signals(draw):
     )
 )
 def test_any_signals_give_a_sound_timeline(signals):
-    shot = Shot("odd", signals, {role: role for role in signals})
+    shot = Shot("odd", signals, single_channels({role: role for role in signals}))
     evidence = gather_evidence(shot)
     timeline = find_events(evidence, default_model())
     assert all(found.start < found.end and 0 < found.confidence < 1 for found in timeline.intervals)

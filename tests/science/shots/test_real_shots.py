@@ -5,8 +5,8 @@ import pytest
 
 from fluxmark.formats.shots.options import ShotOptions
 from fluxmark.formats.shots.readers import read_shot
-from fluxmark.science.shots.events import default_model, find_events
-from fluxmark.science.shots.evidence import gather_evidence
+from fluxmark.science.shots.events.evidence import gather_evidence
+from fluxmark.science.shots.events.finding import default_model, find_events
 from fluxmark.science.shots.timeline import event_mask, event_masks, milliseconds
 
 

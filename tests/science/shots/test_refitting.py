@@ -5,12 +5,12 @@ import pytest
 
 from fluxmark.errors import BadInput
 from fluxmark.science.learning.model import Model
-from fluxmark.science.shots.events import default_model, find_events
-from fluxmark.science.shots.refitting import refit
-from fluxmark.science.shots.scoring import wrong_milliseconds
-from fluxmark.science.shots.states import ANCHORS_FILE, MODEL_FILE
+from fluxmark.science.shots.events.finding import default_model, find_events
+from fluxmark.science.shots.events.refitting import refit
+from fluxmark.science.shots.events.scoring import wrong_milliseconds
+from fluxmark.science.shots.events.states import ANCHORS_FILE, MODEL_FILE
+from fluxmark.science.shots.events.training import train_default
 from fluxmark.science.shots.timeline import Interval
-from fluxmark.science.shots.training import train_default
 
 
 def error(model, reviewed):

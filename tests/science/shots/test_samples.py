@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from fluxmark.errors import TooLarge
-from fluxmark.science.shots.discharge import find_discharge
-from fluxmark.science.shots.samples import Samples, mirnov_amplitude, sample_shot
+from fluxmark.science.shots.kmeans.samples import Samples, mirnov_amplitude, sample_shot
 from fluxmark.science.shots.shot import Signal
+from fluxmark.science.shots.signals.discharge import find_discharge
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from fluxmark.formats.shots.options import ShotOptions, ShotReading
 from fluxmark.formats.shots.profiles import default_profile
 from fluxmark.formats.shots.timebase import half_difference
 from fluxmark.formats.tables.table import Heading, name_key
-from fluxmark.science.shots.shot import ROLES, Shot, Signal
+from fluxmark.science.shots.shot import ROLES, Shot, Signal, single_channels
 
 DERIVED_LOCKED_MODE = "n=1 from saddle loops"
 
@@ -92,7 +92,7 @@ def assemble(name: str, source: Source, options: ShotOptions) -> ShotReading:
     shot = Shot(
         name,
         loader.signals,
-        roles,
+        single_channels(roles),
         source.flat_top_start,
         source.disruption_time,
         source.simulated,

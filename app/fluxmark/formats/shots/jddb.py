@@ -82,7 +82,7 @@ def write_shot(shot: Shot, path: Path) -> None:
     meta: dict[str, Any] = {"IsDisrupt": shot.disruption_time is not None}
     meta |= {"DownTime": shot.disruption_time, "StartTime": shot.flat_top_start}
     meta |= {SIMULATED: shot.simulated or None}
-    stated = {ROLE + role: _tag(name) for role, name in shot.roles.items()}
+    stated = {ROLE + role: _tag(name) for role, name in shot.main_signals.items()}
     stated |= {UNIT + role: unit for role, unit in shot.units.items()}
     _write(path, shot.signals, meta, stated)
 

@@ -8,14 +8,14 @@ from typing import Literal
 import numpy as np
 
 from fluxmark.science.arrays import Floats
-from fluxmark.science.orbits.band import band_features, count_clusters, find_band
-from fluxmark.science.orbits.dynamics import Dynamics, find_dynamics
-from fluxmark.science.orbits.features import FEATURE_NAMES, PAPER_FEATURES
-from fluxmark.science.orbits.frame import FEWEST_POINTS, Frame
+from fluxmark.science.orbits.features.band import band_features, count_clusters, find_band
+from fluxmark.science.orbits.features.catalogue import FEATURE_NAMES, PAPER_FEATURES
+from fluxmark.science.orbits.features.dynamics import Dynamics, find_dynamics
+from fluxmark.science.orbits.features.neighbours import find_neighbours, neighbour_features
+from fluxmark.science.orbits.features.order import find_order
+from fluxmark.science.orbits.features.paper import paper_features
+from fluxmark.science.orbits.geometry.frame import FEWEST_POINTS, Frame
 from fluxmark.science.orbits.kernels import SMALLEST, kernel, kernel_array
-from fluxmark.science.orbits.neighbours import find_neighbours, neighbour_features
-from fluxmark.science.orbits.order import find_order
-from fluxmark.science.orbits.paper_features import paper_features
 from fluxmark.science.orbits.plot import Orbit
 
 FeatureSet = Literal["all", "paper"]

@@ -1,6 +1,6 @@
 """A shot as every reader hands it over."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,12 +8,12 @@ import numpy as np
 from fluxmark.science.arrays import Floats
 
 EVENTS = ("RTM", "ST", "LM")
-ROLES = ("sxr", "mirnov", "rotation", "ip", "rmp", "density", "locked_mode")
+ROLES = ("sxr", "mirnov", "rotation", "ip", "rmp", "density", "locked_mode", "dalpha")
 
 
 @dataclass(frozen=True)
 class Signal:
-    """One channel. NaN marks a missing sample, and times are seconds."""
+    """One sensor's samples. NaN marks a missing sample, and times are seconds."""
 
     values: Floats  # 1-D and not empty
     start: float
@@ -35,17 +35,49 @@ class Signal:
 
 
 @dataclass(frozen=True)
+class Channel:
+    """A signal in a role, and where its sensor sits. None is unknown."""
+
+    signal: str  # its name in the file
+    phi: float | None = None  # toroidal angle, in degrees
+    theta: float | None = None  # poloidal angle from the outboard midplane, in degrees
+    r: float | None = None  # metres
+    z: float | None = None
+
+
+Roles = Mapping[str, Sequence[Channel]]
+
+
+def single_channels(names: Mapping[str, str]) -> Roles:
+    """From one signal's name for each role."""
+    return {role: (Channel(name),) for role, name in names.items()}
+
+
+@dataclass(frozen=True)
 class Shot:
     name: str
     signals: Mapping[str, Signal]  # by their names in the file
-    roles: Mapping[str, str]  # role -> name of its signal
+    roles: Roles  # each with one channel or more, the main one first
     flat_top_start: float | None = None
     disruption_time: float | None = None
     simulated: bool = False  # made by Fluxmark's own simulator
     units: Mapping[str, str] = field(default_factory=dict)  # by role, where known
 
     def signal(self, role: str) -> Signal | None:
-        return self.signals[self.roles[role]] if role in self.roles else None
+        """Of the role's main channel."""
+        return self.signals[self.roles[role][0].signal] if role in self.roles else None
+
+    def channels(self, role: str) -> list[tuple[Channel, Signal]]:
+        return [(channel, self.signals[channel.signal]) for channel in self.roles.get(role, ())]
+
+    @property
+    def main_signals(self) -> dict[str, str]:
+        """The name of each role's main channel."""
+        return {role: channels[0].signal for role, channels in self.roles.items()}
+
+    @property
+    def role_of_signal(self) -> dict[str, str]:
+        return {each.signal: role for role, channels in self.roles.items() for each in channels}
 
     @property
     def span(self) -> tuple[float, float]:

@@ -6,13 +6,13 @@ from typing import Any
 
 from sqlalchemy import select
 
-from fluxmark.science.orbits.features import FEATURE_NAMES
+from fluxmark.science.orbits.features.catalogue import FEATURE_NAMES
 from fluxmark.services.datasets import in_use
-from fluxmark.services.export_tables import HISTORY, Columns, Export, Selection, as_columns
-from fluxmark.services.orbits.classifying import feature_columns
+from fluxmark.services.exports.tables import HISTORY, Columns, Export, Selection, as_columns
+from fluxmark.services.orbits.classifications import feature_columns
 from fluxmark.services.orbits.findings import Finding
 from fluxmark.services.orbits.plots import derived_orbit, derived_query
-from fluxmark.services.orbits.predicting import PROBABILITY_COLUMNS
+from fluxmark.services.orbits.predictions import PROBABILITY_COLUMNS
 from fluxmark.storage import label_log
 from fluxmark.storage.database import Query, Record
 from fluxmark.storage.schema import datasets, derived_orbits, labels, models, orbits, plots

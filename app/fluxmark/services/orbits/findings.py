@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from fluxmark.science.arrays import Floats
+from fluxmark.science.orbits.classifier.verdict import verdict
 from fluxmark.science.orbits.plot import CLASSES, UNKNOWN
-from fluxmark.science.orbits.verdict import verdict
 
 _RESONANT = ("island", "separatrix")
 

@@ -10,11 +10,11 @@ from sqlalchemy import Connection
 from fluxmark.errors import BadInput
 from fluxmark.formats.failures import naming
 from fluxmark.formats.labels import OrbitLabel, read_orbit_labels
-from fluxmark.services.decisions import decide
-from fluxmark.services.label_files import Directory, LabelImport, stamp
-from fluxmark.services.orbits.labelling import copy_labels
+from fluxmark.services.group.people import Person
+from fluxmark.services.labels.decisions import decide
+from fluxmark.services.labels.label_files import Directory, LabelImport, stamp
 from fluxmark.services.orbits.plots import derived_query
-from fluxmark.services.people import Person
+from fluxmark.services.orbits.reviews import copy_labels
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage.database import Record, fetch
 from fluxmark.storage.label_log import Entry

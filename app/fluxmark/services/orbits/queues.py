@@ -9,8 +9,8 @@ from sqlalchemy import ColumnElement, Connection, select
 from fluxmark.errors import BadInput
 from fluxmark.science.orbits.plot import UNKNOWN
 from fluxmark.services.datasets import in_use
+from fluxmark.services.group.people import Person
 from fluxmark.services.paging import Page, Window
-from fluxmark.services.people import Person
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
 from fluxmark.storage.database import Query, Record, count, shaped

@@ -14,16 +14,16 @@ from sqlalchemy import select
 
 from fluxmark.formats.shots.jddb import write_label_signals
 from fluxmark.science.arrays import Floats
-from fluxmark.science.shots.events import Summary
+from fluxmark.science.shots.events.finding import Summary
 from fluxmark.science.shots.shot import EVENTS
 from fluxmark.science.shots.timeline import Timeline, event_mask, millisecond_edges, milliseconds
 from fluxmark.services.datasets import in_use
-from fluxmark.services.export_tables import HISTORY, Columns, Export, Selection, as_columns
+from fluxmark.services.exports.tables import HISTORY, Columns, Export, Selection, as_columns
 from fluxmark.services.shots import lanes
-from fluxmark.services.shots.classifying import timeline_rows
+from fluxmark.services.shots.classifications import timeline_rows
 from fluxmark.services.shots.event_types import list_event_types
-from fluxmark.services.shots.labelling import ReviewerLane, span_of
 from fluxmark.services.shots.recordings import evidence_of
+from fluxmark.services.shots.reviews import ReviewerLane, span_of
 from fluxmark.storage import label_log
 from fluxmark.storage.database import Record, shaped
 from fluxmark.storage.label_log import Head

@@ -11,11 +11,12 @@ from sqlalchemy import Connection, select
 from fluxmark.errors import BadInput
 from fluxmark.formats.failures import naming
 from fluxmark.formats.labels import ShotLabel, read_shot_labels
-from fluxmark.services.decisions import decide
-from fluxmark.services.label_files import Directory, LabelImport, stamp
-from fluxmark.services.people import Person
+from fluxmark.services.group.people import Person
+from fluxmark.services.labels.decisions import decide
+from fluxmark.services.labels.label_files import Directory, LabelImport, stamp
 from fluxmark.services.shots.event_types import insert_event_type, known_events
-from fluxmark.services.shots.labelling import (
+from fluxmark.services.shots.lanes import PARTIAL, UNREVIEWED
+from fluxmark.services.shots.reviews import (
     ReviewerLane,
     Span,
     checked,
@@ -24,7 +25,6 @@ from fluxmark.services.shots.labelling import (
     lane_entries,
     next_state,
 )
-from fluxmark.services.shots.lanes import PARTIAL, UNREVIEWED
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
 from fluxmark.storage.database import Record

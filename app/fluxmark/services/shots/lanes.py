@@ -6,8 +6,8 @@ from dataclasses import asdict
 
 from sqlalchemy import Connection, select
 
-from fluxmark.science.shots.events import summarise
-from fluxmark.science.shots.evidence import Evidence
+from fluxmark.science.shots.events.evidence import Evidence
+from fluxmark.science.shots.events.finding import summarise
 from fluxmark.science.shots.timeline import Interval, Timeline, in_order
 from fluxmark.storage.database import fetch, update
 from fluxmark.storage.schema import shot_intervals, shots

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from fluxmark.science.shots.evidence import FEATURE_VERSION, Evidence, gather_evidence
-from fluxmark.science.shots.samples import Samples, sample_shot
-from fluxmark.science.shots.shot import Shot, Signal
+from fluxmark.science.shots.events.evidence import FEATURE_VERSION, Evidence, gather_evidence
+from fluxmark.science.shots.kmeans.samples import Samples, sample_shot
+from fluxmark.science.shots.shot import Shot, Signal, single_channels
 from fluxmark.storage.database import Record
 from fluxmark.storage.files import FileStore
 
@@ -47,7 +47,7 @@ def recording_columns(files: FileStore, shot: Shot) -> dict[str, Any]:
     }
     return {
         "signals": signals,
-        "roles": dict(shot.roles),
+        "roles": dict(shot.main_signals),
         "units": dict(shot.units),
         "flat_top_start": shot.flat_top_start,
         "disruption_time": shot.disruption_time,
@@ -64,5 +64,5 @@ def shot_from(files: FileStore, name: str, simulated: bool, recording: Mapping[A
         )
         for signal, entry in recording["signals"].items()
     }
-    facts = {key: recording[key] for key in ("roles", "units", "flat_top_start", "disruption_time")}
-    return Shot(name, signals, simulated=simulated, **facts)
+    facts = {key: recording[key] for key in ("units", "flat_top_start", "disruption_time")}
+    return Shot(name, signals, single_channels(recording["roles"]), simulated=simulated, **facts)

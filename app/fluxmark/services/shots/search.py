@@ -7,12 +7,12 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, Connection, exists, func, select, true
 
 from fluxmark.errors import BadInput
-from fluxmark.science.shots.events import Summary
+from fluxmark.science.shots.events.finding import Summary
 from fluxmark.science.shots.timeline import Interval
-from fluxmark.services import agreement
 from fluxmark.services.datasets import in_use
+from fluxmark.services.group.people import Person
+from fluxmark.services.labels import agreement
 from fluxmark.services.paging import Page, Window
-from fluxmark.services.people import Person
 from fluxmark.services.shots import lanes
 from fluxmark.services.shots.event_types import known_events, spelled_as_known
 from fluxmark.services.workspace import Workspace

@@ -13,9 +13,9 @@ from pydantic_core import to_json
 
 from fluxmark.figures.axes import Figure
 from fluxmark.jobs.task import Task
+from fluxmark.services.group.people import Person, Role
 from fluxmark.services.jobs import Job, get_job, start_job
 from fluxmark.services.paging import Window
-from fluxmark.services.people import Person, Role
 from fluxmark.services.workspace import Workspace
 
 LARGEST_ID = 2**31 - 1

@@ -5,9 +5,9 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 
-from fluxmark.services import exporting
-from fluxmark.services.export_tables import Selection
-from fluxmark.services.exporting import Snapshot
+from fluxmark.services.exports import downloads
+from fluxmark.services.exports.downloads import Snapshot
+from fluxmark.services.exports.tables import Selection
 from fluxmark.services.paging import Page
 from fluxmark.storage.label_log import Domain
 from fluxmark.web.api.common import (
@@ -41,7 +41,7 @@ class NewSnapshot(Body):
 @router.get("/{domain}/exports")
 def list_exports(domain: Domain, window: Paging) -> Page[ExportKind]:
     """The tables that can be exported."""
-    kinds = exporting.EXPORTS[domain].items()
+    kinds = downloads.EXPORTS[domain].items()
     return window.of_list(
         [ExportKind(name, kind.description, kind.formats) for name, kind in kinds]
     )
@@ -56,24 +56,24 @@ def export_table(
     dataset_id: Number | None = None,
 ) -> Response:
     """Of one dataset, or of all that are not archived."""
-    file = exporting.export(Selection(workspace, dataset_id), domain, table, format)
+    file = downloads.export(Selection(workspace, dataset_id), domain, table, format)
     return download(file.content, file.name)
 
 
 @router.get("/snapshots")
 def list_snapshots(workspace: Space, window: Paging) -> Page[Snapshot]:
     """Oldest first."""
-    return exporting.list_snapshots(workspace, window)
+    return downloads.list_snapshots(workspace, window)
 
 
 @router.post("/snapshots", status_code=201)
 def freeze_labels(workspace: Space, person: Reviewer, body: NewSnapshot) -> Snapshot:
     """Freezes the labels of both domains under a name."""
-    return exporting.freeze(workspace, person, body.name)
+    return downloads.freeze(workspace, person, body.name)
 
 
 @router.get("/snapshots/{snapshot_id}/{file}", **GIVES_A_FILE)
 def snapshot_file(workspace: Space, snapshot_id: Id, file: str) -> Response:
     """The same bytes for ever."""
-    frozen = exporting.snapshot_file(workspace, snapshot_id, file)
+    frozen = downloads.snapshot_file(workspace, snapshot_id, file)
     return download(frozen.content, frozen.name)

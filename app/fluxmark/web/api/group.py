@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 from fastapi import APIRouter
 
-from fluxmark.services import agreement, reviewers
-from fluxmark.services.agreement import AgreementReport
-from fluxmark.services.decisions import Decision
+from fluxmark.services.group import reviewers
+from fluxmark.services.group.people import Person, Role
+from fluxmark.services.group.reviewers import Invitation
+from fluxmark.services.labels import agreement
+from fluxmark.services.labels.agreement import AgreementReport
+from fluxmark.services.labels.decisions import Decision
+from fluxmark.services.labels.undo import undo
 from fluxmark.services.paging import Page
-from fluxmark.services.people import Person, Role
-from fluxmark.services.reviewers import Invitation
-from fluxmark.services.undo import undo
 from fluxmark.storage.label_log import Domain
 from fluxmark.web.api.common import (
     Action,

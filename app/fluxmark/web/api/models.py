@@ -3,12 +3,13 @@
 from fastapi import APIRouter, Response
 
 from fluxmark.figures.rounds import rounds_figure
-from fluxmark.services import exporting, model_history
+from fluxmark.services.exports import downloads
 from fluxmark.services.jobs import Job
-from fluxmark.services.model_history import Run
-from fluxmark.services.orbits import training as orbit_training
+from fluxmark.services.models import model_history
+from fluxmark.services.models.model_history import Run
+from fluxmark.services.orbits import runs as orbit_training
 from fluxmark.services.paging import EVERYTHING, Page
-from fluxmark.services.shots import training as shot_training
+from fluxmark.services.shots import runs as shot_training
 from fluxmark.storage.label_log import Domain
 from fluxmark.web.api.common import (
     GIVES_A_FIGURE,
@@ -71,7 +72,7 @@ def export_model(workspace: Space, domain: Domain, name: Name) -> Response:
 @router.get("/labels", **GIVES_A_FILE)
 def export_labels_seen(workspace: Space, domain: Domain, name: Name) -> Response:
     """The labels as they stood when this run was trained, as CSV."""
-    file = exporting.labels_seen_by(workspace, domain, name)
+    file = downloads.labels_seen_by(workspace, domain, name)
     return download(file.content, file.name)
 
 

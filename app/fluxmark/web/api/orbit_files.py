@@ -12,14 +12,14 @@ from fluxmark.formats.orbits import PlotOptions, plot_from_arrays
 from fluxmark.formats.orbits.options import AngleUnit, Coordinates
 from fluxmark.jobs.task import Task
 from fluxmark.science.orbits.plot import UNKNOWN, Plot
-from fluxmark.services import model_history
+from fluxmark.services.imports.sources import ImportReport
 from fluxmark.services.jobs import Job
-from fluxmark.services.label_files import LabelImport
-from fluxmark.services.orbits import importing, label_import, reading
-from fluxmark.services.orbits.classifying import classify_plot
+from fluxmark.services.labels.label_files import LabelImport
+from fluxmark.services.models import model_history
+from fluxmark.services.orbits import imports, label_import, previews
+from fluxmark.services.orbits.classifications import classify_plot
 from fluxmark.services.orbits.findings import Finding
-from fluxmark.services.orbits.reading import PlotPreview, gathered, opened_plots
-from fluxmark.services.sources import ImportReport
+from fluxmark.services.orbits.previews import PlotPreview, gathered, opened_plots
 from fluxmark.web.api.common import (
     STARTS_A_JOB,
     Background,
@@ -51,7 +51,7 @@ def _options(
     single_orbit: bool = False,
     reader: Annotated[Name | None, Query(description="The format, if it is mistaken")] = None,
 ) -> PlotOptions:
-    return reading.plot_options(
+    return previews.plot_options(
         axis,
         plane,
         field_periods,
@@ -115,7 +115,7 @@ def classify_orbit_arrays(
 def preview_plots(sent: Sent, options: Options) -> Response:
     """What an import with these options would understand."""
     with sent.paths() as paths:
-        preview, plot = reading.preview_plots(gathered(paths, options), options)
+        preview, plot = previews.preview_plots(gathered(paths, options), options)
     figure = plot and section_figure(plot, [UNKNOWN] * len(plot.orbits))
     return figure_response(vars(preview) | {"figure": figure})
 
@@ -134,9 +134,7 @@ def import_plots(
 
     def work(task: Task) -> ImportReport:
         with received as paths:
-            return importing.import_plots(
-                workspace, task, gathered(paths, options), options, dataset
-            )
+            return imports.import_plots(workspace, task, gathered(paths, options), options, dataset)
 
     return jobs.start("orbits.import", "Importing plots", work)
 

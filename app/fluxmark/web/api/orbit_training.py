@@ -8,11 +8,11 @@ from pydantic import Field
 from fluxmark.errors import NotFound
 from fluxmark.figures.evaluation import histogram_figure, top_k_figure
 from fluxmark.science.learning.growth import Criterion
+from fluxmark.science.orbits.classifier.retraining import TrainingSettings
 from fluxmark.science.orbits.measurement import FeatureSet
-from fluxmark.science.orbits.retraining import TrainingSettings
 from fluxmark.services.jobs import Job, get_job
-from fluxmark.services.orbits import evaluating, training
-from fluxmark.services.orbits.training import OrbitComparison
+from fluxmark.services.orbits import evaluations, runs
+from fluxmark.services.orbits.runs import OrbitComparison
 from fluxmark.web.api.common import (
     GIVES_A_FIGURE,
     STARTS_A_JOB,
@@ -55,14 +55,14 @@ def retrain_orbits(
     return jobs.start(
         "orbits.retrain",
         "Retraining",
-        lambda task: training.retrain(workspace, task, person.name, settings),
+        lambda task: runs.retrain(workspace, task, person.name, settings),
     )
 
 
 @router.get("/models/comparison")
 def compare_orbit_models(workspace: Space, before: Name, after: Name) -> OrbitComparison:
     """Which derived orbits two models give different classes."""
-    return training.compare(workspace, before, after)
+    return runs.compare(workspace, before, after)
 
 
 @router.post("/evaluation", **STARTS_A_JOB)
@@ -72,7 +72,9 @@ def evaluate_orbits(
     """The job's result has the paper's Tables 2 to 4 and Figures 11 and 12, for these labels."""
     choice = (body or Evaluating()).model_dump()
     return jobs.start(
-        EVALUATION, "Evaluating", lambda task: evaluating.evaluate_labels(workspace, task, **choice)
+        EVALUATION,
+        "Evaluating",
+        lambda task: evaluations.evaluate_labels(workspace, task, **choice),
     )
 
 

@@ -6,14 +6,14 @@ from fastapi import APIRouter, Depends, Response
 from pydantic import Field
 
 from fluxmark.figures.orbit_panels import curves_figure, review_figure
-from fluxmark.services.decisions import Decision
-from fluxmark.services.orbits import explaining, inspecting, labelling, queues
-from fluxmark.services.orbits.explaining import Explanation
-from fluxmark.services.orbits.inspecting import OrbitDetail, Thumbnail
-from fluxmark.services.orbits.labelling import OrbitLabel, Scope
+from fluxmark.services.labels.decisions import Decision
+from fluxmark.services.orbits import details, explanations, queues, reviews
+from fluxmark.services.orbits.details import OrbitDetail, Thumbnail
+from fluxmark.services.orbits.explanations import Explanation
 from fluxmark.services.orbits.queues import QueueFilter, QueueItem, QueueName
+from fluxmark.services.orbits.reviews import OrbitLabel, Scope
 from fluxmark.services.paging import Page
-from fluxmark.storage.label_log import Event
+from fluxmark.storage.label_log import LogRow
 from fluxmark.web.api.common import (
     GIVES_A_FIGURE,
     MOST_ITEMS,
@@ -84,37 +84,37 @@ def orbit_queue_sizes(workspace: Space, person: Anyone, among: Among) -> dict[st
 def label_many_orbits(workspace: Space, person: Reviewer, body: ManyLabels) -> Decision:
     """One decision: every label is saved, or none."""
     labels = [label.of_orbit(label.orbit_id) for label in body.labels]
-    return labelling.label_orbits(workspace, person, labels, body.action)
+    return reviews.label_orbits(workspace, person, labels, body.action)
 
 
 @router.get("/{orbit_id:int}")
 def get_orbit(workspace: Space, orbit_id: Id) -> OrbitDetail:
     """The label, prediction and physics of each derived length."""
-    return inspecting.get_orbit(workspace, orbit_id)
+    return details.get_orbit(workspace, orbit_id)
 
 
 @router.post("/{orbit_id:int}/labels", status_code=201)
 def label_orbit(workspace: Space, person: Reviewer, orbit_id: Id, body: OneLabel) -> Decision:
     """409, with the newer event as `details.current`, if `base` is not the newest."""
-    return labelling.label_orbits(workspace, person, [body.of_orbit(orbit_id)], body.action)
+    return reviews.label_orbits(workspace, person, [body.of_orbit(orbit_id)], body.action)
 
 
 @router.get("/{orbit_id:int}/labels")
-def orbit_history(workspace: Space, orbit_id: Id, window: Paging) -> Page[Event]:
+def orbit_history(workspace: Space, orbit_id: Id, window: Paging) -> Page[LogRow]:
     """Every event at every length, newest first."""
-    return labelling.orbit_history(workspace, orbit_id, window)
+    return reviews.orbit_history(workspace, orbit_id, window)
 
 
 @router.get("/{orbit_id:int}/explanation")
 def explain_orbit(workspace: Space, orbit_id: Id, points: Number | None = None) -> Explanation:
     """The votes, the path through one tree, and the closest training orbits in its leaf."""
-    return explaining.explain(workspace, orbit_id, points)
+    return explanations.explain(workspace, orbit_id, points)
 
 
 @router.get("/{orbit_id:int}/points")
 def orbit_points(workspace: Space, orbit_id: Id, points: Number | None = None) -> list[list[float]]:
     """The punctures, in the order of the file."""
-    return inspecting.orbit_in_plot(workspace, orbit_id, points).points.tolist()
+    return details.orbit_in_plot(workspace, orbit_id, points).points.tolist()
 
 
 @router.get("/{orbit_id:int}/thumbnails")
@@ -122,18 +122,18 @@ def orbit_thumbnails(
     workspace: Space, orbit_id: Id, points: Number | None = None
 ) -> dict[str, Thumbnail]:
     """Small pictures of the orbit in its `section`, and `flattened`."""
-    return inspecting.thumbnails(workspace, orbit_id, points)
+    return details.thumbnails(workspace, orbit_id, points)
 
 
 @router.get("/{orbit_id:int}/figure", **GIVES_A_FIGURE)
 def orbit_figure(workspace: Space, orbit_id: Id, points: Number | None = None) -> Response:
     """The four review panels."""
-    orbit = inspecting.orbit_in_plot(workspace, orbit_id, points)
+    orbit = details.orbit_in_plot(workspace, orbit_id, points)
     return figure_response(review_figure(**vars(orbit)))
 
 
 @router.get("/{orbit_id:int}/curves/figure", **GIVES_A_FIGURE)
 def orbit_curves_figure(workspace: Space, orbit_id: Id, points: Number | None = None) -> Response:
     """The lserr, conc and ldtheta curves behind the paper's features."""
-    orbit = inspecting.orbit_in_plot(workspace, orbit_id, points)
+    orbit = details.orbit_in_plot(workspace, orbit_id, points)
     return figure_response(curves_figure(orbit.points, orbit.frame, orbit.simulated))

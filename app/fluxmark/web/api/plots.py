@@ -8,7 +8,7 @@ from pydantic import Field
 from fluxmark.figures.sections import profile_figure, section_figure, series_figure
 from fluxmark.formats.orbits.options import MOST_FIELD_PERIODS
 from fluxmark.services.jobs import Job
-from fluxmark.services.orbits import plots, training
+from fluxmark.services.orbits import plots, runs
 from fluxmark.services.orbits.plots import DerivedOrbit, PlotSummary
 from fluxmark.services.paging import EVERYTHING, Page
 from fluxmark.web.api.common import (
@@ -68,7 +68,7 @@ def move_axis(workspace: Space, _: Reviewer, jobs: Background, plot_id: Id, to: 
     """Measures and predicts the plot again. Labels stay."""
     title = f"Moving the axis of {plots.get_plot(workspace, plot_id).name}"
     return jobs.start(
-        "orbits.axis", title, lambda task: training.move_axis(workspace, task, plot_id, to.axis)
+        "orbits.axis", title, lambda task: runs.move_axis(workspace, task, plot_id, to.axis)
     )
 
 

@@ -12,15 +12,15 @@ from fluxmark.formats.shots import ShotOptions, shot_from_arrays
 from fluxmark.formats.shots.profiles import Profile
 from fluxmark.jobs.task import Task
 from fluxmark.science.shots.shot import Shot
-from fluxmark.services import model_history
+from fluxmark.services.imports.sources import ImportReport
 from fluxmark.services.jobs import Job
-from fluxmark.services.label_files import LabelImport
+from fluxmark.services.labels.label_files import LabelImport
+from fluxmark.services.models import model_history
 from fluxmark.services.paging import Page
-from fluxmark.services.shots import importing, label_import, profiles, reading
-from fluxmark.services.shots.classifying import ClassifiedShot, Method, classify_shots
+from fluxmark.services.shots import imports, label_import, previews, profiles
+from fluxmark.services.shots.classifications import ClassifiedShot, Method, classify_shots
 from fluxmark.services.shots.label_import import LabelOptions
-from fluxmark.services.shots.reading import ShotPreview
-from fluxmark.services.sources import ImportReport
+from fluxmark.services.shots.previews import ShotPreview
 from fluxmark.web.api.common import (
     STARTS_A_JOB,
     Background,
@@ -48,7 +48,7 @@ def _options(
     time_column: Name | None = None,
 ) -> ShotOptions:
     machine = profiles.get_profile(workspace, profile) if profile else None
-    return reading.shot_options(signal, machine, time_unit, time_column)
+    return previews.shot_options(signal, machine, time_unit, time_column)
 
 
 Options = Annotated[ShotOptions, Depends(_options)]
@@ -83,7 +83,7 @@ Classifier = Annotated[_Classifier, Depends()]
 @router.post("/classify")
 def classify_shot_files(classifier: Classifier, sent: Sent, options: Options) -> ClassifiedShots:
     """The events of each shot, and where they cannot be told. Nothing is stored."""
-    with sent.paths() as paths, reading.opened_shots(paths, options) as found:
+    with sent.paths() as paths, previews.opened_shots(paths, options) as found:
         return classifier.classify(each.shot for each in found.all_or_nothing())
 
 
@@ -99,7 +99,7 @@ def classify_shot_arrays(
 def preview_shots(sent: Sent, options: Options) -> Response:
     """What an import with these options would understand."""
     with sent.paths() as paths:
-        preview, shot = reading.preview_shots(paths, options)
+        preview, shot = previews.preview_shots(paths, options)
     figure = shot and shot_figure(shot, Overlays(), shot.span, hidden=["spectrogram"])
     return figure_response(vars(preview) | {"figure": figure})
 
@@ -118,7 +118,7 @@ def import_shots(
 
     def work(task: Task) -> ImportReport:
         with received as paths:
-            return importing.import_shots(workspace, task, paths, options, dataset)
+            return imports.import_shots(workspace, task, paths, options, dataset)
 
     return jobs.start("shots.import", "Importing shots", work)
 
@@ -137,7 +137,7 @@ def fetch_shots(
     return jobs.start(
         "shots.import",
         "Fetching shots",
-        lambda task: importing.fetch_shots(workspace, task, first, last, options, dataset),
+        lambda task: imports.fetch_shots(workspace, task, first, last, options, dataset),
     )
 
 

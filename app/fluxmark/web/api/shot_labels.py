@@ -3,11 +3,11 @@
 from fastapi import APIRouter
 from pydantic import Field
 
-from fluxmark.services.decisions import Decision
+from fluxmark.services.labels.decisions import Decision
 from fluxmark.services.paging import Page
-from fluxmark.services.shots import event_types, labelling
-from fluxmark.services.shots.labelling import Change, ReviewerLane, Span
-from fluxmark.storage.label_log import Event
+from fluxmark.services.shots import event_types, reviews
+from fluxmark.services.shots.reviews import Change, ReviewerLane, Span
+from fluxmark.storage.label_log import LogRow
 from fluxmark.web.api.common import (
     MOST_ITEMS,
     Action,
@@ -80,7 +80,7 @@ def get_intervals(
     workspace: Space, person: Anyone, shot_id: Id, second_opinion: bool = False
 ) -> ReviewerLane:
     """The reviewer's intervals, and the `base` for the next change."""
-    return labelling.get_lane(workspace, person, shot_id, second_opinion)
+    return reviews.get_lane(workspace, person, shot_id, second_opinion)
 
 
 @router.put("/{shot_id:int}/intervals")
@@ -90,13 +90,13 @@ def set_intervals(workspace: Space, person: Reviewer, shot_id: Id, body: NewLane
     409, with the present ones as `details.current`, if `base` is not the newest event.
     """
     spans = [interval.span() for interval in body.intervals]
-    return labelling.set_intervals(workspace, person, shot_id, spans, body.change(body.reviewed))
+    return reviews.set_intervals(workspace, person, shot_id, spans, body.change(body.reviewed))
 
 
 @router.post("/{shot_id:int}/labels", status_code=201)
 def add_interval(workspace: Space, person: Reviewer, shot_id: Id, body: NewInterval) -> Decision:
     """Adds one interval, which may overlap other events."""
-    return labelling.add_interval(workspace, person, shot_id, body.span(), body.change())
+    return reviews.add_interval(workspace, person, shot_id, body.span(), body.change())
 
 
 @router.post("/{shot_id:int}/accept", status_code=201)
@@ -104,10 +104,10 @@ def accept_shot(
     workspace: Space, person: Reviewer, shot_id: Id, body: Deciding | None = None
 ) -> Decision:
     """Marks it reviewed. A lane that nobody has touched takes over the model's intervals."""
-    return labelling.accept(workspace, person, shot_id, (body or Deciding()).change())
+    return reviews.accept(workspace, person, shot_id, (body or Deciding()).change())
 
 
 @router.get("/{shot_id:int}/labels")
-def shot_history(workspace: Space, shot_id: Id, window: Paging) -> Page[Event]:
+def shot_history(workspace: Space, shot_id: Id, window: Paging) -> Page[LogRow]:
     """Every event, newest first."""
-    return labelling.shot_history(workspace, shot_id, window)
+    return reviews.shot_history(workspace, shot_id, window)

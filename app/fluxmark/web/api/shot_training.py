@@ -6,12 +6,12 @@ from fastapi import APIRouter, Response
 from pydantic import Field
 
 from fluxmark.figures.clusters import elbow_figure, projections_figure, space_figure
-from fluxmark.science.shots.cluster_fitting import K_RANGE
-from fluxmark.science.shots.samples import PAPER_VARIABLES, VARIABLES
+from fluxmark.science.shots.kmeans.fitting import K_RANGE
+from fluxmark.science.shots.kmeans.samples import PAPER_VARIABLES, VARIABLES
 from fluxmark.services.jobs import Job
-from fluxmark.services.shots import clustering, training
-from fluxmark.services.shots.clustering import ClusterReport, ClusterSettings
-from fluxmark.services.shots.training import ShotComparison
+from fluxmark.services.shots import cluster_fits, runs
+from fluxmark.services.shots.cluster_fits import ClusterReport, ClusterSettings
+from fluxmark.services.shots.runs import ShotComparison
 from fluxmark.web.api.common import (
     GIVES_A_FIGURE,
     STARTS_A_JOB,
@@ -49,20 +49,20 @@ def fit_clusters(
     return jobs.start(
         "shots.clusters",
         "Clustering",
-        lambda task: clustering.fit(workspace, task, person.name, settings),
+        lambda task: cluster_fits.fit(workspace, task, person.name, settings),
     )
 
 
 @router.get("/clusters")
 def cluster_report(workspace: Space) -> ClusterReport:
     """The centres, planes, elbow, analytic model and confusion matrices of the newest fit."""
-    return clustering.report(workspace)
+    return cluster_fits.report(workspace)
 
 
 @router.get("/clusters/figures", **GIVES_A_FIGURE)
 def cluster_figures(workspace: Space) -> Response:
     """`space`, `projections` and `elbow`. A point's `customdata` is its shot's id and its time."""
-    report, scatter = clustering.report(workspace), clustering.scatter(workspace)
+    report, scatter = cluster_fits.report(workspace), cluster_fits.scatter(workspace)
     return figure_response(
         {
             "space": space_figure(report.fit, scatter, report.faces, report.simulated),
@@ -83,11 +83,11 @@ def retrain_shots(
     return jobs.start(
         "shots.retrain",
         "Refitting",
-        lambda task: training.retrain(workspace, task, person.name, seed),
+        lambda task: runs.retrain(workspace, task, person.name, seed),
     )
 
 
 @router.get("/models/comparison")
 def compare_shot_models(workspace: Space, before: Name, after: Name) -> ShotComparison:
     """In which shots two models find different events."""
-    return training.compare(workspace, before, after)
+    return runs.compare(workspace, before, after)

@@ -8,10 +8,10 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from fluxmark.errors import BadInput
 from fluxmark.figures.shot_signals import Overlays, shot_figure
 from fluxmark.services.paging import Page
-from fluxmark.services.shots import search, viewing
-from fluxmark.services.shots.reading import time_range
+from fluxmark.services.shots import details, search
+from fluxmark.services.shots.details import ShotDetail, ShotEvidence, Traces
+from fluxmark.services.shots.previews import time_range
 from fluxmark.services.shots.search import ListedShot, QueuedShot, ShotFilter
-from fluxmark.services.shots.viewing import ShotDetail, ShotEvidence, Traces
 from fluxmark.web.api.common import (
     GIVES_A_FIGURE,
     Anyone,
@@ -70,7 +70,7 @@ def shot_queue(
 @router.get("/{shot_id:int}")
 def get_shot(workspace: Space, shot_id: Id) -> ShotDetail:
     """Its signals, its summary, and each method's timeline with the reason for every interval."""
-    return viewing.get_shot(workspace, shot_id)
+    return details.get_shot(workspace, shot_id)
 
 
 @router.get("/{shot_id:int}/traces")
@@ -82,13 +82,13 @@ def shot_traces(
     width: Width = 1200,
 ) -> Traces:
     """Each signal's least and greatest sample per pixel, or its raw samples if they are few."""
-    return viewing.traces(workspace, shot_id, start, end, width)
+    return details.traces(workspace, shot_id, start, end, width)
 
 
 @router.get("/{shot_id:int}/evidence")
 def shot_evidence(workspace: Space, shot_id: Id) -> ShotEvidence:
     """The sawtooth crashes, and the track of the rotating mode."""
-    return viewing.shot_evidence(workspace, shot_id)
+    return details.shot_evidence(workspace, shot_id)
 
 
 @router.get("/{shot_id:int}/figure", **GIVES_A_FIGURE)
@@ -102,8 +102,8 @@ def shot_signals_figure(
     evidence: Annotated[bool, Query(description="Draw crashes, track and thresholds")] = True,
 ) -> Response:
     """Every signal on one time axis, with a spectrogram."""
-    held = viewing.content(workspace, shot_id)
-    found = (held.samples, held.evidence, viewing.thresholds(workspace)) if evidence else ()
+    held = details.content(workspace, shot_id)
+    found = (held.samples, held.evidence, details.thresholds(workspace)) if evidence else ()
     times = time_range(held.shot, start, end)
     overlays = Overlays(held.amplitude, *found)
     return figure_response(shot_figure(held.shot, overlays, times, width, hide or ()))

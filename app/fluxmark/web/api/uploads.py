@@ -10,9 +10,9 @@ from fastapi import APIRouter, Depends, File, Query, UploadFile
 
 from fluxmark.errors import BadInput
 from fluxmark.figures.axes import Figure
-from fluxmark.services import uploads
-from fluxmark.services.sources import Preview, Reading
-from fluxmark.services.uploads import Upload
+from fluxmark.services.imports import uploads
+from fluxmark.services.imports.sources import Preview, Reading
+from fluxmark.services.imports.uploads import Upload
 from fluxmark.services.workspace import Workspace
 from fluxmark.web.api.common import Reviewer, Space
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.ndimage import uniform_filter1d
 
-from fluxmark.science.shots.evidence import find_crashes
+from fluxmark.science.shots.events.evidence import find_crashes
 
 
 def crashes_of(make, sxr, **others):

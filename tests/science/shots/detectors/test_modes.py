@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fluxmark.science.shots.evidence import gather_evidence
+from fluxmark.science.shots.events.evidence import gather_evidence
 
 
 @pytest.mark.parametrize("frequency", [2.5e3, 6e3, 18e3])

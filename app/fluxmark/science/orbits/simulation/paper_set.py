@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from fluxmark.science.orbits.band import find_band
 from fluxmark.science.orbits.derived import FIRST_LENGTH, derived_lengths
-from fluxmark.science.orbits.frame import Frame
+from fluxmark.science.orbits.features.band import find_band
+from fluxmark.science.orbits.geometry.frame import Frame
 from fluxmark.science.orbits.plot import CLASSES, Orbit, Plot
 from fluxmark.science.orbits.simulation.fields import resonant_field
 from fluxmark.science.orbits.simulation.maps import Field

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.random import Generator
 
 from fluxmark.science.arrays import Floats
+from fluxmark.science.orbits.physics.resonance import LOW_ORDER, find_resonance
+from fluxmark.science.orbits.physics.rotation import find_rotation
 from fluxmark.science.orbits.plot import Orbit, Plot
-from fluxmark.science.orbits.resonance import LOW_ORDER, find_resonance
-from fluxmark.science.orbits.rotation import find_rotation
 from fluxmark.science.orbits.simulation.fields import log_uniform
 from fluxmark.science.orbits.simulation.maps import Field
 from fluxmark.science.orbits.simulation.sections import Places, Section

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.random import Generator
 
 from fluxmark.science.arrays import Floats
+from fluxmark.science.orbits.geometry.splines import evaluate_periodic, fit_periodic, knot_limit
+from fluxmark.science.orbits.physics.rotation import find_rotation
 from fluxmark.science.orbits.plot import CLASSES
-from fluxmark.science.orbits.rotation import find_rotation
 from fluxmark.science.orbits.simulation.maps import RENORMALISE_EVERY, Field
-from fluxmark.science.orbits.splines import evaluate_periodic, fit_periodic, knot_limit
 
 QUASIPERIODIC, SEPARATRIX, ISLAND, STOCHASTIC = CLASSES
 

@@ -16,10 +16,10 @@ from fluxmark.science.shots.detectors.waveform import (
     open_channel,
     slow_waveform,
 )
-from fluxmark.science.shots.discharge import Discharge, find_discharge, recorded_span
-from fluxmark.science.shots.resampling import per_millisecond
-from fluxmark.science.shots.samples import SLOWEST_FOR_MODES, too_slow
+from fluxmark.science.shots.kmeans.samples import SLOWEST_FOR_MODES, too_slow
 from fluxmark.science.shots.shot import Shot
+from fluxmark.science.shots.signals.discharge import Discharge, find_discharge, recorded_span
+from fluxmark.science.shots.signals.resampling import per_millisecond
 from fluxmark.science.shots.timeline import milliseconds
 
 SHORTEST_PLASMA = 4  # ms

@@ -5,7 +5,7 @@ from scipy.ndimage import maximum_filter1d, median_filter
 
 from fluxmark.science.arrays import Floats
 from fluxmark.science.shots.detectors.waveform import Waveform
-from fluxmark.science.shots.resampling import bin_means
+from fluxmark.science.shots.signals.resampling import bin_means
 from fluxmark.science.shots.timeline import STEP
 
 SHIFT_REACH = 9  # ms on each side whose medians are compared

@@ -7,7 +7,9 @@ from scipy.ndimage import grey_closing, grey_opening
 
 from fluxmark.errors import TooLarge
 from fluxmark.science.arrays import Bools, Floats, Ints
-from fluxmark.science.shots.resampling import (
+from fluxmark.science.shots.kmeans.samples import SIGNAL_NAMES, too_slow
+from fluxmark.science.shots.shot import Shot, Signal
+from fluxmark.science.shots.signals.resampling import (
     bin_means,
     compact,
     despike,
@@ -15,8 +17,6 @@ from fluxmark.science.shots.resampling import (
     reduce_bins,
     sample_indices,
 )
-from fluxmark.science.shots.samples import SIGNAL_NAMES, too_slow
-from fluxmark.science.shots.shot import Shot, Signal
 from fluxmark.science.shots.timeline import STEPS_PER_SECOND, millisecond_edges
 
 TINY = 1e-300  # keeps a ratio finite where a signal is exactly zero

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fluxmark.science.arrays import Floats
-from fluxmark.science.shots.shot import Shot, Signal
+from fluxmark.science.shots.shot import Shot, Signal, single_channels
 from fluxmark.science.shots.simulation.conditions import JTEXT, Conditions, draw
 from fluxmark.science.shots.simulation.faults import spoil_mirnov, spoil_sxr
 from fluxmark.science.shots.simulation.plasma import STATE_RATE, Plasma, evolve, wander
@@ -58,7 +58,7 @@ def simulate_shot(seed: int, index: int, conditions: Conditions = JTEXT) -> Simu
     shot = Shot(
         name=f"sim-{index:04d}",
         signals=signals,
-        roles={role: role for role in signals},
+        roles=single_channels({role: role for role in signals}),
         simulated=True,
         units={role: UNITS[role] for role in signals},
     )

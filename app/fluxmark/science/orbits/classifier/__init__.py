@@ -1,0 +1,1 @@
+"""The models that give an orbit its class, and how they are trained and judged."""

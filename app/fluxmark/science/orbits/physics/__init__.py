@@ -1,0 +1,1 @@
+"""Rotation numbers, resonances and the profile of ι."""

@@ -1,0 +1,1 @@
+"""The types of event, and how each is found."""

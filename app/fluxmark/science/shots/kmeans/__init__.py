@@ -1,0 +1,1 @@
+"""The paper's method: k-means on 1 kHz samples, and its analytic model."""

@@ -1,0 +1,1 @@
+"""Signals on a common time base, and when there was a plasma."""

@@ -1,0 +1,104 @@
+"""Tables as files, and snapshots that keep the labels' files for ever."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import select
+
+from fluxmark.errors import BadInput, NotFound
+from fluxmark.formats.labels.toktagger import write_toktagger
+from fluxmark.formats.tables import write_table
+from fluxmark.services.exports.tables import Selection
+from fluxmark.services.group.people import Person
+from fluxmark.services.models import model_history
+from fluxmark.services.names import new_name
+from fluxmark.services.orbits import exports as orbit_exports
+from fluxmark.services.paging import Page, Window
+from fluxmark.services.shots import exports as shot_exports
+from fluxmark.services.workspace import Workspace
+from fluxmark.storage import label_log
+from fluxmark.storage.database import Record, fetch, insert, now, shaped
+from fluxmark.storage.label_log import Domain
+from fluxmark.storage.schema import snapshots
+
+EXPORTS = {"orbits": orbit_exports.EXPORTS, "shots": shot_exports.EXPORTS}
+_SUFFIXES = {"toktagger": "json", "jddb": "zip"}
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    content: bytes
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    id: int
+    name: str
+    label_position: int
+    author: str
+    created: str
+    files: list[str]
+
+
+def export(selection: Selection, domain: Domain, table: str, format: str) -> File:
+    if (kind := EXPORTS[domain].get(table)) is None:
+        raise NotFound(f"The tables of {domain} are {', '.join(EXPORTS[domain])}")
+    if format not in kind.formats:
+        raise BadInput(f"“{table}” can be exported as {', '.join(kind.formats)}")
+    name = f"{domain.removesuffix('s')}-{table}.{_SUFFIXES.get(format, format)}"
+    if format == "jddb":
+        return File(name, shot_exports.jddb_zip(selection))
+    columns = kind.build(selection)
+    if format == "toktagger":
+        rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+        return File(name, write_toktagger(row for row in rows if row["state"] != "cannot tell"))
+    return File(name, write_table(columns, "csv" if format == "csv" else "parquet"))
+
+
+def labels_seen_by(workspace: Workspace, domain: Domain, model: str) -> File:
+    with workspace.database.read() as connection:
+        position = model_history.stored_run(connection, domain, model).label_position
+    file = export(Selection(workspace, until=position), domain, "labels", "csv")
+    return File(f"{model}-{file.name}", file.content)
+
+
+def freeze(workspace: Workspace, person: Person, name: str) -> Snapshot:
+    """The files are kept as bytes, so no later rename, archiving or release can change them."""
+    with workspace.database.read() as connection:
+        new_name(connection, snapshots, name)
+        selection = Selection(workspace, until=label_log.position(connection))
+    domains: tuple[Domain, ...] = ("orbits", "shots")
+    files = [
+        export(selection, domain, "labels", format)
+        for domain in domains
+        for format in ("csv", "parquet")
+    ]
+    stored = {file.name: workspace.files.put(file.content) for file in files}
+    with workspace.database.write() as connection:
+        snapshot_id = insert(
+            connection,
+            snapshots,
+            name=new_name(connection, snapshots, name),
+            label_position=selection.until,
+            files=stored,
+            author=person.name,
+            created=now(),
+        )
+        return _snapshot(fetch(connection, snapshots, snapshot_id))
+
+
+def list_snapshots(workspace: Workspace, window: Window) -> Page[Snapshot]:
+    with workspace.database.read() as connection:
+        return window.of_query(connection, select(snapshots).order_by(snapshots.c.id), _snapshot)
+
+
+def snapshot_file(workspace: Workspace, snapshot_id: int, name: str) -> File:
+    with workspace.database.read() as connection:
+        files = fetch(connection, snapshots, snapshot_id).files
+    if name not in files:
+        raise NotFound(f"This snapshot has the files {', '.join(files)}")
+    return File(name, workspace.files.get(files[name]))
+
+
+def _snapshot(row: Record) -> Snapshot:
+    return shaped(Snapshot, row, files=list(row.files))

@@ -1,0 +1,1 @@
+"""What the labels of orbits and of shots share."""

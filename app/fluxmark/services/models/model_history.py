@@ -1,0 +1,151 @@
+"""Every training run, kept with its settings and the labels it saw; for orbits and shots."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Connection, select
+
+from fluxmark.errors import NotFound
+from fluxmark.jobs.task import Task
+from fluxmark.science.learning.model import Model
+from fluxmark.services.models import model_files
+from fluxmark.services.names import checked_name, free_name
+from fluxmark.services.paging import Page, Window
+from fluxmark.services.workspace import Workspace
+from fluxmark.storage.database import Record, find, insert, now, shaped
+from fluxmark.storage.label_log import Domain
+from fluxmark.storage.schema import active_models, models
+
+
+@dataclass(frozen=True)
+class Run:
+    name: str
+    active: bool
+    built_in: bool
+    features: list[str]
+    settings: dict[str, Any] = field(default_factory=dict)
+    label_position: int = 0
+    labels_seen: int = 0
+    labels_changed: int = 0  # since the run before
+    error: float | None = None  # on labels held out of training
+    baseline_error: float | None = None  # the default model's, on the same labels
+    author: str | None = None
+    created: str | None = None
+
+
+def active_name(connection: Connection, domain: str) -> str:
+    row = find(connection, active_models, domain=domain)
+    return row.name if row else "published" if domain == "clusters" else "default"
+
+
+def set_active(connection: Connection, domain: str, name: str) -> None:
+    connection.execute(active_models.delete().where(active_models.c.domain == domain))
+    connection.execute(active_models.insert().values(domain=domain, name=name))
+
+
+def activate(workspace: Workspace, task: Task, domain: Domain, name: str) -> None:
+    load_model(workspace, domain, name)
+    task.finish_regardless()
+    with workspace.database.write() as connection:
+        set_active(connection, domain, name)
+
+
+def stored_run(connection: Connection, domain: str, name: str) -> Record:
+    if (row := find(connection, models, domain=domain, name=name)) is None:
+        raise NotFound(f"There is no stored model of {domain} named “{name}”")
+    return row
+
+
+def load_model(workspace: Workspace, domain: Domain, name: str) -> Model:
+    if model := model_files.built_in(domain, name):
+        return model
+    with workspace.database.read() as connection:
+        row = stored_run(connection, domain, name)
+    return model_files.usable(_read_model(workspace.files.path(row.model_file)), domain, name)
+
+
+@lru_cache(maxsize=4)
+def _read_model(path: Path) -> Model:
+    return Model.from_bytes(path.read_bytes())
+
+
+def list_runs(workspace: Workspace, domain: Domain, window: Window) -> Page[Run]:
+    """The built-in models first, then the runs in order."""
+    with workspace.database.read() as connection:
+        active = active_name(connection, domain)
+        rows = connection.execute(select(models).filter_by(domain=domain).order_by(models.c.id))
+        runs = [shaped(Run, row, active=row.name == active, built_in=False) for row in rows]
+    built_in = [
+        Run(name, name == active, True, list(load_model(workspace, domain, name).features))
+        for name in model_files.BUILT_IN[domain]
+    ]
+    return window.of_list(built_in + runs)
+
+
+def record_run(
+    workspace: Workspace,
+    author: str,
+    model: Model,
+    seen: Mapping[str, Any],
+    error: float | None,
+    baseline_error: float | None,
+) -> Run:
+    """`seen` holds `subjects` and their `labels` as numbers, and whatever else the domain keeps."""
+    runs = select(models).filter_by(domain=model.domain).where(models.c.run_file.is_not(None))
+    with workspace.database.read() as connection:
+        earlier = connection.execute(runs.order_by(models.c.id)).all()
+    changed = 0
+    if earlier:
+        before = workspace.files.arrays(earlier[-1].run_file, "subjects", "labels")
+        _, then, current = np.intersect1d(before["subjects"], seen["subjects"], return_indices=True)
+        changed = int(np.count_nonzero(before["labels"][then] != seen["labels"][current]))
+    return _store(
+        workspace,
+        author,
+        model,
+        f"run-{len(earlier) + 1}",
+        run_file=workspace.files.put_arrays(seen),
+        label_position=model.label_position,
+        labels_seen=len(seen["subjects"]),
+        labels_changed=changed,
+        error=error,
+        baseline_error=baseline_error,
+    )
+
+
+def import_model(workspace: Workspace, author: str, domain: Domain, path: Path) -> Run:
+    """Stored under the file's name, and not yet active."""
+    model = model_files.read_model_file(path, domain)
+    file = workspace.files.put(model.to_bytes())
+    with workspace.database.read() as connection:
+        if known := find(connection, models, domain=domain, model_file=file):
+            active = known.name == active_name(connection, domain)
+            return shaped(Run, known, active=active, built_in=False)
+    name = checked_name(path.stem)
+    name = f"imported-{name}" if name in model_files.BUILT_IN[domain] else name
+    # Its position is in another workspace's log, and means nothing here.
+    return _store(workspace, author, model, name, label_position=0, labels_seen=0, labels_changed=0)
+
+
+def _store(workspace: Workspace, author: str, model: Model, name: str, **facts: Any) -> Run:
+    model_file = workspace.files.put(model.to_bytes())
+    with workspace.database.write() as connection:
+        name = free_name(connection, models, name, domain=model.domain)
+        insert(
+            connection,
+            models,
+            domain=model.domain,
+            name=name,
+            model_file=model_file,
+            feature_version=model.feature_version,
+            features=list(model.features),
+            settings=dict(model.settings),
+            author=author,
+            created=now(),
+            **facts,
+        )
+        return shaped(Run, stored_run(connection, model.domain, name), active=False, built_in=False)

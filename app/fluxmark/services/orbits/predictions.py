@@ -1,0 +1,159 @@
+"""Stored features through a model, into the stored predictions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from sqlalchemy import bindparam, select
+
+from fluxmark.jobs.task import Task
+from fluxmark.science.arrays import Bools, Floats, Ints
+from fluxmark.science.learning.model import Model
+from fluxmark.science.orbits.classifier.labelled import UNLABELLED
+from fluxmark.science.orbits.classifier.verdict import verdict
+from fluxmark.science.orbits.features.catalogue import FEATURE_NAMES
+from fluxmark.science.orbits.plot import CLASSES
+from fluxmark.services.datasets import in_use
+from fluxmark.services.models import model_history
+from fluxmark.services.workspace import Workspace
+from fluxmark.storage import label_log
+from fluxmark.storage.database import fetch, find
+from fluxmark.storage.schema import derived_orbits, models, plots
+
+PROBABILITY_COLUMNS = tuple(f"p_{name}" for name in CLASSES)
+
+_ROWS_PER_WRITE = 500  # so that a reviewer's label never waits long for its turn
+_row = derived_orbits.c
+
+
+@dataclass(frozen=True)
+class Measured:
+    """Derived orbits that can be judged, as arrays in the order of their ids."""
+
+    ids: Ints
+    orbit_ids: Ints
+    points: Ints
+    labels: Ints  # positions in CLASSES, or UNLABELLED
+    confirmed: Bools
+    features: Floats
+
+    def where(self, chosen: Bools) -> "Measured":
+        return Measured(*(column[chosen] for column in vars(self).values()))
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """A model, and for each label that it saw, the fold's model that did not see that orbit."""
+
+    name: str
+    model: Model
+    label_position: int
+    fold_models: tuple[Model, ...]
+    seen_ids: Ints
+    seen_labels: Ints
+    seen_folds: Ints
+
+    def folds_of(self, ids: Ints) -> Ints:
+        """-1 where the model itself can answer."""
+        folds = np.full(len(ids), -1)
+        _, here, seen = np.intersect1d(ids, self.seen_ids, assume_unique=True, return_indices=True)
+        folds[here] = self.seen_folds[seen]
+        return folds
+
+    def model_of(self, fold: int) -> Model:
+        return self.fold_models[fold] if fold >= 0 else self.model
+
+    def probabilities(self, ids: Ints, features: Floats) -> Floats:
+        folds, result = self.folds_of(ids), np.empty((len(ids), len(CLASSES)))
+        for fold in np.unique(folds):
+            rows = folds == fold
+            result[rows] = self.model_of(fold).probabilities(features[rows], FEATURE_NAMES)
+        return result
+
+
+def predictor(workspace: Workspace, name: str | None = None) -> Predictor:
+    """By default, the active one."""
+    with workspace.database.read() as connection:
+        name = name or model_history.active_name(connection, "orbits")
+        run = find(connection, models, domain="orbits", name=name)
+    return _predictor(workspace, name, run and run.model_file, run and run.run_file)
+
+
+@lru_cache(maxsize=2)
+def _predictor(workspace: Workspace, name: str, _model_file: str, run_file: str) -> Predictor:
+    model = model_history.load_model(workspace, "orbits", name)
+    if run_file is None:
+        nothing = np.empty(0, int)
+        return Predictor(name, model, 0, (), nothing, nothing, nothing)
+    run = workspace.files.arrays(run_file)
+    folds = tuple(Model.from_bytes(workspace.files.get(file)) for file in run["fold_files"])
+    return Predictor(
+        name, model, model.label_position, folds, run["subjects"], run["labels"], run["folds"]
+    )
+
+
+def plot_ids(workspace: Workspace, archived_too: bool = False) -> list[int]:
+    query = select(plots.c.id).order_by(plots.c.id)
+    with workspace.database.read() as connection:
+        return list(connection.scalars(query if archived_too else query.where(in_use(plots))))
+
+
+def measured(workspace: Workspace, of_plots: Sequence[int]) -> Measured:
+    code = {name: number for number, name in enumerate(CLASSES)}
+    columns = select(*_row["id", "orbit_id", "points", "label", "label_source", "judged"])
+    facts, features = [np.empty((0, 6), int)], [np.empty((0, len(FEATURE_NAMES)))]
+    for plot_id in of_plots:  # one short read each, because SQLite's readers hold up its writers
+        with workspace.database.read() as connection:
+            file = fetch(connection, plots, plot_id).features_file
+            rows = connection.execute(columns.filter_by(plot_id=plot_id).order_by(_row.id)).all()
+        coded = [
+            (*numbers, code.get(label, UNLABELLED), source == label_log.REVIEW, judged)
+            for *numbers, label, source, judged in rows
+        ]
+        facts.append(np.array(coded))
+        features.append(workspace.files.array(file).copy())  # a mapping would keep its file open
+    ids, orbit_ids, points, labels, confirmed, judged = np.concatenate(facts).T
+    everything = Measured(ids, orbit_ids, points, labels, confirmed > 0, np.concatenate(features))
+    return everything.where(judged > 0)
+
+
+def prediction_columns(
+    by: Predictor, probabilities: Floats, orbits: Sequence[int], points: Sequence[int]
+) -> list[dict[str, Any]]:
+    """For rows in which the lengths of each orbit follow one another."""
+    columns: list[dict[str, Any]] = []
+    for index, row in enumerate(probabilities):
+        judged = verdict(row, points[index])
+        follows = index > 0 and orbits[index] == orbits[index - 1]
+        columns.append(
+            {
+                "model": by.name,
+                "model_position": by.label_position,
+                "predicted": judged.label,
+                "confidence": judged.confidence,
+                "changes_with_length": follows and columns[-1]["predicted"] != judged.label,
+                **dict(zip(PROBABILITY_COLUMNS, row.tolist(), strict=True)),
+            }
+        )
+    return columns
+
+
+def refresh_predictions(workspace: Workspace, task: Task) -> None:
+    """Each row names its model, so whatever a crash leaves behind is found and done next time."""
+    active = predictor(workspace)
+    with workspace.database.read() as connection:
+        stale = select(_row.plot_id).where(_row.judged, _row.model != active.name).distinct()
+        stale_plots = list(connection.scalars(stale))
+    update = derived_orbits.update().where(_row.id == bindparam("row"))
+    for plot_id in task.track(stale_plots, "Predicting"):
+        rows = measured(workspace, [plot_id])
+        probabilities = active.probabilities(rows.ids, rows.features)
+        columns = prediction_columns(
+            active, probabilities, rows.orbit_ids.tolist(), rows.points.tolist()
+        )
+        changes = [new | {"row": row} for new, row in zip(columns, rows.ids.tolist(), strict=True)]
+        for first in range(0, len(changes), _ROWS_PER_WRITE):
+            with workspace.database.write() as connection:
+                connection.execute(update, changes[first : first + _ROWS_PER_WRITE])

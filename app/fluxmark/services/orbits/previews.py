@@ -1,0 +1,108 @@
+"""Files of orbits, looked at without storing anything."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from fluxmark.errors import BadInput
+from fluxmark.formats.orbits import PlotOptions, PlotReading, find_plots, read_plot
+from fluxmark.formats.orbits.options import AngleUnit, Coordinates
+from fluxmark.science.orbits.geometry.frame import find_frame
+from fluxmark.science.orbits.plot import Geometry, Plot
+from fluxmark.services.imports import sources
+from fluxmark.services.imports.sources import Opened, Preview
+
+
+@dataclass(frozen=True)
+class PlotPreview:
+    name: str
+    format: str
+    geometry: Geometry
+    orbits: int
+    lost: int
+    longest: int
+    axis: list[float]  # R and Z
+    axis_given: bool
+    plane: int
+    planes: int
+    notes: tuple[str, ...]
+
+
+def plot_options(
+    axis: str | None,
+    plane: int | None,
+    field_periods: int | None,
+    coordinates: Coordinates | None,
+    columns: str | None,
+    array_order: str | None,
+    angle_unit: AngleUnit | None,
+    single_orbit: bool,
+    reader: str | None,
+) -> PlotOptions:
+    """From the options as users type them, alike in a command and in an address."""
+    return PlotOptions(
+        axis=None if axis is None else _typed_axis(axis),
+        plane=plane,
+        field_periods=field_periods,
+        coordinates=coordinates,
+        columns=tuple(map(sources.typed_column, columns.split(","))) if columns else None,
+        array_order=tuple(array_order.replace(",", " ").split()) if array_order else None,
+        angle_unit=angle_unit,
+        single_orbit=single_orbit,
+        format=reader,
+    )
+
+
+def _typed_axis(text: str) -> tuple[float, float]:
+    try:
+        r, z = map(float, text.split(","))
+    except ValueError:
+        raise BadInput(f"Give the axis as R,Z, such as 1.6,0, and not as “{text}”.") from None
+    return r, z
+
+
+def gathered(dropped: Sequence[Path], options: PlotOptions) -> Sequence[Path]:
+    """Loose files that each hold one orbit are one plot, as if their folder had been dropped."""
+    folder = dropped[0].parent
+    with suppress(BadInput):  # reading them one by one says which is at fault
+        if all(path.is_file() for path in dropped) and find_plots(folder, options) == [folder]:
+            return [folder]
+    return dropped
+
+
+def opened_plots(paths: Sequence[Path], options: PlotOptions) -> Opened[PlotReading]:
+    return sources.opened(
+        paths, lambda path: find_plots(path, options), lambda path: read_plot(path, options)
+    )
+
+
+def preview_plots(
+    paths: Sequence[Path], options: PlotOptions
+) -> tuple[Preview[PlotPreview], Plot | None]:
+    """What was understood of the first few; and the very first, to draw."""
+    with opened_plots(paths, options) as found:
+        readings = found.first_few()
+    items = [_described(reading) for reading in readings]
+    preview = Preview(items, found.failures, found.total, sources.suggested_name(paths, "Plots"))
+    if not readings:
+        return preview, None
+    r, z = items[0].axis
+    return preview, replace(readings[0].plot, axis=(r, z))
+
+
+def _described(reading: PlotReading) -> PlotPreview:
+    plot = reading.plot
+    return PlotPreview(
+        name=plot.name,
+        format=reading.format,
+        geometry=plot.geometry,
+        orbits=len(plot.orbits),
+        lost=sum(orbit.lost for orbit in plot.orbits),
+        longest=max(len(orbit.points) for orbit in plot.orbits),
+        axis=list(find_frame(plot).axis),
+        axis_given=plot.axis is not None,
+        plane=reading.plane,
+        planes=reading.planes,
+        notes=reading.notes,
+    )

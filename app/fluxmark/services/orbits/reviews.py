@@ -1,0 +1,151 @@
+"""Give a derived orbit its class."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Literal
+
+from sqlalchemy import Connection, bindparam, select
+
+from fluxmark.errors import BadInput, Conflict
+from fluxmark.science.orbits.plot import CLASSES
+from fluxmark.services.group.people import Person
+from fluxmark.services.labels import decisions
+from fluxmark.services.labels.decisions import Decision, decide
+from fluxmark.services.paging import Page, Window
+from fluxmark.services.workspace import Workspace
+from fluxmark.storage import label_log
+from fluxmark.storage.database import fetch, find
+from fluxmark.storage.label_log import MAIN_LANE, Entry, Head, LogRow
+from fluxmark.storage.schema import derived_orbits, labels, orbits, plots
+
+Scope = Literal["this", "longer", "all"]
+
+_row = derived_orbits.c
+_LENGTHS = select(_row.points).where(_row.orbit_id == bindparam("orbit")).order_by(_row.points)
+_COPY = derived_orbits.update().where(
+    _row.orbit_id == bindparam("orbit"), _row.points == bindparam("length")
+)
+
+
+@dataclass(frozen=True)
+class OrbitLabel:
+    orbit_id: int
+    points: int
+    value: str
+    base: int | None  # the newest event that the client has seen at this length
+    scope: Scope = "this"
+    bases: Mapping[int, int | None] = field(default_factory=dict)  # the same, at other lengths
+    note: str = ""
+    second_opinion: bool = False
+
+
+def label_orbits(
+    workspace: Workspace, person: Person, wanted: Sequence[OrbitLabel], action: str | None = None
+) -> Decision:
+    """One decision: all of the labels are saved, or none."""
+
+    def draft(connection: Connection) -> list[Entry]:
+        entries = [entry for label in wanted for entry in _entries(connection, person, label)]
+        if len({(entry.subject_id, entry.points) for entry in entries}) < len(entries):
+            raise BadInput("The same derived orbit is labelled twice")
+        return entries
+
+    return decide(
+        workspace, person, action, draft, copy_labels, {label.orbit_id for label in wanted}
+    )
+
+
+def _entries(connection: Connection, person: Person, label: OrbitLabel) -> list[Entry]:
+    if label.value not in CLASSES:
+        raise BadInput(f"“{label.value}” is no class; use {', '.join(CLASSES)}")
+    lane = person.name if label.second_opinion else MAIN_LANE
+    lengths = lengths_in_scope(connection, label.orbit_id, label.points, label.scope)
+    heads = {
+        head.points: head for head in label_log.heads_of(connection, "orbits", label.orbit_id, lane)
+    }
+    entries = []
+    for points in lengths:
+        head, in_view = heads.get(points), points == label.points
+        if not in_view and head and head.value == label.value:
+            continue
+        if head and not label.second_opinion:  # nobody else writes in one's own lane
+            _refuse_if_unseen(connection, head, label)
+        source = label_log.REVIEW if in_view else label_log.SPREAD
+        entries.append(
+            Entry(
+                domain="orbits",
+                subject_id=label.orbit_id,
+                lane=lane,
+                points=points,
+                value=label.value,
+                author=person.name,
+                source=label_log.SECOND_OPINION if label.second_opinion else source,
+                note=label.note,
+                supersedes=head.id if head else None,
+            )
+        )
+    # The length in view goes last, so that the decision's id is the next `base` for it.
+    return sorted(entries, key=lambda entry: entry.points == label.points)
+
+
+def _refuse_if_unseen(connection: Connection, head: Head, label: OrbitLabel) -> None:
+    bases = {**label.bases, label.points: label.base}
+    base = bases.get(head.points or 0) or 0
+    # A newer event of the same orbit, such as the top of its history, shows that this was seen.
+    if base != head.id and not (
+        base > head.id
+        and find(connection, labels, id=base, domain="orbits", subject_id=head.subject_id)
+    ):
+        change = f"labelled it {head.value}" if head.value else "withdrew its label"
+        orbit = fetch(connection, orbits, label.orbit_id)
+        raise Conflict(
+            f"{head.author} {change} at {head.points} points, after the version you saw",
+            name=f"{fetch(connection, plots, orbit.plot_id).name}, orbit {orbit.name}",
+            current=asdict(head),
+        )
+
+
+def lengths_in_scope(
+    connection: Connection, orbit_id: int, points: int | None, scope: Scope
+) -> list[int]:
+    """`points` of None stands for the whole orbit."""
+    lengths = list(connection.scalars(_LENGTHS, {"orbit": orbit_id}))
+    if not lengths:
+        fetch(connection, orbits, orbit_id)
+    points = lengths[-1] if points is None else points
+    if points not in lengths:
+        raise BadInput(
+            f"This orbit has no derived orbit of {points} points; its lengths are "
+            + ", ".join(map(str, lengths))
+        )
+    return {"this": [points], "longer": lengths[lengths.index(points) :], "all": lengths}[scope]
+
+
+def copy_labels(connection: Connection, events: Sequence[LogRow]) -> None:
+    """Bring the labels in `derived_orbits` up to date with these new events."""
+
+    def provenance(event: LogRow) -> dict[str, str | None]:
+        if event.value is None:
+            return {"label_source": None, "label_author": None}
+        origin = fetch(connection, labels, event.restores) if event.restores else event
+        return {"label_source": origin.source, "label_author": origin.author}
+
+    copies = [
+        {
+            "orbit": event.subject_id,
+            "length": event.points,
+            "label": event.value,
+            "label_event": event.id,
+            **provenance(event),
+        }
+        for event in events
+        if event.lane == MAIN_LANE
+    ]
+    if copies:
+        connection.execute(_COPY, copies)
+
+
+def orbit_history(workspace: Workspace, orbit_id: int, window: Window) -> Page[LogRow]:
+    with workspace.database.read() as connection:
+        fetch(connection, orbits, orbit_id)
+    return decisions.history(workspace, "orbits", orbit_id, window)

@@ -1,0 +1,90 @@
+"""Find the events of shots without storing them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+from fluxmark.errors import BadInput
+from fluxmark.jobs.task import Task
+from fluxmark.science.learning.model import Model
+from fluxmark.science.shots.events.evidence import Evidence, find_crashes, gather_evidence
+from fluxmark.science.shots.events.finding import default_model, find_events
+from fluxmark.science.shots.kmeans.analytic import analytic_model, analytic_timeline
+from fluxmark.science.shots.kmeans.clusters import PUBLISHED, cluster_timeline
+from fluxmark.science.shots.kmeans.fitting import fit_clusters
+from fluxmark.science.shots.kmeans.samples import Samples, sample_shot
+from fluxmark.science.shots.shot import Shot
+from fluxmark.science.shots.timeline import Interval, Timeline
+
+Method = Literal["default", "kmeans", "published", "analytic"]
+
+
+@dataclass(frozen=True)
+class ClassifiedShot:
+    shot: str
+    simulated: bool
+    intervals: list[Interval]
+    cannot_tell: list[Interval]
+
+    @classmethod
+    def of(cls, name: str, simulated: bool, timeline: Timeline) -> "ClassifiedShot":
+        return cls(name, simulated, list(timeline.intervals), list(timeline.cannot_tell))
+
+    def rows(self, cannot_tell: bool = False) -> list[dict[str, Any]]:
+        timeline = Timeline(self.intervals, self.cannot_tell if cannot_tell else ())
+        return [{"shot": self.shot} | row for row in timeline_rows(timeline)]
+
+
+def timeline_rows(timeline: Timeline) -> list[dict[str, Any]]:
+    """An event that cannot be told is renamed, so that no filter on `event` takes it for found."""
+    return [vars(found) | {"state": "found"} for found in timeline.intervals] + [
+        vars(unseen)
+        | {"event": f"cannot tell {unseen.event}", "state": "cannot tell", "confidence": None}
+        for unseen in timeline.cannot_tell
+    ]
+
+
+def classify_shots(
+    task: Task, shots: Iterable[Shot], method: Method, model: Model | None = None
+) -> list[ClassifiedShot]:
+    """`analytic` has the paper's constants, and `kmeans` fits the shots given."""
+    if method not in get_args(Method):
+        raise BadInput(f"The methods are {', '.join(get_args(Method))}.")
+    if method == "default":
+        return [
+            ClassifiedShot.of(name, simulated, find_events(evidence, model or default_model()))
+            for name, simulated, evidence in task.map(_evidence, shots)
+        ]
+    sampled = list(task.map(_samples, shots))
+    if method == "analytic":
+        thresholds = analytic_model(PUBLISHED)
+        timelines = [analytic_timeline(thresholds, samples) for *_, samples in sampled]
+    else:
+        everything = [samples for *_, samples in sampled]
+        fit = fit_clusters(everything, test_share=0) if method == "kmeans" else PUBLISHED
+        timelines = [cluster_timeline(fit, samples) for samples in everything]
+    return [
+        ClassifiedShot.of(name, simulated, timeline)
+        for (name, simulated, _), timeline in zip(sampled, timelines, strict=True)
+    ]
+
+
+def crash_rows(task: Task, shots: Iterable[Shot]) -> Iterator[dict[str, Any]]:
+    for rows in task.map(_crash_rows, shots):
+        yield from rows
+
+
+def _evidence(shot: Shot) -> tuple[str, bool, Evidence]:
+    return shot.name, shot.simulated, gather_evidence(shot)
+
+
+def _samples(shot: Shot) -> tuple[str, bool, Samples]:
+    return shot.name, shot.simulated, sample_shot(shot)
+
+
+def _crash_rows(shot: Shot) -> list[dict[str, Any]]:
+    crashes = find_crashes(shot)
+    return [
+        {"shot": shot.name, "time": round(time, 6), "size": size}
+        for time, size in zip(crashes.times.tolist(), crashes.sizes.tolist(), strict=True)
+    ]
