@@ -10,11 +10,12 @@ demo: .venv/app-installed
 test: .venv/browser-installed
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
-check: .venv/tools-installed
+check: .venv/tools-installed node_modules/.installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python -m tests.support.javascript
 
 bench: .venv/browser-installed
 	$(BIN)/python -m benchmarks.orbit_features
@@ -38,4 +39,9 @@ $(BIN)/python:
 
 .venv/browser-installed: .venv/tools-installed
 	$(BIN)/python -m tests.support.chromium
+	touch $@
+
+# Node and npm come from a wheel in .venv. No lock file is kept: it would record download addresses.
+node_modules/.installed: package.json | .venv/tools-installed
+	$(BIN)/npm install --no-package-lock --no-audit --no-fund --ignore-scripts --loglevel error
 	touch $@

@@ -1,5 +1,7 @@
 // Elements are built from nodes and strings, never from markup, so users' text stays text.
 
+import { oneAtATime } from "./guards.js";
+
 export const byId = (id) => document.getElementById(id);
 
 export function el(tag, properties = {}, ...children) {
@@ -54,10 +56,12 @@ export function valuesOf(form) {
   return Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, value === "" ? null : value]));
 }
 
+/** The form cannot be sent again until the promise that `act` returns has settled. */
 export function onSubmit(form, act) {
+  const send = oneAtATime(act);
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    act(valuesOf(form));
+    send(valuesOf(form));
   });
 }
 

@@ -1,5 +1,6 @@
 // What every page does: the theme, the keys, running jobs, unsaved decisions and failures.
 
+import { ignoreRepeats } from "./guards.js";
 import { Cancelled, followRunning } from "./jobs.js";
 import { bind, startKeys } from "./keys.js";
 import { notify } from "./notices.js";
@@ -20,6 +21,7 @@ bind({
     dispatchEvent(new Event("theme-changed"));
   },
 });
+ignoreRepeats();
 startKeys();
 flush();
 followRunning();
