@@ -8,7 +8,7 @@ import { brief, chip, fixed, percent, plural } from "../core/format.js";
 import { run } from "../core/jobs.js";
 import { matrix } from "../core/matrix.js";
 
-const NAMED_BY = { marks: "reviewers' intervals", previous: "the fit before", published: "the published centres" };
+const NAMED_BY = { reviewer: "a typed name", marks: "reviewers' intervals", previous: "the fit before", published: "the published centres", nothing: "nothing" };
 
 const form = byId("fit");
 const charts = Object.fromEntries(["space", "projections", "elbow"].map((id) => [id, new Chart(byId(id))]));

@@ -7,14 +7,17 @@ import pytest
 from fluxmark.errors import BadInput
 from fluxmark.science.shots.kmeans.boundaries import boundary_faces
 from fluxmark.science.shots.kmeans.clusters import (
+    PAPER_EVENTS,
     PUBLISHED,
     ClusterFit,
+    cluster_colouring,
     cluster_timeline,
     confusion,
 )
 from fluxmark.science.shots.kmeans.fitting import fit_clusters, sse_curve
+from fluxmark.science.shots.kmeans.naming import renamed
 from fluxmark.science.shots.kmeans.samples import PAPER_VARIABLES, sample_shot
-from fluxmark.science.shots.shot import EVENTS, Signal
+from fluxmark.science.shots.shot import Signal
 
 
 def rescaled(samples, variable, factor):
@@ -24,7 +27,7 @@ def rescaled(samples, variable, factor):
 def test_a_campaign_clusters_as_in_the_paper(campaign):
     samples, _, truth = campaign
     fit = fit_clusters(samples)
-    assert (fit.names, fit.named_by) == (EVENTS, ("published",) * 3)
+    assert (fit.names, fit.named_by) == (PAPER_EVENTS, ("published",) * 3)
     assert (len(fit.train), len(fit.test), set(fit.train) & set(fit.test)) == (48, 12, set())
     assert 0.975 <= confusion(fit, samples, dict(enumerate(truth))).test_accuracy < 0.995
     assert fit == fit_clusters(samples) == ClusterFit.from_dict(json.loads(json.dumps(asdict(fit))))
@@ -40,18 +43,56 @@ def test_gains_and_a_glitch_do_not_move_the_centres(campaign):
     assert np.allclose(fit_clusters(samples).centres, fit.centres, atol=0.01)
 
 
-def test_marks_name_the_clusters_and_the_names_survive_a_refit(campaign):
+def test_marks_name_the_clusters(campaign):
     samples, _, truth = campaign
-    swap = {"RTM": "RTM", "ST": "LM", "LM": "ST"}
+    swap = {"ST": "LM", "LM": "ST"}
     marks = {
-        shot: [replace(mark, event=swap[mark.event]) for mark in truth[shot]] for shot in range(9)
+        shot: [replace(mark, event=swap.get(mark.event, mark.event)) for mark in truth[shot]]
+        for shot in range(9)
     }
     marked = fit_clusters(samples, marks=marks)
     assert marked.named_by == ("marks",) * 3
-    assert marked.raw_centres[EVENTS.index("ST"), 1] > 0
-    again = fit_clusters(samples, previous=marked, seed=5, variables=(*PAPER_VARIABLES, "density"))
-    assert again.named_by == ("previous",) * 3
-    assert again.raw_centres[EVENTS.index("ST"), 1] > 0
+    assert marked.raw_centres[PAPER_EVENTS.index("ST"), 1] > 0
+
+
+def test_a_fit_that_shares_no_evidence_is_unnamed_and_misleads_no_later_fit(campaign):
+    samples = campaign[0]
+    on_density = fit_clusters(samples, variables=["density"], previous=fit_clusters(samples))
+    assert on_density.labels == ("cluster #1", "cluster #2", "cluster #3")
+    timeline = cluster_timeline(on_density, samples[0])
+    assert (timeline.intervals, len(timeline.cannot_tell)) == ((), 3)
+    assert cluster_colouring(on_density, samples[0]).intervals
+    for variables in (PAPER_VARIABLES, (*PAPER_VARIABLES, "density")):
+        after = fit_clusters(samples, variables=variables, previous=on_density)
+        assert after == fit_clusters(samples, variables=variables)
+
+
+def test_marks_do_not_name_a_cluster_that_mixes_their_events(campaign):
+    samples, _, truth = campaign
+    fit = fit_clusters(samples, k=2, variables=["mirnov"], marks=dict(enumerate(truth)))
+    assert fit.names[0] == "RTM"
+    noise = np.random.default_rng(0).random
+    blind = [replace(shot, values={"density": noise(len(shot.times))}) for shot in samples]
+    locks = {shot: [mark for mark in its if mark.event == "LM"] for shot, its in enumerate(truth)}
+    for marks in (dict(enumerate(truth)), locks):
+        assert fit_clusters(blind, variables=["density"], marks=marks).names == ("", "", "")
+
+
+def test_a_typed_name_stays_with_its_milliseconds(campaign):
+    samples = campaign[0]
+    typed = renamed(fit_clusters(samples), ["RTM", " quiet", "st"])
+    assert typed.named_by == ("published", "reviewer", "reviewer")
+    assert fit_clusters(samples, previous=typed, seed=5).names == ("RTM", "ST", "quiet")
+    assert set(fit_clusters(samples, variables=["ip"], previous=typed).names) == {""}
+    assert [each.event for each in cluster_timeline(typed, samples[0]).cannot_tell] == ["LM"]
+    with pytest.raises(BadInput, match="3 names"):
+        renamed(typed, ["RTM"])
+
+
+def test_each_of_many_clusters_has_a_label_of_its_own(campaign):
+    fit = fit_clusters(campaign[0], k=6)
+    coloured = [cluster_colouring(fit, shot).intervals for shot in campaign[0]]
+    assert len({interval.event for intervals in coloured for interval in intervals}) == 6
 
 
 @pytest.mark.parametrize("k", [2, 3, 5])

@@ -10,17 +10,17 @@ from fluxmark.errors import BadInput
 from fluxmark.science.arrays import Floats, Ints
 from fluxmark.science.shots.kmeans.boundaries import middle_plane
 from fluxmark.science.shots.kmeans.clusters import (
+    PAPER_EVENTS,
     PUBLISHED,
     ClusterFit,
     as_tuples,
     nothing_told,
     sampled_timeline,
 )
-from fluxmark.science.shots.kmeans.samples import PAPER_VARIABLES, Samples
-from fluxmark.science.shots.shot import EVENTS
+from fluxmark.science.shots.kmeans.samples import PAPER_VARIABLES, Samples, pooled
 from fluxmark.science.shots.timeline import Timeline, class_intervals
 
-RTM, ST, LM = (EVENTS.index(event) for event in ("RTM", "ST", "LM"))
+RTM, ST, LM = (PAPER_EVENTS.index(event) for event in ("RTM", "ST", "LM"))
 # The paper's largest normalised I and V on the boundary between ST and LM.
 PUBLISHED_MAXIMA = (0.3951, 0.5162)
 CLEAR_MARGIN = 0.1  # normalised distance from a threshold at which the confidence is 0.88
@@ -53,7 +53,7 @@ def analytic_model(fit: ClusterFit, samples: Sequence[Samples] | None = None) ->
     c3 = c2(the largest I of LM), and c4 solves c2(c4) = the largest V of ST. Those maxima come
     from `samples`; without any they are the paper's.
     """
-    if not (set(PAPER_VARIABLES) <= set(fit.variables) and set(EVENTS) <= set(fit.names)):
+    if not (set(PAPER_VARIABLES) <= set(fit.variables) and set(PAPER_EVENTS) <= set(fit.names)):
         raise BadInput(
             "The analytic model needs a fit on sxr, rotation and mirnov, "
             "with a cluster for each of RTM, ST and LM."
@@ -61,7 +61,7 @@ def analytic_model(fit: ClusterFit, samples: Sequence[Samples] | None = None) ->
     columns = [fit.variables.index(name) for name in PAPER_VARIABLES]
     ranges = np.array(fit.ranges)[columns]
     names, centres = np.array(fit.names), np.array(fit.centres)[:, columns]
-    rotating, sawtooth, locked = (centres[names == event].mean(axis=0) for event in EVENTS)
+    rotating, sawtooth, locked = (centres[names == event].mean(axis=0) for event in PAPER_EVENTS)
     normal, constant = middle_plane(locked, sawtooth)
     if not normal[:2].all():
         raise BadInput("The ST and LM clusters do not differ in both soft X-ray and rotation.")
@@ -98,7 +98,7 @@ def analytic_timeline(model: AnalyticModel, samples: Samples) -> Timeline:
     events, margins = _classify(model, samples)
     confidence = 1 / (1 + np.exp(-2 * np.abs(margins) / CLEAR_MARGIN))
     intervals = class_intervals(
-        events, EVENTS, samples.times, confidence, "on this side of the analytic thresholds"
+        events, PAPER_EVENTS, samples.times, confidence, "on this side of the analytic thresholds"
     )
     no_amplitude = np.isnan(samples.matrix(["mirnov"])[:, 0])
     unseen = {"RTM": no_amplitude, "ST": events < 0, "LM": events < 0}
@@ -107,10 +107,10 @@ def analytic_timeline(model: AnalyticModel, samples: Samples) -> Timeline:
 
 def agreement(model: AnalyticModel, fit: ClusterFit, samples: Sequence[Samples]) -> float | None:
     """The share of clustered milliseconds to which the analytic model gives the same event."""
-    event_of_cluster = np.array([EVENTS.index(name) for name in fit.names])
+    event_of_cluster = np.array([[*PAPER_EVENTS, name].index(name) for name in fit.names])
     same = total = 0
-    for shot in samples:
-        clusters = fit.nearest(fit.points(shot))
+    for shot in pooled(samples, fit.variables):
+        clusters = fit.clusters_of(shot)
         agrees = _classify(model, shot)[0] == event_of_cluster[clusters]
         same += int(agrees[clusters >= 0].sum())
         total += int((clusters >= 0).sum())
@@ -118,7 +118,7 @@ def agreement(model: AnalyticModel, fit: ClusterFit, samples: Sequence[Samples])
 
 
 def _classify(model: AnalyticModel, samples: Samples) -> tuple[Ints, Floats]:
-    """Each millisecond's index in EVENTS or -1, and its distance from the deciding threshold."""
+    """Each millisecond's index in PAPER_EVENTS or -1, and its margin from the threshold."""
     low, high = np.transpose(model.ranges)
     sxr, rotation, amplitude = ((samples.matrix(PAPER_VARIABLES) - low) / (high - low)).T
     rotating = amplitude - model.c1
@@ -136,7 +136,7 @@ def _extreme(
     """How far an event's samples reach in one variable, in the direction of `sign`."""
     members = np.array([*(name == event for name in fit.names), False])
     reach = sign * centre
-    for shot in samples:
+    for shot in pooled(samples, fit.variables):
         points = fit.points(shot)
         values = points[members[fit.nearest(points)], fit.variables.index(variable)]
         reach = (sign * np.clip(values, 0, 1)).max(initial=reach)

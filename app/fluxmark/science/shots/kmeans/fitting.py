@@ -1,17 +1,16 @@
-"""Fitting k-means to a campaign, naming its clusters, and choosing k."""
+"""Fitting k-means to a campaign, and choosing k."""
 
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import permutations
 
 import numpy as np
 
 from fluxmark.errors import BadInput
 from fluxmark.science.arrays import Floats
-from fluxmark.science.shots.kmeans.clusters import PUBLISHED, ClusterFit, as_tuples, marked_counts
+from fluxmark.science.shots.kmeans.clusters import ClusterFit, as_tuples
+from fluxmark.science.shots.kmeans.naming import named
 from fluxmark.science.shots.kmeans.samples import PAPER_VARIABLES, VARIABLES, Samples
-from fluxmark.science.shots.shot import EVENTS
 from fluxmark.science.shots.timeline import Interval
 
 K_RANGE = range(2, 10)
@@ -45,16 +44,13 @@ def fit_clusters(
     seed: int = 0,
     test_share: float = 0.2,
 ) -> ClusterFit:
-    """Fit the training shots. `marks`, by index of shot, name the clusters.
-
-    A cluster without marks is named after the centres of `previous`, or else the published ones.
-    """
+    """Fit the training shots. `marks`, by index of shot, and `previous` help to name clusters."""
     if k not in K_RANGE:
         raise BadInput(f"k must be from {K_RANGE[0]} to {K_RANGE[-1]}, not {k}.")
     training = _training(samples, variables, seed, test_share, MOST_POINTS)
     centres, sse = _k_means(training, k, seed)
     fit = replace(training.unfitted, centres=as_tuples(centres.tolist()), sse=sse)
-    return _named(fit, samples, marks or {}, previous)
+    return named(fit, samples, marks or {}, previous)
 
 
 def sse_curve(
@@ -118,64 +114,3 @@ def _k_means(training: _Training, k: int, seed: int) -> tuple[Floats, float]:
         warnings.simplefilter("ignore", ConvergenceWarning)  # constant signals repeat a centre
         fitted = KMeans(k, n_init=RESTARTS, random_state=seed).fit(training.points)
     return fitted.cluster_centers_, float(fitted.inertia_ * training.weight)
-
-
-def _named(
-    fit: ClusterFit,
-    samples: Sequence[Samples],
-    marks: Mapping[int, Sequence[Interval]],
-    previous: ClusterFit | None,
-) -> ClusterFit:
-    """Name the clusters and list them in the order of EVENTS."""
-    votes = np.zeros((len(EVENTS), len(fit.centres)))
-    # Marks on test shots would flatter the test score, so they count only if there are no others.
-    for shot in (set(marks) & set(fit.train)) or marks:
-        votes += marked_counts(fit, samples[shot], marks[shot])
-    # A few stray milliseconds beside a transition must not name a cluster.
-    decisive = votes >= np.maximum(1, 0.25 * votes.max(axis=1, keepdims=True))
-    chosen = {
-        cluster: int(np.argmax(votes[:, cluster] * decisive[:, cluster]))
-        for cluster in np.flatnonzero(decisive.any(axis=0)).tolist()
-    }
-    named_by = dict.fromkeys(chosen, "marks")
-
-    inherits = previous is not None and set(previous.names) >= set(EVENTS)
-    inherits = inherits and bool(previous and set(previous.variables) & set(fit.variables))
-    distances = _distances_to_events(fit, previous if previous and inherits else PUBLISHED)
-    unnamed = [cluster for cluster in range(len(fit.centres)) if cluster not in chosen]
-    unused = [event for event in range(len(EVENTS)) if event not in chosen.values()]
-    chosen = {cluster: int(distances[cluster].argmin()) for cluster in unnamed} | (
-        chosen | _one_to_one(distances, unnamed, unused)
-    )
-    order = sorted(chosen, key=lambda cluster: (chosen[cluster], fit.centres[cluster]))
-    fallback = "previous" if inherits else "published"
-    return replace(
-        fit,
-        centres=tuple(fit.centres[cluster] for cluster in order),
-        names=tuple(EVENTS[chosen[cluster]] for cluster in order),
-        named_by=tuple(named_by.get(cluster, fallback) for cluster in order),
-    )
-
-
-def _distances_to_events(fit: ClusterFit, reference: ClusterFit) -> Floats:
-    """Squared, from each cluster to the reference's nearest centre of each event.
-
-    Each fit is normalised by its own ranges, so gains and units do not matter.
-    """
-    shared = [name for name in fit.variables if name in reference.variables]
-    ours = np.array(fit.centres)[:, [fit.variables.index(name) for name in shared]]
-    theirs = np.array(reference.centres)[:, [reference.variables.index(name) for name in shared]]
-    distances = ((ours[:, None] - theirs) ** 2).sum(axis=2)
-    names = np.array(reference.names)
-    return np.column_stack([distances[:, names == event].min(axis=1) for event in EVENTS])
-
-
-def _one_to_one(distances: Floats, clusters: list[int], events: list[int]) -> dict[int, int]:
-    """The closest pairing that uses no cluster and no event twice."""
-    pairs = min(len(clusters), len(events))
-    pairings = (
-        dict(zip(some_clusters, some_events, strict=True))
-        for some_clusters in permutations(clusters, pairs)
-        for some_events in permutations(events, pairs)
-    )
-    return min(pairings, key=lambda pairing: sum(distances[pair] for pair in pairing.items()))

@@ -1,6 +1,6 @@
 """The paper's 1 kHz samples of a shot's flat-top."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,6 +30,7 @@ SIGNAL_NAMES = {
     "locked_mode": "locked-mode",
 }
 SLOWEST_FOR_MODES = 15e3  # Hz: 2.5 samples in a cycle of J-TEXT's fastest tearing modes
+_POOLED_SHOTS = 50
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,15 @@ class Samples:
         values = dict(zip(arrays["variables"].tolist(), arrays["values"], strict=True))
         start, end = arrays["span"].tolist()
         return cls(arrays["times"], values, (start, end), *arrays["notes"].tolist())
+
+
+def pooled(samples: Sequence[Samples], variables: Sequence[str]) -> Iterator[Samples]:
+    """Many shots end to end, for sums over all milliseconds: one call a shot would cost more."""
+    for first in range(0, len(samples), _POOLED_SHOTS):
+        some = samples[first : first + _POOLED_SHOTS]
+        columns = np.concatenate([shot.matrix(variables) for shot in some]).T
+        times = np.concatenate([shot.times for shot in some])
+        yield Samples(times, dict(zip(variables, columns, strict=True)), some[0].span)
 
 
 def sample_shot(shot: Shot) -> Samples:
