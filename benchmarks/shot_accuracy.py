@@ -99,7 +99,10 @@ def scores(cases: list[Case], timelines: list[Timeline]) -> list[str]:
     """Errors, "cannot tell", locked-mode recall, boundary error, and F1 where events coexist."""
     truth, found, unseen = (
         np.concatenate(
-            [event_masks(part, scored_times(case)) for case, part in zip(cases, parts, strict=True)]
+            [
+                event_masks(part, EVENTS, scored_times(case))
+                for case, part in zip(cases, parts, strict=True)
+            ]
         )
         for parts in (
             [case.truth for case in cases],
@@ -120,7 +123,9 @@ def scores(cases: list[Case], timelines: list[Timeline]) -> list[str]:
         for true in case.truth
         for side in ("start", "end")
     ]
-    overlaps = [event_masks(case.truth, scored_times(case)).sum(axis=1) > 1 for case in cases]
+    overlaps = [
+        event_masks(case.truth, EVENTS, scored_times(case)).sum(axis=1) > 1 for case in cases
+    ]
     coexisting = np.concatenate([np.full(len(both), both.any()) for both in overlaps])
     hits, size = (truth & found)[coexisting].sum(axis=0), truth[coexisting].sum(axis=0)
     f1 = 2 * hits / np.maximum(size + found[coexisting].sum(axis=0), 1)

@@ -7,6 +7,7 @@ from fluxmark.formats.shots.options import ShotOptions
 from fluxmark.formats.shots.readers import read_shot
 from fluxmark.science.shots.events.evidence import gather_evidence
 from fluxmark.science.shots.events.finding import default_model, find_events
+from fluxmark.science.shots.shot import EVENTS
 from fluxmark.science.shots.timeline import event_mask, event_masks, milliseconds
 
 
@@ -36,8 +37,8 @@ def test_mast_sawteeth_and_saturation(classify):
     assert share(timeline.intervals, "ST", 0.303, 0.361) == 1
     assert [found.event for found in timeline.intervals if found.start < 0.436] == ["ST"]
     saturated = milliseconds(0.37, 0.436)
-    assert not event_masks(timeline.intervals, saturated).any()
-    assert event_masks(timeline.cannot_tell, saturated).all()
+    assert not event_masks(timeline.intervals, EVENTS, saturated).any()
+    assert event_masks(timeline.cannot_tell, EVENTS, saturated).all()
 
 
 def test_mast_modes_and_a_disruption(classify):

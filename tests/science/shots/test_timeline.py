@@ -58,3 +58,29 @@ def test_the_edges_of_unsure_intervals_are_doubtful_once_each():
     assert doubtful_times(unsure) == [0.1, 0.2, 0.3]
     assert doubt(unsure) == pytest.approx(0.4)
     assert Timeline.from_dict(json.loads(json.dumps(asdict(unsure)))) == unsure
+
+
+def crashes(times, confidence=1.0):
+    return tuple(Interval(time, time, "crash", confidence) for time in times)
+
+
+def test_instants_agree_within_a_millisecond():
+    ours, theirs = Timeline(crashes([0.1, 0.2, 0.3])), Timeline(crashes([0.1005, 0.201, 0.31]))
+    assert disagreement(ours, theirs) == pytest.approx(1 / 3)
+    assert doubtful_times(ours, theirs) == [0.3, 0.31]
+    assert disagreement(ours, Timeline(theirs.intervals, (Interval(0.25, 1, "crash"),))) == 0
+
+
+def test_any_event_name_can_disagree():
+    assert disagreement(*(Timeline((Interval(t, t + 0.1, "pellet"),)) for t in (0.1, 0.3))) == 1
+
+
+def test_one_unsure_instant_among_many_adds_little_doubt():
+    many = Timeline(crashes(np.arange(100_000) / 250) + crashes([500.0], 0.5))
+    assert doubt(many, ROTATING_THEN_LOCKED) > 0.5 > 0.001 > doubt(many) > 0
+    assert doubtful_times(many) == [500.0]
+
+
+def test_undecided_time_is_doubt_and_unexamined_time_is_not():
+    assert doubt(Timeline((), (Interval(0, 1, "LM", 0.4),))) == pytest.approx(0.4)
+    assert doubt(Timeline((), (Interval(0, 1, "LM"),))) == 0

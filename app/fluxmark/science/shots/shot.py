@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Annotated
 
 import numpy as np
+from pydantic import AfterValidator, BaseModel, ConfigDict, PositiveFloat
 
 from fluxmark.science.arrays import Floats
 
@@ -53,6 +55,27 @@ def single_channels(names: Mapping[str, str]) -> Roles:
     return {role: (Channel(name),) for role, name in names.items()}
 
 
+def _ascending(ends: tuple[float, float]) -> tuple[float, float]:
+    if ends[0] >= ends[1]:
+        raise ValueError("the first number must be below the second")
+    return ends
+
+
+Range = Annotated[tuple[float, float], AfterValidator(_ascending)]
+PositiveRange = Annotated[tuple[PositiveFloat, PositiveFloat], AfterValidator(_ascending)]
+
+
+class Hints(BaseModel):
+    """What a machine's profile tells the detectors. They need none of it."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    pickup_lines: tuple[PositiveFloat, ...] = ()  # Hz
+    mode_band: PositiveRange | None = None  # Hz
+    sawtooth_periods: PositiveRange | None = None  # s
+    plasma_window: Range | None = None  # s
+
+
 @dataclass(frozen=True)
 class Shot:
     name: str
@@ -62,6 +85,7 @@ class Shot:
     disruption_time: float | None = None
     simulated: bool = False  # made by Fluxmark's own simulator
     units: Mapping[str, str] = field(default_factory=dict)  # by role, where known
+    hints: Hints = field(default_factory=Hints)
 
     def signal(self, role: str) -> Signal | None:
         """Of the role's main channel."""

@@ -19,7 +19,7 @@ def test_the_campaign_has_the_papers_centres_and_shares_of_time(campaign):
     samples, _, truth = campaign
     rows = np.concatenate([shot.matrix(["sxr", "rotation", "mirnov"]) for shot in samples])
     masks = np.concatenate(
-        [event_masks(marks, shot.times) for shot, marks in zip(samples, truth, strict=True)]
+        [event_masks(marks, EVENTS, shot.times) for shot, marks in zip(samples, truth, strict=True)]
     )
     assert masks.mean(axis=0) == pytest.approx([0.27, 0.59, 0.14], abs=0.07)
     centres = np.array([np.nanmedian(rows[mask], axis=0) for mask in masks.T])
@@ -32,7 +32,7 @@ def test_wide_conditions_have_quiet_time_coexistence_and_missing_signals():
     for index in range(25):
         made = simulate_shot(5, index, WIDE)
         times = milliseconds(made.truth[0].start, made.truth[-1].end) if made.truth else np.empty(0)
-        states |= {tuple(np.array(EVENTS)[row]) for row in event_masks(made.truth, times)}
+        states |= {tuple(np.array(EVENTS)[row]) for row in event_masks(made.truth, EVENTS, times)}
         roles.add(frozenset(made.shot.roles))
         assert event_mask(made.truth, "ST", made.crash_times).all()
     assert states >= {(), ("RTM",), ("ST",), ("LM",), ("RTM", "ST")}

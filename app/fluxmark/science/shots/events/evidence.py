@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, fields
 import numpy as np
 
 from fluxmark.science.arrays import Bools, Floats
+from fluxmark.science.results import Result
 from fluxmark.science.shots.detectors.crashes import Crashes
 from fluxmark.science.shots.detectors.detection import Detection, detect
 from fluxmark.science.shots.events.features import FEATURE_NAMES, FEATURE_VERSION, FEATURES
@@ -119,3 +120,12 @@ def _cannot_tell(found: Detection, no_locked_signal: Bools) -> tuple[Interval, .
         for reason, mask in masks.items()
         for interval in mask_intervals(mask, event, found.times, reason)
     )
+
+
+EVIDENCE: Result[Shot, Evidence] = Result(
+    "evidence",
+    1,
+    lambda results: gather_evidence(results.subject),
+    to_arrays=Evidence.to_arrays,
+    from_arrays=Evidence.from_arrays,
+)

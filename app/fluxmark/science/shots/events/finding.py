@@ -47,7 +47,7 @@ def find_events(evidence: Evidence, model: Model) -> Timeline:
     if not len(times):
         return Timeline((), evidence.cannot_tell)
     probabilities = event_probabilities(evidence, model)
-    hidden = event_masks(evidence.cannot_tell, times)
+    hidden = event_masks(evidence.cannot_tell, EVENTS, times)
     smooth = median_filter(probabilities, (2 * SHORTEST_EVENT - 1, 1), mode="mirror")
     present = (smooth > 0.5) & ~hidden
     edges = _exact_edges(evidence, hidden)
@@ -66,7 +66,7 @@ def find_events(evidence: Evidence, model: Model) -> Timeline:
     # A probe alone shows a lock that follows a rotating mode, but not one that is born locked.
     signs = [evidence.feature(name) for name in ("level", "rotation_shift", "locked_signal")]
     unsure = np.isnan(signs).all(axis=0) & ~hidden[:, EVENTS.index("LM")]
-    unsure &= ~event_masks(intervals, times).any(axis=1)
+    unsure &= ~event_masks(intervals, EVENTS, times).any(axis=1)
     unseen = [
         Interval(edges[first], edges[last], "LM", 1.0, NO_SIGN_OF_LOCKING)
         for first, last in runs(unsure)
@@ -110,7 +110,7 @@ def _exact_edges(evidence: Evidence, hidden: Bools) -> list[float]:
 def _outlived(lock: Interval, intervals: Sequence[Interval], evidence: Evidence) -> bool:
     """Whether the plasma is seen to go on after a lock, rather than collapse or pass from sight."""
     soon = np.array([lock.end + SHORTEST_EVENT * STEP])
-    if event_masks(intervals, soon).any():
+    if event_masks(intervals, EVENTS, soon).any():
         return not event_mask(intervals, "LM", soon)[0]
     row = np.searchsorted(evidence.times, soon[0])
     if row >= len(evidence.times) or event_mask(evidence.cannot_tell, "LM", soon)[0]:

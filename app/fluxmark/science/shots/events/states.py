@@ -35,8 +35,8 @@ def default_model() -> Model:
 
 def marked_states(evidence: Evidence, intervals: Sequence[Interval]) -> Ints:
     """Each millisecond's state, without the events that its signals could not have shown."""
-    hidden = event_masks(evidence.cannot_tell, evidence.times)
-    return (event_masks(intervals, evidence.times) & ~hidden) @ _BITS
+    hidden = event_masks(evidence.cannot_tell, EVENTS, evidence.times)
+    return (event_masks(intervals, EVENTS, evidence.times) & ~hidden) @ _BITS
 
 
 def with_opinion(features: Floats, shipped: Model) -> Floats:

@@ -1,0 +1,1 @@
+"""Modes that have stopped rotating, or were born so."""

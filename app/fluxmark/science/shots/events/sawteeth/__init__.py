@@ -1,0 +1,1 @@
+"""Sawteeth, and their crashes."""
