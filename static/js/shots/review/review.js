@@ -160,6 +160,7 @@ export class Review {
     const saving = saved.then((answer) => {
       if (!answer?.id) this.history.remove(action);
       if (!answer) this.#refused(decision);
+      if (answer?.overwrote) this.onState(shot.id, false);
       if (shot.id !== this.shot.id) return;
       this.#isOutdated ||= !answer || Boolean(answer.overwrote);
       if (this.#saving.get(shot.id) === saving) this.refresh();
