@@ -47,8 +47,9 @@ def test_every_command_is_documented():
     def names(command, path=()):
         if not hasattr(command, "commands"):
             yield path
-        for name, inner in getattr(command, "commands", {}).items():
-            yield from names(inner, (*path, name))
+            return
+        for name in command.list_commands(None):
+            yield from names(command.get_command(None, name), (*path, name))
 
     def is_documented(path):
         whole, group, last = (f"`{' '.join(part)}`" for part in (path, path[:-1], path[-1:]))

@@ -19,6 +19,7 @@ class Server:
             "\\sxr_cc_048": (VALUES, TIME),
             "\\edge::top.v_phi": (VALUES[:4], np.array([0.1, 0.11, 0.14, 0.2])),
         }
+        self.time_units = {}
         self.requests, self.open_connections = [], 0
 
     def connect(self, address, timeout):
@@ -37,6 +38,9 @@ class Server:
 
     def get(self, expression):
         self.requests.append(expression)
+        if expression.startswith("units_of(dim_of("):
+            tag = expression.removeprefix("units_of(dim_of(").removesuffix("))")
+            return SimpleNamespace(data=lambda: self.time_units.get(tag, " "))
         node = self.nodes.get(expression.removeprefix("dim_of(").removesuffix(")"), TreeNNF())
         if isinstance(node, Exception):
             raise node

@@ -47,7 +47,7 @@ def test_spec(samples, name, lines, points, planes, lost_lines, geometry):
 )
 def test_mast_and_vest(samples, name, role, rate, covers):
     shot = read_shot(samples / "shots" / name).shot
-    assert (shot.name, shot.main_signals) == (name[:5], {role: role, "ip": "ip"})
+    assert (shot.name, shot.main_signals[role], shot.main_signals["ip"]) == (name[:5], role, "ip")
     signal = shot.signal(role)
     assert signal.rate == rate
     assert signal.start < covers[0] < covers[1] < signal.end

@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from fluxmark.cli import orbit_evaluation, orbit_files, orbit_review, shot_files, shot_review
 from fluxmark.cli import workspace as workspace_commands
 from fluxmark.cli.domains import domain_commands
+from fluxmark.cli.on_demand import loading_on_demand
 from fluxmark.cli.terminal import group, say, working
 from fluxmark.errors import FluxmarkError
 
@@ -73,19 +73,28 @@ def serve(port: Port = None, no_browser: NoBrowser = False) -> None:
         server.serve(workspace, listener, not no_browser, say)
 
 
-orbits = group("Classify and review the orbits of Poincaré plots.")
-for commands in (
-    orbit_files.app,
-    orbit_review.app,
-    orbit_evaluation.app,
-    domain_commands("orbits"),
-):
-    orbits.add_typer(commands)
-shots = group("Find and review the events of tokamak shots.")
-for commands in (shot_files.app, shot_review.app, domain_commands("shots")):
-    shots.add_typer(commands)
-app.add_typer(orbits, name="orbits")
-app.add_typer(shots, name="shots")
+def _orbit_commands() -> list[typer.Typer]:
+    from fluxmark.cli import orbit_evaluation, orbit_files, orbit_review
+
+    return [orbit_files.app, orbit_review.app, orbit_evaluation.app, domain_commands("orbits")]
+
+
+def _shot_commands() -> list[typer.Typer]:
+    from fluxmark.cli import shot_files, shot_review
+
+    return [shot_files.app, shot_review.app, domain_commands("shots")]
+
+
+app.add_typer(
+    group("Classify and review the orbits of Poincaré plots."),
+    name="orbits",
+    cls=loading_on_demand(_orbit_commands),
+)
+app.add_typer(
+    group("Find and review the events of tokamak shots."),
+    name="shots",
+    cls=loading_on_demand(_shot_commands),
+)
 app.add_typer(workspace_commands.app)
 
 

@@ -2,11 +2,15 @@
 
 import inspect
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+if TYPE_CHECKING:
+    from fluxmark.formats.options import Options
 
 Command = Callable[..., None]
 
@@ -27,19 +31,28 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace labels tha
 Limit = Annotated[int, typer.Option(min=1, help="At most this many.")]
 
 
-def taking(build: Callable[..., Any]) -> Callable[[Command], Command]:
-    """Gives a command the options of `build`, and calls it with their result as `options`."""
-    shared = inspect.signature(build).parameters
+@dataclass(frozen=True)
+class OptionSet:
+    """Options that a command receives as one value."""
+
+    declaration: type["Options"]
+    prepare: Callable[[dict[str, Any]], dict[str, Any]] = dict  # what was typed, before validation
+
+
+def taking(options: Callable[[], OptionSet]) -> Callable[[Command], Command]:
+    """Gives a command a declared set of options, and passes their value as `options`."""
+    option_set = options()
+    shared = option_set.declaration.parameters(_option)
 
     def decorate(command: Command) -> Command:
         own = [p for p in inspect.signature(command).parameters.values() if p.name != "options"]
 
         @wraps(command)
         def wrapper(**given: Any) -> None:
-            options = build(**{name: given.pop(name) for name in shared})
-            command(options=options, **given)
+            typed = option_set.prepare({each.name: given.pop(each.name) for each in shared})
+            command(options=option_set.declaration.from_typed(**typed), **given)
 
-        parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared.values())]
+        parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared)]
         wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         wrapper.__annotations__ = {p.name: p.annotation for p in parameters}
         return wrapper
@@ -47,48 +60,23 @@ def taking(build: Callable[..., Any]) -> Callable[[Command], Command]:
     return decorate
 
 
-def _text(description: str, metavar: str) -> Any:
-    return typer.Option(help=description, metavar=metavar)
+def _option(name: str, description: str, metavar: str | None) -> Any:
+    return typer.Option(f"--{name.replace('_', '-')}", help=description, metavar=metavar)
 
 
-def plot_options(
-    axis: Annotated[str | None, _text("The magnetic axis; by default estimated.", "R,Z")] = None,
-    plane: Annotated[int | None, typer.Option(help="Which section, counted from 0.")] = None,
-    field_periods: Annotated[
-        int | None, typer.Option(help="Merges planes. Without planes: punctures per turn.")
-    ] = None,
-    coordinates: Annotated[
-        Literal["cartesian", "polar", "slab"] | None, typer.Option(help="What the two columns are.")
-    ] = None,
-    columns: Annotated[str | None, _text("Names, or positions from 0.", "[ORBIT,]R,Z")] = None,
-    array_order: Annotated[str | None, _text("Such as points,orbits,coordinates.", "AXES")] = None,
-    angle_unit: Annotated[Literal["rad", "deg"] | None, typer.Option(help="Of angles.")] = None,
-    single_orbit: Annotated[
-        bool, typer.Option("--single-orbit", help="A table without ids is one orbit.")
-    ] = False,
-    reader: Annotated[str | None, _text("The format, if it is mistaken.", "NAME")] = None,
-) -> Any:
-    from fluxmark.services.orbits.previews import plot_options
+def plot_options() -> OptionSet:
+    from fluxmark.formats.orbits import PlotOptions
 
-    return plot_options(
-        axis,
-        plane,
-        field_periods,
-        coordinates,
-        columns,
-        array_order,
-        angle_unit,
-        single_orbit,
-        reader,
-    )
+    return OptionSet(PlotOptions)
 
 
-def shot_options(
-    signal: Annotated[list[str] | None, _text("Which signal plays a role.", "ROLE=NAME")] = None,
-    profile: Annotated[str | None, _text("A machine profile's name or JSON file.", "NAME")] = None,
-    time_unit: Annotated[Literal["s", "ms"] | None, typer.Option(help="Of a table's time.")] = None,
-    time_column: Annotated[str | None, _text("Its name, or position from 0.", "NAME")] = None,
-) -> Any:
-    from fluxmark.services.shots.previews import named_profile, shot_options
+def shot_options() -> OptionSet:
+    from fluxmark.formats.shots import ShotOptions
 
-    return shot_options(signal, named_profile(profile) if profile else None, time_unit, time_column)
+    return OptionSet(ShotOptions, _with_profile)
+
+
+def _with_profile(typed: dict[str, Any]) -> dict[str, Any]:
+    from fluxmark.services.shots.previews import named_profile
+
+    return typed | {"profile": typed["profile"] and named_profile(typed["profile"])}

@@ -105,13 +105,20 @@ def import_shots(
 @app.command()
 @taking(shot_options)
 def fetch(
-    first: int, last: int, options: Any, dataset: IntoDataset = None, format: Format = None
+    first: int,
+    last: int,
+    options: Any,
+    source: Annotated[
+        str | None, typer.Option(help="Such as mdsplus, if several are set up.")
+    ] = None,
+    dataset: IntoDataset = None,
+    format: Format = None,
 ) -> None:
-    """Store a range of shots from the server in FLUXMARK_MDSPLUS_SERVER."""
+    """Store a range of shots from a server in the settings."""
     from fluxmark.services.shots import imports
 
     with working() as (workspace, task):
-        report = imports.fetch_shots(workspace, task, first, last, options, dataset)
+        report = imports.fetch_shots(workspace, task, first, last, options, dataset, source)
     report_import(report.items, format)
 
 

@@ -1,5 +1,6 @@
 """What kind of file a path holds, judged by its first bytes."""
 
+import re
 from pathlib import Path
 from typing import Literal
 
@@ -29,7 +30,6 @@ SUFFIXES: dict[str, Container] = {
     ".pkl": "pickle",
     ".pickle": "pickle",
 }
-TEXT_SUFFIXES = {".csv", ".tsv", ".txt", ".dat"}
 SPREADSHEET_SUFFIXES = {".xlsx", ".xls", ".ods", ".numbers"}
 
 
@@ -45,6 +45,10 @@ def container_of(path: Path) -> Container:
     if not start and suffix in SUFFIXES:
         raise BadInput("the file is empty.")
     return SUFFIXES.get(suffix, "text")
+
+
+def is_text_named(path: Path, pattern: str) -> bool:
+    return bool(re.fullmatch(pattern, path.name, re.IGNORECASE)) and container_of(path) == "text"
 
 
 def pickle_refusal(safe_line: str) -> BadInput:

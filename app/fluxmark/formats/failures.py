@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from pydantic import ValidationError
+
 from fluxmark.errors import BadInput, FluxmarkError, TooLarge, Unavailable
 
 LONGEST_QUOTE = 60
+MOST_NAMED_FAULTS = 3
 
 
 @contextmanager
@@ -42,6 +45,22 @@ def reading(source: Path | str) -> Iterator[None]:
             if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
                 raise Unavailable("The disk is full, so nothing can be unpacked.") from error
             raise BadInput(_cause(error, source)) from error
+
+
+@contextmanager
+def validating() -> Iterator[None]:
+    """Turns pydantic's complaints into a BadInput that names each field at fault."""
+    try:
+        yield
+    except ValidationError as error:
+        faults = []
+        for fault in error.errors()[:MOST_NAMED_FAULTS]:
+            place = ".".join(str(part) for part in fault["loc"] if "[" not in str(part))
+            cause = fault["msg"].removeprefix("Value error, ").rstrip(".")
+            is_short = isinstance(fault["input"], str | float | int) and "ctx" not in fault
+            given = f" (it is {quoted(fault['input'])})" if is_short else ""
+            faults.append(f"{place}: {cause}{given}.".removeprefix(": "))
+        raise BadInput(" ".join(faults)) from error
 
 
 def own_name(path: Path) -> str:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from fluxmark.errors import BadInput
 from fluxmark.formats import limits
+from fluxmark.formats.containers import container_of
 from fluxmark.formats.failures import quoted
 
 MOST_SOFT_LINKS = 8
@@ -19,6 +20,14 @@ def open_file(path: Path) -> Any:
 
     # Locks fail on the network file systems of clusters, and nothing is written here.
     return h5py.File(path, "r", locking=False)
+
+
+def members(path: Path) -> list[str]:
+    """The names at the top of an HDF5 file; none for any other file."""
+    if container_of(path) != "hdf5":
+        return []
+    with open_file(path) as file:
+        return list(file)
 
 
 def find(group: Any, path: str) -> Any:

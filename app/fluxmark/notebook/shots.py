@@ -1,6 +1,6 @@
 """Find the events of a shot from Python."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from os import PathLike
@@ -19,7 +19,7 @@ from fluxmark.science.shots.timeline import Interval
 from fluxmark.services.imports.sources import Outcome
 from fluxmark.services.models.model_files import named_model
 from fluxmark.services.shots.classifications import ClassifiedShot, Method, classify_shots
-from fluxmark.services.shots.previews import time_range
+from fluxmark.services.shots.previews import named_profile, time_range
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -103,7 +103,7 @@ def classify_shot(
     method: Method = "default",
     model: Location = "default",
     name: str | None = None,
-    signals: Mapping[str, str] | None = None,
+    signals: Mapping[str, str | Sequence[str]] | None = None,
     **reading: Any,
 ) -> ShotResult:
     """Find the events of one shot.
@@ -112,6 +112,8 @@ def classify_shot(
     `time`. `signals` maps roles to names that are not the roles' own. `reading` takes the options
     of the readers, such as `time_unit`.
     """
+    if isinstance(profile := reading.get("profile"), str | PathLike):
+        reading["profile"] = named_profile(str(profile))
     options = ShotOptions(signals=signals or {}, **reading)
     if isinstance(data, str | PathLike):
         read = read_shot(Path(data), options)

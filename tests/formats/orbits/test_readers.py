@@ -129,7 +129,7 @@ def test_a_stated_format_and_axis_are_used(tmp_path):
     reading = read_plot(path, PlotOptions(format="NIMROD", axis=(1.6, 0)))
     assert_orbits(reading, circles())
     assert (reading.plot.name, reading.plot.axis) == ("run", (1.6, 0))
-    with pytest.raises(BadInput, match="none of table, npy"):
+    with pytest.raises(BadInput, match=r"none of .*nimrod, .*table"):
         read_plot(path, PlotOptions(format="vmec"))
 
 

@@ -71,7 +71,10 @@ def test_saddle_loops_are_aligned_by_time(path):
 
 
 def test_of_many_channels_only_a_few_are_loaded(path):
-    signals = {f"channel {i}": RAMP for i in range(40)} | {"a camera": np.ones((9, 9)), "sxr": RAMP}
+    signals = {f"channel {i}": RAMP for i in range(40)} | {
+        "a camera": np.ones((9, 9, 9)),
+        "sxr": RAMP,
+    }
     reading = read_shot(jddb(path, signals), ShotOptions(signals={"rotation": "Channel 39"}))
     assert len(reading.available) == 42
     assert len(reading.shot.signals) == 2 + 11
@@ -80,11 +83,11 @@ def test_of_many_channels_only_a_few_are_loaded(path):
 
 
 def test_a_users_profile_survives_json_and_maps_signals(path):
-    profile = Profile("MAST", {"sxr": ("core",), "ip": "amc"}, {"ip": "A"})
+    profile = Profile(name="MAST", tags={"sxr": ("core",), "ip": "amc"}, units={"ip": "A"})
     for original in (profile, default_profile()):
         assert Profile.from_dict(json.loads(json.dumps(original.to_dict()))) == original
     jddb(path, {"core": RAMP, "sxr": RAMP, "AMC": RAMP, "mirnov": RAMP})
-    shot = read_shot(path, ShotOptions({"mirnov": ""}, profile)).shot
+    shot = read_shot(path, ShotOptions(signals={"mirnov": ""}, profile=profile)).shot
     assert (shot.main_signals, shot.units) == ({"sxr": "core", "ip": "AMC"}, {"ip": "A"})
 
 
@@ -106,7 +109,6 @@ def test_a_bad_profile_is_refused(data):
 @pytest.mark.parametrize(
     ("signals", "cause"),
     [
-        ({}, "no JDDB group /data"),
         ({"ip": np.full(9, np.nan)}, "no signal with any samples"),
         ({"ip": (RAMP, {"SampleRate": 0})}, "must be positive"),
         ({"ip": (RAMP, {"StartTime": "soon"})}, "no StartTime"),
@@ -123,7 +125,7 @@ def test_a_wild_start_time_cannot_make_an_endless_timeline(path):
     far = (RAMP, {"StartTime": 1e9})
     assert read_shot(jddb(path, {"ip": RAMP, "other": far})).shot.span == (0, 0.1)
     with pytest.raises(TooLarge, match="seconds in a shot"):
-        read_shot(jddb(path, {"ip": RAMP, "sxr": far}))
+        read_shot(jddb(path, {"sxr": RAMP, "mirnov": far}))
 
 
 def test_nested_folders_give_their_shots_in_order(tmp_path):

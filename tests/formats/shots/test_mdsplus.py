@@ -1,5 +1,4 @@
 import sys
-from dataclasses import replace
 
 import mdsthin
 import pytest
@@ -7,7 +6,7 @@ import pytest
 from fluxmark.errors import BadInput, FluxmarkError, NotFound, Unavailable
 from fluxmark.formats.shots import ShotOptions
 from fluxmark.formats.shots.mdsplus import fetch_shot
-from fluxmark.formats.shots.profiles import default_profile
+from fluxmark.formats.shots.profiles import Profile
 from tests.formats.mdsplus_server import Server
 
 ADDRESS = "127.0.0.1:8000"
@@ -22,7 +21,7 @@ def server(monkeypatch):
 
 
 def test_a_shot_is_fetched_by_its_profile():
-    reading = fetch_shot(ADDRESS, 1057000, ShotOptions({"rotation": "edge::top.v_phi"}))
+    reading = fetch_shot(ADDRESS, 1057000, ShotOptions(signals={"rotation": "edge::top.v_phi"}))
     shot = reading.shot
     assert shot.main_signals == {"sxr": "\\sxr_cc_048", "rotation": "edge::top.v_phi", "ip": "\\ip"}
     assert (shot.name, shot.units) == ("1057000", {"ip": "kA"})
@@ -41,9 +40,9 @@ def test_a_missing_shot_never_gets_the_previous_ones_data(server):
 
 def test_a_wrong_tree_or_tag_is_named():
     with pytest.raises(BadInput, match="no tree east"):
-        fetch_shot(ADDRESS, 1057000, ShotOptions(profile=replace(default_profile(), tree="east")))
+        fetch_shot(ADDRESS, 1057000, ShotOptions(profile=Profile(name="EAST", tree="east")))
     with pytest.raises(BadInput, match=r"^Shot 1057000: the tree has no tag 'vphi'"):
-        fetch_shot(ADDRESS, 1057000, ShotOptions({"rotation": "vphi"}))
+        fetch_shot(ADDRESS, 1057000, ShotOptions(signals={"rotation": "vphi"}))
 
 
 def test_a_network_failure_is_not_a_missing_signal(server, monkeypatch):
@@ -73,7 +72,7 @@ def test_a_network_failure_is_not_a_missing_signal(server, monkeypatch):
 )
 def test_only_plain_requests_leave_the_machine(server, address, number, tag):
     with pytest.raises(BadInput):
-        fetch_shot(address, number, ShotOptions({"ip": tag}))
+        fetch_shot(address, number, ShotOptions(signals={"ip": tag}))
     assert server.requests == []
 
 

@@ -82,10 +82,10 @@ def test_arrays_and_lists_with_none():
 
 def test_options_correct_the_guesses(tmp_path):
     path = written(tmp_path / "7.csv", csv(IN_MS, header=["clock", "diode", "rotation"]))
-    options = ShotOptions({"sxr": "diode"}, time_unit="ms", time_column="clock")
+    options = ShotOptions(signals={"sxr": "diode"}, time_unit="ms", time_column="clock")
     assert_is_the_shot(read_shot(path, options).shot)
     with pytest.raises(BadInput, match=r"no signal is named 'bolo'. It has 'diode', 'rotation'"):
-        read_shot(path, ShotOptions({"sxr": "bolo"}, time_column=0))
+        read_shot(path, ShotOptions(signals={"sxr": "bolo"}, time_column=0))
 
 
 def test_a_float32_time_base_at_500_khz_is_even():
@@ -119,7 +119,7 @@ def test_rows_that_are_missing_become_a_gap():
         (csv(pd.concat([FRAME, FRAME[7:8]])), "0.30014 s occurs twice"),
         (csv(FRAME.assign(shot=[1, 2] * 200)), "the shots '1', '2'"),
         (csv(FRAME.assign(time=50 + np.arange(400) / 1000)), "could be s or ms"),
-        (csv(FRAME, header=["time (min)", "sxr", "rotation"]), "'min', which is not s or ms"),
+        (csv(FRAME, header=["time (min)", "sxr", "rotation"]), "'min', which is not s, ms or us"),
         (csv(FRAME, header=["time", "sxr", "sxr"]), "'sxr' occurs twice"),
     ],
     ids=lambda value: value[:20],

@@ -13,7 +13,7 @@ from fluxmark.formats.labels.records import ShotLabel, check_interval, event_nam
 from fluxmark.formats.labels.rows import LabelRows
 from fluxmark.formats.labels.toktagger import from_toktagger
 from fluxmark.formats.shots.table import SHOT_KEYS
-from fluxmark.formats.shots.timebase import PER_SECOND
+from fluxmark.formats.shots.time_units import PER_SECOND
 from fluxmark.formats.tables.spelling import is_true, shot_name
 
 KEYS = {

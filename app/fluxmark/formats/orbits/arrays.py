@@ -9,9 +9,9 @@ from fluxmark.errors import BadInput
 from fluxmark.formats import limits
 from fluxmark.formats.failures import listed, quoted
 from fluxmark.formats.orbits.array_order import guess_order
+from fluxmark.formats.orbits.codes.simsopt import HIT_COLUMNS, from_hits
 from fluxmark.formats.orbits.options import ARRAY_AXES, PlotOptions
 from fluxmark.formats.orbits.section import NoPoints, Section, chosen_plane
-from fluxmark.formats.orbits.simsopt import HIT_COLUMNS, from_hits
 from fluxmark.formats.orbits.table import from_table
 from fluxmark.formats.tables.memory import MemoryTable
 from fluxmark.formats.tables.table import name_key
@@ -83,7 +83,7 @@ def from_lines(lines: Mapping[str, Floats], options: PlotOptions) -> Section:
 def from_array(array: Floats, options: PlotOptions) -> Section:
     if not array.size:
         raise NoPoints("holds no points.")
-    order = options.array_order
+    order: tuple[str, ...] | None = options.array_order
     if order is None and array.ndim == 2:
         return _from_rows(array.T if len(array) == 2 != array.shape[1] else array, options)
     if order is None and array.ndim == 3:

@@ -5,12 +5,14 @@ from itertools import groupby
 from pathlib import Path
 
 from fluxmark.errors import BadInput
-from fluxmark.formats.containers import SUFFIXES, TEXT_SUFFIXES, container_of
+from fluxmark.formats import catalogue
+from fluxmark.formats.containers import SUFFIXES, container_of
 from fluxmark.formats.failures import reading
 from fluxmark.formats.folders import in_natural_order, is_companion, walk
-from fluxmark.formats.orbits.m3dc1 import is_trace_file
+from fluxmark.formats.orbits.codes.m3dc1 import is_trace_file
 from fluxmark.formats.orbits.options import AS_SAVED, PlotOptions
 from fluxmark.formats.orbits.orbit_files import read_one_orbit
+from fluxmark.formats.orbits.section import PlotReader
 
 # Such as out12, line_3 and fort.21.
 NUMBERED_NAME = re.compile(r"(?!gplot)[^.]*\.?[0-9]+")
@@ -87,7 +89,11 @@ def _is_surely_a_plot(file: Path) -> bool:
 
 def _may_hold_orbits(path: Path) -> bool:
     suffix = path.suffix.lower()
-    is_data = suffix in SUFFIXES or suffix in TEXT_SUFFIXES or NUMBERED_NAME.fullmatch(path.name)
+    is_data = (
+        suffix in SUFFIXES
+        or suffix in catalogue.suffixes(PlotReader)
+        or NUMBERED_NAME.fullmatch(path.name)
+    )
     return bool(is_data) and not is_companion(path)
 
 

@@ -11,11 +11,11 @@ from numpy.lib import format as npy
 from fluxmark.errors import BadInput
 from fluxmark.formats import limits
 from fluxmark.formats.archives import checked_members
-from fluxmark.formats.containers import pickle_refusal
+from fluxmark.formats.containers import container_of, pickle_refusal
 from fluxmark.formats.orbits.arrays import from_data
+from fluxmark.formats.orbits.codes.simsopt import HIT_COLUMNS
 from fluxmark.formats.orbits.options import PlotOptions
-from fluxmark.formats.orbits.section import Section
-from fluxmark.formats.orbits.simsopt import HIT_COLUMNS
+from fluxmark.formats.orbits.section import PlotReader, Section
 
 SAFE_LINE = 'np.savez("orbits.npz", *list_of_arrays)'
 
@@ -50,6 +50,10 @@ def read_npz(path: Path, options: PlotOptions) -> Section:
     section = from_data(arrays, options)
     section.format = "npz" if section.format == "arrays" else section.format
     return section
+
+
+NPY = PlotReader("npy", read_npy, (".npy",), lambda path: container_of(path) == "npy")
+NPZ = PlotReader("npz", read_npz, (".npz",), lambda path: container_of(path) == "npz")
 
 
 def header(file: IO[bytes]) -> tuple[tuple[int, ...], np.dtype[Any]]:

@@ -1,54 +1,64 @@
 """What a user may say about a plot, and what reading it reports back."""
 
-import math
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
-from fluxmark.errors import BadInput
+from pydantic import Field, field_validator
+
+from fluxmark.formats.options import Column, CommaSeparated, Options, Pair, Typed
 from fluxmark.science.orbits.plot import Plot
 
-Coordinates = Literal["cartesian", "polar", "slab"]
+Coordinates = Literal["cartesian", "polar", "slab"]  # (R, Z), (radius, angle), (angle, radial)
 AngleUnit = Literal["rad", "deg"]
-ARRAY_AXES = ("orbits", "points", "coordinates", "planes")
+ArrayAxis = Literal["orbits", "points", "coordinates", "planes"]
+ARRAY_AXES: tuple[str, ...] = get_args(ArrayAxis)
 MOST_FIELD_PERIODS = 100
 
 
-@dataclass(frozen=True)
-class PlotOptions:
+class PlotOptions(Options):
     """Corrections to what a reader would assume. None leaves the choice to the file."""
 
-    plane: int | None = None  # counted from 0
-    field_periods: int | None = None  # planes one period apart merge
-    axis: tuple[float, float] | None = None
-    coordinates: Coordinates | None = None  # (R, Z), (radius, angle) or (angle, radial)
-    # Names, or positions from 0: the two coordinates, after the orbit column if there are three.
-    columns: tuple[str | int, ...] | None = None
-    array_order: tuple[str, ...] | None = None  # the meaning of each axis, from ARRAY_AXES
-    format: str | None = None  # a key of FORMATS
-    angle_unit: AngleUnit | None = None
-    single_orbit: bool = False  # a table without orbit ids or empty lines really is one orbit
+    axis: Annotated[Pair | None, Typed("R,Z")] = Field(
+        None, description="The magnetic axis. By default it is estimated."
+    )
+    plane: int | None = Field(None, ge=0, description="Which section to read, counted from 0.")
+    field_periods: int | None = Field(
+        None,
+        ge=1,
+        le=MOST_FIELD_PERIODS,
+        description="Merges planes one period apart. Without planes, the punctures per turn.",
+    )
+    coordinates: Coordinates | None = Field(None, description="What the two columns are.")
+    columns: Annotated[tuple[Column, ...] | None, CommaSeparated, Typed("[ORBIT,]R,Z")] = Field(
+        None, description="The columns or arrays to read, by name or by position from 0."
+    )
+    array_order: Annotated[tuple[ArrayAxis, ...] | None, Typed("AXES")] = Field(
+        None, description="The meaning of each axis, such as points,orbits,coordinates."
+    )
+    angle_unit: AngleUnit | None = Field(None, description="The unit of the angles.")
+    single_orbit: bool = Field(False, description="A table without orbit ids is one orbit.")
+    format: Annotated[str | None, Typed("NAME", name="reader")] = Field(
+        None, description="The file's format, if it is mistaken."
+    )
 
-    def __post_init__(self) -> None:
-        if self.plane is not None and self.plane < 0:
-            raise BadInput("Planes are counted from 0.")
-        if self.field_periods is not None and not 1 <= self.field_periods <= MOST_FIELD_PERIODS:
-            raise BadInput(f"The number of field periods is from 1 to {MOST_FIELD_PERIODS}.")
-        if self.axis is not None and (len(self.axis) != 2 or not math.isfinite(sum(self.axis))):
-            raise BadInput("The axis is two finite numbers, R and Z.")
-        if self.coordinates not in (None, *get_args(Coordinates)):
-            raise BadInput("Coordinates are cartesian, polar or slab.")
-        if self.angle_unit not in (None, *get_args(AngleUnit)):
-            raise BadInput("The angle unit is rad or deg.")
-        if self.columns is not None and len(self.columns) not in (2, 3):
-            raise BadInput("Give two columns (R, Z) or three (orbit, R, Z).")
-        order = self.array_order
-        if order is not None and not (
-            "points" in order and len(order) == len({*order} & {*ARRAY_AXES})
-        ):
-            raise BadInput(
-                f"The array order names each axis once, from {', '.join(ARRAY_AXES)}, "
-                "and one of them is points."
-            )
+    @field_validator("columns")
+    @classmethod
+    def _two_or_three(cls, columns: tuple[Column, ...] | None) -> tuple[Column, ...] | None:
+        if columns is not None and len(columns) not in (2, 3):
+            raise ValueError("Give two columns (R, Z) or three (orbit, R, Z).")
+        return columns
+
+    @field_validator("array_order", mode="before")
+    @classmethod
+    def _words(cls, order: Any) -> Any:
+        return order.replace(",", " ").split() if isinstance(order, str) else order
+
+    @field_validator("array_order")
+    @classmethod
+    def _each_axis_once(cls, order: tuple[str, ...] | None) -> tuple[str, ...] | None:
+        if order is not None and ("points" not in order or len(order) > len(set(order))):
+            raise ValueError("Name each axis once, and one of them points.")
+        return order
 
 
 AS_SAVED = PlotOptions()

@@ -1,41 +1,20 @@
-"""The table of orbit readers, and the two ways in: a path or arrays."""
+"""The two ways in for plots: a path or arrays."""
 
-import re
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from fluxmark.errors import BadInput
-from fluxmark.formats import archives, hdf5
+from fluxmark.formats import archives, catalogue, hdf5
 from fluxmark.formats.containers import container_of, pickle_refusal
-from fluxmark.formats.failures import listed, own_name, quoted, reading
+from fluxmark.formats.failures import listed, own_name, reading
 from fluxmark.formats.orbits.arrays import from_data
-from fluxmark.formats.orbits.fieldlines import read_fieldlines
+from fluxmark.formats.orbits.codes.m3dc1 import is_trace_file, read_m3dc1
 from fluxmark.formats.orbits.finding import files_in, orbit_files, plots_in
-from fluxmark.formats.orbits.jorek import read_jorek
-from fluxmark.formats.orbits.m3dc1 import is_trace_file, read_m3dc1
-from fluxmark.formats.orbits.nimrod import read_nimrod
-from fluxmark.formats.orbits.numpy_files import SAFE_LINE, read_npy, read_npz
+from fluxmark.formats.orbits.numpy_files import SAFE_LINE
 from fluxmark.formats.orbits.options import AS_SAVED, PlotOptions, PlotReading
 from fluxmark.formats.orbits.orbit_files import read_orbit_files
-from fluxmark.formats.orbits.section import Section, finish
-from fluxmark.formats.orbits.spec import read_spec
-from fluxmark.formats.orbits.table import read_table
-
-FORMATS: dict[str, Callable[[Path, PlotOptions], Section]] = {
-    "table": read_table,
-    "npy": read_npy,
-    "npz": read_npz,
-    "m3dc1": read_m3dc1,
-    "jorek": read_jorek,
-    "nimrod": read_nimrod,
-    "spec": read_spec,
-    "fieldlines": read_fieldlines,
-}
-BY_FILE_NAME = {r"out[0-9]+": "m3dc1", r".*poinc_(r-z|rho-theta).*": "jorek", r"nimfl.*": "nimrod"}
-BY_HDF5_MEMBER = {"poincare": "spec", "R_lines": "fieldlines"}
-BY_CONTAINER = {"parquet": "table", "fortran": "nimrod", "npy": "npy", "npz": "npz"}
+from fluxmark.formats.orbits.section import PlotReader, Section, finish
 
 
 def read_plot(path: Path | str, options: PlotOptions = AS_SAVED) -> PlotReading:
@@ -62,11 +41,11 @@ def plot_from_arrays(data: Any, name: str = "plot", options: PlotOptions = AS_SA
 
 def _from_path(path: Path, options: PlotOptions) -> Section:
     if path.is_dir():
-        return _from_folder(path, options)
-    key = re.sub(r"\W", "", options.format).lower() if options.format else _format_of(path)
-    if key not in FORMATS:
-        raise BadInput(f"the format {quoted(options.format)} is none of {', '.join(FORMATS)}.")
-    return FORMATS[key](path, options)
+        reader = catalogue.reader_for(PlotReader, path)
+        return reader.read(path, options) if reader else _from_folder(path, options)
+    if not (reader := catalogue.reader_for(PlotReader, path, options.format)):
+        raise _refusal(path)
+    return reader.read(path, options)
 
 
 def _from_folder(folder: Path, options: PlotOptions) -> Section:
@@ -86,21 +65,13 @@ def _from_folder(folder: Path, options: PlotOptions) -> Section:
         return _from_path(plots[0], options)
 
 
-def _format_of(path: Path) -> str:
+def _refusal(path: Path) -> BadInput:
     container = container_of(path)
     if container == "pickle":
-        raise pickle_refusal(SAFE_LINE)
+        return pickle_refusal(SAFE_LINE)
     if container == "zip":
-        raise BadInput("an archive within an archive or folder. Unpack it first.")
-    if container == "hdf5":
-        with hdf5.open_file(path) as file:
-            members = list(file)
-        for member, key in BY_HDF5_MEMBER.items():
-            if member in members:
-                return key
-        raise BadInput(
-            "an HDF5 file with neither SPEC's /poincare nor FIELDLINES' R_lines. "
-            f"It holds {listed(members) or 'nothing'}."
-        )
-    named = (key for name, key in BY_FILE_NAME.items() if re.fullmatch(name, path.name.lower()))
-    return BY_CONTAINER.get(container) or next(named, "table")
+        return BadInput("an archive within an archive or folder. Unpack it first.")
+    return BadInput(
+        "an HDF5 file with neither SPEC's /poincare nor FIELDLINES' R_lines. "
+        f"It holds {listed(hdf5.members(path)) or 'nothing'}."
+    )

@@ -7,6 +7,7 @@ import numpy as np
 
 from fluxmark.errors import BadInput
 from fluxmark.formats import limits
+from fluxmark.formats.catalogue import Reader
 from fluxmark.formats.failures import listed, quoted
 from fluxmark.formats.orbits.options import AngleUnit, Coordinates, PlotOptions, PlotReading
 from fluxmark.science.arrays import Floats
@@ -40,6 +41,10 @@ class Section:
     time: float | None = None
     simulated: bool = False
     place: Callable[[int, int], str] = _point_number  # where the user finds a point of a line
+
+
+class PlotReader(Reader[PlotOptions, Section]):
+    """`read` hands over the lines as they are; padding and angles are dealt with afterwards."""
 
 
 def numbered(lines: list[Floats]) -> list[Orbit]:

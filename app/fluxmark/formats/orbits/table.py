@@ -6,12 +6,13 @@ import numpy as np
 
 from fluxmark.errors import BadInput
 from fluxmark.formats import limits
+from fluxmark.formats.containers import container_of
 from fluxmark.formats.failures import listed
 from fluxmark.formats.folders import natural_key
 from fluxmark.formats.orbits.columns import KNOWN_KEYS, Columns, find_columns, stated_angle_unit
 from fluxmark.formats.orbits.options import AngleUnit, PlotOptions
 from fluxmark.formats.orbits.planes import choose_by_angle
-from fluxmark.formats.orbits.section import FULL_TURN, NoPoints, Section, chosen_plane
+from fluxmark.formats.orbits.section import FULL_TURN, NoPoints, PlotReader, Section, chosen_plane
 from fluxmark.formats.tables import open_table
 from fluxmark.formats.tables.spelling import MISSING, identifier, is_true
 from fluxmark.formats.tables.table import Cells, Table
@@ -32,6 +33,14 @@ class NoOrbitBoundaries(BadInput):
 
 def read_table(path: Path, options: PlotOptions) -> Section:
     return from_table(open_table(path, KNOWN_KEYS), options)
+
+
+TABLE = PlotReader(
+    "table",
+    read_table,
+    (".csv", ".tsv", ".txt", ".dat", ".parquet", ".pq"),
+    lambda path: container_of(path) in ("text", "parquet"),
+)
 
 
 def from_table(table: Table, options: PlotOptions, may_be_one_orbit: bool = False) -> Section:

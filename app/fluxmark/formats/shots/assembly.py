@@ -1,162 +1,179 @@
-"""Gives signals their roles and gathers them into a shot, whatever they were read from."""
+"""Loads the signals that play a role and gathers them into a shot, whatever they came from."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
 
-from fluxmark.errors import BadInput
+import numpy as np
+
+from fluxmark.errors import BadInput, TooLarge
 from fluxmark.formats import limits
 from fluxmark.formats.failures import listed, quoted
-from fluxmark.formats.shots.options import ShotOptions, ShotReading
-from fluxmark.formats.shots.profiles import default_profile
-from fluxmark.formats.shots.timebase import half_difference
-from fluxmark.formats.tables.table import Heading, name_key
-from fluxmark.science.shots.shot import ROLES, Shot, Signal, single_channels
+from fluxmark.formats.shots.options import ShotOptions
+from fluxmark.formats.shots.roles import ANALYSED_ROLES, Candidate, Casting
+from fluxmark.formats.shots.source import ShotReading, Source
+from fluxmark.formats.shots.time_units import UnknownTimeUnit
+from fluxmark.formats.shots.timebase import cropped, half_difference
+from fluxmark.formats.tables.table import name_key
+from fluxmark.science.shots.shot import ROLES, Channel, Roles, Shot, Signal
 
 DERIVED_LOCKED_MODE = "n=1 from saddle loops"
-
-
-@dataclass
-class Source:
-    """The signals on offer. `load` gives None for one that has no samples."""
-
-    format: str
-    names: Sequence[str]
-    load: Callable[[str], Signal | None]
-    roles: Mapping[str, str] = field(default_factory=dict)  # role -> name, as the file states
-    units: Mapping[str, str] = field(default_factory=dict)  # by name, as the file states
-    has_machine_units: bool = True  # false if `ip` could be any machine's, in any unit
-    only_roles: bool = False  # each signal is a download, so none is loaded just to be drawn
-    notes: list[str] = field(default_factory=list)
-    flat_top_start: float | None = None
-    disruption_time: float | None = None
-    simulated: bool = False
-
-
-def candidates(
-    names: Sequence[str], options: ShotOptions, stated: Mapping[str, str]
-) -> dict[str, list[str]]:
-    """For each role the names that could fill it, best first.
-
-    The user's choice stands alone. Then come a chosen profile's tags, the role that the file
-    states, a signal named after the role, and J-TEXT's tags.
-    """
-    by_key = _by_key(names)
-    found = {}
-    for role in ROLES:
-        if role in options.signals:
-            wanted = options.signals[role]
-            found[role] = [wanted] if wanted in names else by_key.get(name_key(wanted), [])
-            if wanted and not found[role]:
-                raise BadInput(f"no signal is named {quoted(wanted)}. It has {listed([*names])}.")
-            continue
-        own = [stated[role], role] if role in stated else [role]
-        tags = (options.profile or default_profile()).tags.get(role, ())
-        order = [*tags, *own] if options.profile else [*own, *tags]
-        matches = (name for tag in order for name in _matches(tag, by_key))
-        found[role] = [n for n in dict.fromkeys(matches) if n not in options.signals.values()]
-    return found
-
-
-def saddle_loops(names: Sequence[str], options: ShotOptions) -> list[str]:
-    by_key = _by_key(names)
-    tags = (options.profile or default_profile()).saddle_loops
-    return [name for tag in tags for name in _matches(tag, by_key)[:1]]
+GLANCED_SAMPLES = 2000
+MOST_NAMED_FAULTS = 5
 
 
 def assemble(name: str, source: Source, options: ShotOptions) -> ShotReading:
-    loader, notes = _Loader(source), source.notes
-    roles: dict[str, str] = {}
-    for role, names in candidates(source.names, options, source.roles).items():
-        if chosen := next(loader.with_samples(names), None):
-            roles[role] = chosen
-        elif names:
-            notes.append(f"{listed(names)} has no samples, so there is no {role} signal.")
+    casting, loader = Casting(source, options), _Loader(source, options)
+    roles = {role: channels for role in ROLES if (channels := _fill(role, casting, loader))}
+    if "locked_mode" not in {*roles, *casting.chosen}:
+        roles |= _derived_locked_mode(casting, loader, roles)
+    _refuse_if_spoilt(casting, loader, roles)
+    faults = loader.fault_notes()
 
-    if "locked_mode" not in {*roles, *options.signals}:
-        loops = list(loader.with_samples(saddle_loops(source.names, options)))
-        if len(loops) == 2 and (derived := half_difference(*map(loader.signals.pop, loops))):
-            loader.signals[DERIVED_LOCKED_MODE] = derived
-            roles["locked_mode"] = DERIVED_LOCKED_MODE
-            notes.append(f"locked_mode is half the difference between {listed(loops)}.")
-
-    others = [other for other in source.names if other not in loader.tried]
-    others = [] if source.only_roles else others
-    for other in others[: limits.OTHER_SIGNALS]:
-        loader.add_if_sound(other)
-    if len(others) > limits.OTHER_SIGNALS:
-        left = len(others) - limits.OTHER_SIGNALS
-        notes.append(f"{left:,} more signals were not loaded. Give one a role to load it.")
+    others = [] if source.only_roles else drawn_signals(source, loader.tried)
+    loader.sound(others[: limits.OTHER_SIGNALS])
+    if (left := len(others) - limits.OTHER_SIGNALS) > 0:
+        source.notes.append(f"{left:,} more signals were not loaded. Give one a role to load it.")
     if not loader.signals:
-        raise BadInput(" ".join(["holds no signal with any samples.", *loader.faults[:1]]))
+        within = " from {:g} to {:g} s".format(*options.window) if options.window else ""
+        causes = loader.fault_notes()[:1]
+        raise BadInput(" ".join([f"holds no signal with any samples{within}.", *causes]))
+    if not roles:
+        source.notes.append("No signal has a role. Choose the ones that play sxr and mirnov.")
 
     shot = Shot(
         name,
         loader.signals,
-        single_channels(roles),
+        roles,
         source.flat_top_start,
         source.disruption_time,
         source.simulated,
         _units(source, roles, options),
+        options.machine.hints,
     )
-    limits.SHOT_SECONDS.check(shot.span[1] - shot.span[0])
-    return ShotReading(shot, source.format, (*notes, *loader.faults), tuple(source.names))
+    return ShotReading(
+        shot,
+        source.format,
+        tuple(dict.fromkeys([*source.notes, *loader.fault_notes()])),
+        tuple(source.names),
+        source.arrays,
+        tuple(source.time_axes),
+        source.kind,
+        tuple(faults),
+    )
+
+
+def drawn_signals(source: Source, with_roles: set[str]) -> list[str]:
+    """The signals without a role: lone ones first, since an array would crowd them out."""
+    channels = {name for names in source.arrays.values() for name in names}
+    return sorted((n for n in source.names if n not in with_roles), key=channels.__contains__)
 
 
 class _Loader:
-    """Loads each signal once."""
+    """Loads each signal once, and keeps the fault of one that cannot be used."""
 
-    def __init__(self, source: Source) -> None:
-        self._source = source
+    def __init__(self, source: Source, options: ShotOptions) -> None:
+        self.source, self._window = source, options.window
         self.signals: dict[str, Signal] = {}
         self.tried: set[str] = set()
-        self.faults: list[str] = []
+        self.faults: dict[str, BadInput] = {}
 
-    def with_samples(self, names: Sequence[str]) -> Iterator[str]:
+    def sound(self, names: Sequence[str]) -> list[str]:
         for name in names:
             if name not in self.tried:
-                self._add(name)
-            if name in self.signals:
-                yield name
-
-    def add_if_sound(self, name: str) -> None:
-        """A fault in a signal without a role is no reason to refuse the shot."""
-        try:
-            self._add(name)
-            start = min((signal.start for signal in self.signals.values()), default=0)
-            end = max((signal.end for signal in self.signals.values()), default=0)
-            limits.SHOT_SECONDS.check(end - start)
-        except BadInput as error:
-            self.signals.pop(name, None)
-            self.faults.append(f"{quoted(name)} was left out: {error}")
+                self.tried.add(name)
+                try:
+                    self._add(name)
+                except BadInput as fault:
+                    self.faults[name] = fault
+        return [name for name in names if name in self.signals]
 
     def _add(self, name: str) -> None:
-        self.tried.add(name)
-        if signal := self._source.load(name):
-            loaded = sum(len(other.values) for other in self.signals.values())
-            limits.SAMPLES_PER_SHOT.check(loaded + len(signal.values))
-            self.signals[name] = signal
+        signal = self.source.load(name)
+        if not (signal := signal and cropped(signal, self._window)):
+            return
+        together = [signal, *self.signals.values()]
+        limits.SAMPLES_PER_SHOT.check(sum(len(each.values) for each in together))
+        limits.SHOT_SECONDS.check(max(s.end for s in together) - min(s.start for s in together))
+        self.signals[name] = signal
+
+    def fault_notes(self) -> list[str]:
+        notes = [f"{quoted(name)} was left out: {fault}" for name, fault in self.faults.items()]
+        if rest := list(self.faults)[MOST_NAMED_FAULTS:]:
+            notes[MOST_NAMED_FAULTS:] = [f"{listed(rest)} were left out too."]
+        return notes
 
 
-def _by_key(names: Sequence[str]) -> dict[str, list[str]]:
-    """Names by their key, and after those by their key without a unit."""
-    by_key: dict[str, list[str]] = {}
-    for key_of in (name_key, lambda name: Heading.of(name).key):
-        for name in names:
-            if name not in by_key.setdefault(key := key_of(name), []):
-                by_key[key].append(name)
-    return by_key
+def _fill(role: str, casting: Casting, loader: _Loader) -> list[Channel]:
+    notes, candidates = loader.source.notes, casting.candidates(role)
+    for candidate in candidates:
+        if names := loader.sound(candidate.names):
+            break
+    else:
+        if empty := [n for each in candidates for n in each.names if n not in loader.faults]:
+            notes.append(f"{listed(empty, 3)} has no samples, so there is no {role} signal.")
+        return []
+    companions = casting.companions(role).names
+    names = list(dict.fromkeys([*names, *loader.sound(companions)]))
+    asked = dict.fromkeys([*candidate.names, *companions])
+    if empty := [name for name in asked if name not in names and name not in loader.faults]:
+        notes.append(f"Channels of {role} without samples: {listed(empty, 6)}.")
+    channels = [casting.channel(name) for name in names]
+    if not (candidate.has_main and names[0] == candidate.names[0]):
+        main = max(channels, key=lambda each: _merit(role, each, loader.signals[each.signal]))
+        channels.sort(key=lambda each: each is not main)
+    return channels
 
 
-def _matches(tag: str, by_key: Mapping[str, list[str]]) -> list[str]:
-    return sorted(by_key.get(name_key(tag), []), key=lambda name: name != tag)
+def _merit(role: str, channel: Channel, signal: Signal) -> tuple[float, ...]:
+    """An array's main channel is alive and fast: the brightest, or the most outboard probe."""
+    glance = signal.values[:: 1 + len(signal.values) // GLANCED_SAMPLES]
+    glance = glance[np.isfinite(glance)]
+    if not len(glance) or not np.ptp(glance):
+        return (0,)
+    if role != "mirnov":
+        return 1, round(np.log2(signal.rate)), abs(float(np.mean(glance)))
+    outboard = (channel.r or 0) - abs(channel.z or 0)
+    return 1, round(np.log2(signal.rate)), np.cos(np.radians(channel.theta or 0)), outboard
 
 
-def _units(source: Source, roles: Mapping[str, str], options: ShotOptions) -> dict[str, str]:
-    profile = options.profile or default_profile()
-    units = {}
-    for role, name in roles.items():
-        is_tag = name_key(name) in map(name_key, profile.tags.get(role, ()))
-        applies = is_tag and (source.has_machine_units or options.profile or name.startswith("\\"))
+def _derived_locked_mode(
+    casting: Casting, loader: _Loader, roles: Roles
+) -> dict[str, list[Channel]]:
+    loops = loader.sound(casting.saddle_loops())
+    if len(loops) != 2 or not (derived := half_difference(*(loader.signals[n] for n in loops))):
+        return {}
+    for loop in set(loops) - {each.signal for channels in roles.values() for each in channels}:
+        del loader.signals[loop]
+    loader.signals[DERIVED_LOCKED_MODE] = derived
+    loader.source.notes.append(f"locked_mode is half the difference between {listed(loops)}.")
+    return {"locked_mode": [Channel(DERIVED_LOCKED_MODE)]}
+
+
+def _refuse_if_spoilt(casting: Casting, loader: _Loader, roles: Roles) -> None:
+    """One bad signal is left out, unless the user asked for it or nothing useful would remain."""
+    can_be_analysed = any(role in roles for role in ANALYSED_ROLES)
+    for role in ROLES:
+        is_essential = role in ANALYSED_ROLES
+        is_missed = role not in roles and (
+            not roles or casting.is_demanded(role) or (is_essential and not can_be_analysed)
+        )
+        group: list[Candidate] = [*casting.candidates(role), casting.companions(role)]
+        for fault in filter(None, (loader.faults.get(n) for each in group for n in each.names)):
+            concerns_all = isinstance(fault, UnknownTimeUnit) or (
+                is_essential and isinstance(fault, TooLarge)
+            )
+            if is_missed or concerns_all or loader.source.is_mendable:
+                raise fault
+
+
+def _units(
+    source: Source, roles: Mapping[str, list[Channel]], options: ShotOptions
+) -> dict[str, str]:
+    profile, units = options.machine, {}
+    for role, (main, *_) in roles.items():
+        name = main.signal
+        is_listed = name_key(name) in map(name_key, profile.names_of(role))
+        is_its_machine = source.has_machine_units or options.profile or name.startswith("\\")
+        applies = is_listed and is_its_machine
         if unit := source.units.get(name) or (profile.units.get(role) if applies else None):
             units[role] = unit
     return units

@@ -3,68 +3,150 @@
 import io
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import ConfigDict, TypeAdapter
 
 from fluxmark.errors import BadInput
 from fluxmark.formats import hdf5, limits
-from fluxmark.formats.failures import listed, quoted
-from fluxmark.formats.shots.assembly import Source
-from fluxmark.formats.shots.timebase import clean, from_time_axis
+from fluxmark.formats.containers import container_of
+from fluxmark.formats.failures import listed, quoted, validating
+from fluxmark.formats.shots.assembly import assemble
+from fluxmark.formats.shots.options import ShotOptions
+from fluxmark.formats.shots.source import ShotReader, ShotReading, Source
+from fluxmark.formats.shots.timebase import clean, from_time_axis, samples_within
 from fluxmark.science.arrays import Floats
-from fluxmark.science.shots.shot import ROLES, Shot, Signal
+from fluxmark.science.shots.shot import ROLES, Channel, Shot, Signal
 
 LABEL_RATE = 1000.0
 # Fluxmark's additions, which other readers of the format pass over.
 SIMULATED = "Simulated"
 ROLE, UNIT = "Role_", "Unit_"
+CHANNELS = "Channels"  # JSON: the channels of each role, with their positions
+
+_ROLES = TypeAdapter(dict[str, list[Channel]], config=ConfigDict(defer_build=True))
 
 
-def jddb_source(file: Any) -> Source:
+def read_jddb(path: Path, options: ShotOptions) -> ShotReading:
+    with hdf5.open_file(path) as file:
+        return assemble(path.stem, _source(file, options), options)
+
+
+def _is_jddb(path: Path) -> bool:
+    if container_of(path) != "hdf5":
+        return False
+    with hdf5.open_file(path) as file:
+        return hasattr(hdf5.find(file, "data"), "keys")
+
+
+JDDB = ShotReader("jddb", read_jddb, suffixes=(".hdf5", ".h5"), recognises=_is_jddb)
+
+
+def _source(file: Any, options: ShotOptions) -> Source:
     """The availability flags in `meta` can be wrong, so only the data itself is believed."""
     data = hdf5.find(file, "data")
     if not hasattr(data, "keys"):
         raise BadInput(f"has no JDDB group /data. It holds {listed(list(file)) or 'nothing'}.")
-    notes: list[str] = []
+    tags = _Tags(data, options.window)
     stated = {name: value for name, value in data.attrs.items() if isinstance(value, str)}
-    roles = {role: stated[ROLE + role] for role in ROLES if ROLE + role in stated}
+    roles = {role: [Channel(stated[ROLE + role])] for role in ROLES if ROLE + role in stated}
+    if CHANNELS in stated:
+        with validating():
+            roles |= _ROLES.validate_json(stated[CHANNELS])
     # DownTime is also written for shots that ended quietly.
     disrupted = hdf5.scalar(file, "meta/IsDisrupt")
     return Source(
         "JDDB",
-        [name for name in data if isinstance(name, str)],
-        lambda name: _signal(data, name, notes),
-        roles,
-        {name: stated[UNIT + role] for role, name in roles.items() if UNIT + role in stated},
+        list(tags.places),
+        tags.signal,
+        roles={role: [each.signal for each in channels] for role, channels in roles.items()},
+        units={
+            each.signal: stated[UNIT + role]
+            for role, channels in roles.items()
+            for each in channels
+            if UNIT + role in stated
+        },
+        arrays=tags.arrays,
+        positions={each.signal: each for channels in roles.values() for each in channels},
         has_machine_units=not roles,
-        notes=notes,
+        notes=tags.notes,
         flat_top_start=hdf5.scalar(file, "meta/StartTime"),
         disruption_time=hdf5.scalar(file, "meta/DownTime") if disrupted else None,
         simulated=bool(hdf5.scalar(file, f"meta/{SIMULATED}")),
     )
 
 
-def _signal(data: Any, name: str, notes: list[str]) -> Signal | None:
-    dataset = hdf5.find(data, name)
-    if not hdf5.is_numeric(dataset):
-        raise BadInput(f"{quoted(name)} is not an array of numbers.")
-    if not dataset.shape or not dataset.size:
-        return None
-    if dataset.size != max(dataset.shape):
-        raise BadInput(f"{quoted(name)} has the shape {dataset.shape}, not one value per time.")
-    values = hdf5.read(dataset, limits.SAMPLES_PER_SIGNAL).ravel()
-    attributes = dataset.attrs
-    times = np.ravel(attributes.get("Dim", []))
-    if len(times) > 1 and times.dtype.kind in "iuf":
-        return from_time_axis(times, values, notes, name)
-    if (cleaned := clean(values)) is None:
-        return None
+class _Tags:
+    """A 2-D dataset is an array of channels. Time runs along its `Dim`, or its longer side."""
+
+    def __init__(self, data: Any, window: tuple[float, float] | None) -> None:
+        self._data, self._window = data, window
+        self.notes: list[str] = []
+        self.arrays: dict[str, list[str]] = {}
+        self.places: dict[str, tuple[str, int]] = {}  # each signal's tag and channel
+        for tag in (name for name in data if isinstance(name, str)):
+            if count := self._channel_count(tag):
+                self.arrays[tag] = [f"{tag}[{channel}]" for channel in range(count)]
+            names = self.arrays.get(tag, [tag])
+            self.places |= {name: (tag, channel) for channel, name in enumerate(names)}
+
+    def _channel_count(self, tag: str) -> int:
+        try:
+            dataset = hdf5.find(self._data, tag)
+        except BadInput:  # loading it will say why
+            return 0
+        if not hdf5.is_numeric(dataset) or dataset.ndim != 2 or min(dataset.shape) < 2:
+            return 0
+        count = dataset.shape[1 - _time_axis(dataset)]
+        return count if count <= limits.COLUMNS.most and len(set(dataset.shape)) > 1 else 0
+
+    def signal(self, name: str) -> Signal | None:
+        tag, channel = self.places[name]
+        dataset = hdf5.find(self._data, tag)
+        if not hdf5.is_numeric(dataset):
+            raise BadInput(f"{quoted(name)} is not an array of numbers.")
+        if not dataset.shape or not dataset.size:
+            return None
+        if dataset.size != max(dataset.shape) and tag not in self.arrays:
+            raise BadInput(f"{quoted(name)} has the shape {dataset.shape}, not one value per time.")
+
+        def values(samples: slice) -> Floats:
+            axis = _time_axis(dataset)
+            part = tuple(samples if each == axis else channel for each in range(dataset.ndim))
+            return hdf5.read(dataset, limits.SAMPLES_PER_SIGNAL, part)
+
+        times = np.ravel(dataset.attrs.get("Dim", []))
+        if len(times) > 1 and times.dtype.kind in "iuf":
+            return from_time_axis(times, values(slice(None)), self.notes, name)
+        if dataset.size == 1:  # jddb's dumper gives it the SampleRate 0
+            return None
+        try:
+            start, rate = _start_and_rate(dataset.attrs, name)
+        except BadInput:
+            if clean(values(slice(None))) is None:
+                return None
+            raise
+        samples = samples_within(self._window, start, rate) if self._window else slice(0, None)
+        cleaned = clean(values(samples))
+        return None if cleaned is None else Signal(cleaned, start + samples.start / rate, rate)
+
+
+def _time_axis(dataset: Any) -> int:
+    if dataset.ndim == 2 and min(dataset.shape) > 1:
+        times = np.size(dataset.attrs.get("Dim", []))
+        if times in dataset.shape:
+            return int(dataset.shape.index(times))
+    return int(np.argmax(dataset.shape))
+
+
+def _start_and_rate(attributes: Any, name: str) -> tuple[float, float]:
     start, rate = (_attribute(attributes, key, name) for key in ("StartTime", "SampleRate"))
     if rate <= 0:
         raise BadInput(f"{quoted(name)} has the SampleRate {rate:g}, which must be positive.")
-    return Signal(cleaned, start, rate)
+    return start, rate
 
 
 def _attribute(attributes: Any, key: str, name: str) -> float:
@@ -78,11 +160,16 @@ def _attribute(attributes: Any, key: str, name: str) -> float:
 
 
 def write_shot(shot: Shot, path: Path) -> None:
-    """Save a shot with its roles and units. A simulated one reads back as simulated."""
+    """Save a shot with its roles, positions and units. A simulated one reads back as simulated."""
     meta: dict[str, Any] = {"IsDisrupt": shot.disruption_time is not None}
     meta |= {"DownTime": shot.disruption_time, "StartTime": shot.flat_top_start}
     meta |= {SIMULATED: shot.simulated or None}
-    stated = {ROLE + role: _tag(name) for role, name in shot.main_signals.items()}
+    tagged = {
+        role: [replace(each, signal=_tag(each.signal)) for each in channels]
+        for role, channels in shot.roles.items()
+    }
+    stated = {ROLE + role: channels[0].signal for role, channels in tagged.items()}
+    stated |= {CHANNELS: _ROLES.dump_json(tagged, exclude_none=True).decode()}
     stated |= {UNIT + role: unit for role, unit in shot.units.items()}
     _write(path, shot.signals, meta, stated)
 

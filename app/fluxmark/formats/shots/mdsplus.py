@@ -9,11 +9,12 @@ import numpy as np
 from fluxmark.errors import BadInput, FluxmarkError, NotFound, Unavailable
 from fluxmark.formats import limits
 from fluxmark.formats.failures import listed, quoted, reading
-from fluxmark.formats.shots.assembly import Source, assemble
-from fluxmark.formats.shots.options import AS_SAVED, ShotOptions, ShotReading
-from fluxmark.formats.shots.profiles import default_profile
-from fluxmark.formats.shots.timebase import PER_SECOND, from_time_axis
-from fluxmark.science.shots.shot import Signal
+from fluxmark.formats.shots.assembly import assemble
+from fluxmark.formats.shots.options import AS_SAVED, ShotOptions
+from fluxmark.formats.shots.source import ShotReading, ShotServer, Source
+from fluxmark.formats.shots.time_units import TimeUnits
+from fluxmark.formats.shots.timebase import from_time_axis
+from fluxmark.science.shots.shot import ROLES, Signal
 
 # The server evaluates whatever it is sent, so only a tag or a node path may go into a request.
 PLAIN_TAG = re.compile(r"\\?[A-Za-z]\w*(::[A-Za-z]\w*)?([.:][A-Za-z]\w*)*", re.ASCII)
@@ -29,11 +30,11 @@ def fetch_shot(address: str, number: int, options: ShotOptions = AS_SAVED) -> Sh
 
     Raises NotFound for a shot that the server lacks, and Unavailable for a network failure.
     """
-    profile = options.profile or default_profile()
+    profile = options.machine
     tree = profile.tree or ""
-    chosen = [tag for tag in options.signals.values() if tag]
+    chosen = [tag for tags in options.signals.values() for tag in tags]
     listed_tags = [
-        tag for r, tags in profile.tags.items() if r not in options.signals for tag in tags
+        t for role in ROLES if role not in options.signals for t in profile.names_of(role)
     ]
     # A profile also lists names that only files use, such as "n=1 amplitude".
     usable = filter(PLAIN_TAG.fullmatch, [*listed_tags, *profile.saddle_loops])
@@ -49,8 +50,24 @@ def fetch_shot(address: str, number: int, options: ShotOptions = AS_SAVED) -> Sh
     with closing(_Tree(mdsthin.exceptions, connection, options)) as remote:
         remote.open(tree, number)
         with reading(f"Shot {number}"):
-            source = Source("MDSplus", tags, remote.signal, notes=remote.notes, only_roles=True)
+            source = Source(
+                "MDSplus",
+                tags,
+                remote.signal,
+                notes=remote.notes,
+                has_machine_units=True,
+                only_roles=True,
+            )
             return assemble(str(number), source, options)
+
+
+MDSPLUS = ShotServer(
+    "mdsplus",
+    "MDSplus",
+    address=lambda settings: settings.mdsplus_server,
+    how_to_set_up="Set FLUXMARK_MDSPLUS_SERVER to your MDSplus server's HOST or HOST:PORT.",
+    fetch=fetch_shot,
+)
 
 
 def _check_request(address: str, number: int, tree: str, tags: list[str]) -> None:
@@ -81,14 +98,14 @@ def _no_answer(error: Exception) -> Unavailable:
 class _Tree:
     def __init__(self, exceptions: Any, connection: Any, options: ShotOptions) -> None:
         self._exceptions, self._connection = exceptions, connection
-        self._per_second = PER_SECOND[options.time_unit or "s"]
-        self._chosen = set(options.signals.values())
+        self._chosen = {tag for tags in options.signals.values() for tag in tags}
         self.notes: list[str] = []
+        self._time_units = TimeUnits(options, self.notes)
 
     def open(self, tree: str, number: int) -> None:
         try:
             self._connection.openTree(tree, number)
-        except self._exceptions.TreeFOPENR as error:
+        except (self._exceptions.TreeFOPENR, self._exceptions.TreeFILE_NOT_FOUND) as error:
             raise NotFound(f"The server has no shot {number} in the tree {tree}.") from error
         except self._exceptions.TreeNOPATH as error:
             raise BadInput(f"The server has no tree {tree}. Check the machine profile.") from error
@@ -101,6 +118,7 @@ class _Tree:
             values = np.squeeze(self._connection.get(node).data())
             limits.SAMPLES_PER_SIGNAL.check(values.size)
             times = np.squeeze(self._connection.get(f"dim_of({node})").data())
+            unit = self._time_unit(node)
         except self._exceptions.TreeNNF as error:
             if tag in self._chosen:
                 raise BadInput(f"the tree has no tag {quoted(tag)}.") from error
@@ -113,7 +131,16 @@ class _Tree:
             raise _no_answer(error) from error
         if not all(array.ndim == 1 and array.dtype.kind in "iuf" for array in (values, times)):
             raise BadInput(f"{quoted(tag)} is not one number per time.")
-        return from_time_axis(times / self._per_second, values, self.notes, tag)
+        seconds = times / self._time_units.per_second(times, unit)
+        return from_time_axis(seconds, values, self.notes, tag)
+
+    def _time_unit(self, node: str) -> str | None:
+        """A node without units answers with a space, or with an error."""
+        try:
+            unit = self._connection.get(f"units_of(dim_of({node}))").data()
+        except self._exceptions.MdsException:
+            return None
+        return unit if isinstance(unit, str) else None
 
     def close(self) -> None:
         self._connection.disconnect()

@@ -1,71 +1,82 @@
-"""A machine's signal names and units, as data."""
+"""A machine's signal names, units and sensor positions, as data."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
-from fluxmark.errors import BadInput
-from fluxmark.formats.failures import quoted
-from fluxmark.science.shots.shot import ROLES
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from fluxmark.formats import limits
+from fluxmark.formats.failures import quoted, reading, validating
+from fluxmark.formats.options import Column
+from fluxmark.science.shots.shot import ROLES, Channel, Hints
 
 
-@dataclass(frozen=True)
-class Profile:
-    name: str
-    tags: Mapping[str, tuple[str, ...]]  # by role, the preferred one first
-    units: Mapping[str, str] = field(default_factory=dict)  # by role
-    tree: str | None = None  # in MDSplus
-    saddle_loops: tuple[str, ...] = ()  # two opposite ones, from which `locked_mode` is derived
+def check_role(role: str) -> str:
+    if role not in ROLES:
+        raise ValueError(f"There is no signal role {quoted(role)}. The roles: {', '.join(ROLES)}.")
+    return role
 
-    def __post_init__(self) -> None:
-        for role in (*self.tags, *self.units):
-            check_role(role)
-        # One tag may be given bare, and JSON has lists where this has tuples.
-        tags = {role: (t,) if isinstance(t, str) else tuple(t) for role, t in self.tags.items()}
-        object.__setattr__(self, "tags", tags)
-        object.__setattr__(self, "saddle_loops", tuple(self.saddle_loops))
-        texts = [self.name, *self.units.values(), *self.saddle_loops, *sum(tags.values(), ())]
-        texts += [] if self.tree is None else [self.tree]
-        if not all(isinstance(text, str) and text.strip() for text in texts):
-            raise BadInput("A profile's name, tags, units and tree are text, and none is empty.")
-        if len(self.saddle_loops) not in (0, 2):
-            raise BadInput("A profile names two opposite saddle loops, or none.")
+
+def _as_list(names: Any) -> Any:
+    return [names] if isinstance(names, str) else names
+
+
+def _as_channel(channel: Any) -> Any:
+    return {"signal": channel} if isinstance(channel, str) else channel
+
+
+Role = Annotated[str, AfterValidator(check_role)]
+Text = Annotated[str, Field(pattern=r"^[^\x00]*[^\s\x00][^\x00]*$")]
+Names = Annotated[tuple[Text, ...], BeforeValidator(_as_list)]
+TimeUnit = Literal["s", "ms", "us"]
+
+
+class Profile(Hints):
+    """Which signal plays which role in one machine's files."""
+
+    name: Text
+    tags: dict[Role, Names] = Field({}, description="The first that has samples fills the role")
+    arrays: dict[Role, tuple[Annotated[Channel, BeforeValidator(_as_channel)], ...]] = Field(
+        {}, description="Channels that share a role, with angles in degrees and lengths in metres"
+    )
+    units: dict[Role, Text] = Field({}, description="For signals whose file states none")
+    tree: Text | None = Field(None, description="In MDSplus")
+    saddle_loops: tuple[Text, Text] | tuple[()] = Field(
+        (), description="Two opposite loops, from which locked_mode is derived"
+    )
+    time_unit: TimeUnit | None = Field(None, description="For files that do not state theirs")
+    time_column: Column | None = None
+
+    @classmethod
+    def from_dict(cls, data: Any) -> "Profile":
+        with validating():
+            return cls.model_validate(data)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data for JSON."""
-        return {
-            "name": self.name,
-            "tags": {role: list(tags) for role, tags in self.tags.items()},
-            "units": dict(self.units),
-            "tree": self.tree,
-            "saddle_loops": list(self.saddle_loops),
-        }
+        return self.model_dump(mode="json", exclude_defaults=True)
 
-    @classmethod
-    def from_dict(cls, data: Mapping[str, Any]) -> "Profile":
-        try:
-            return cls(**data)
-        except (TypeError, AttributeError) as error:
-            keys = ", ".join(entry.name for entry in fields(cls))
-            raise BadInput(
-                f"A profile is an object with {keys}. It needs a name, and tags by role."
-            ) from error
+    @property
+    def hints(self) -> Hints:
+        return Hints(**{name: getattr(self, name) for name in Hints.model_fields})
+
+    def names_of(self, role: str) -> list[str]:
+        return [*self.tags.get(role, ()), *(each.signal for each in self.arrays.get(role, ()))]
 
 
-def check_role(role: str) -> None:
-    if role not in ROLES:
-        raise BadInput(f"There is no signal role {quoted(role)}. The roles: {', '.join(ROLES)}.")
+def read_profile(path: Path) -> Profile:
+    with reading(path):
+        limits.JSON_BYTES.check(path.stat().st_size)
+        return Profile.from_dict(json.loads(path.read_bytes()))
 
 
 @cache
 def built_in() -> dict[str, Profile]:
     """The profiles that ship with Fluxmark, by name."""
     files = sorted((Path(__file__).parent / "machines").glob("*.json"))
-    profiles = [Profile.from_dict(json.loads(file.read_bytes())) for file in files]
-    return {profile.name: profile for profile in profiles}
+    return {profile.name: profile for profile in map(read_profile, files)}
 
 
 def default_profile() -> Profile:

@@ -2,36 +2,29 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from fluxmark.errors import BadInput
-from fluxmark.formats import hdf5
-from fluxmark.formats.containers import container_of
+from fluxmark.formats import catalogue
 from fluxmark.formats.failures import reading
 from fluxmark.formats.folders import in_natural_order, is_companion, walk
 from fluxmark.formats.shots.assembly import assemble
-from fluxmark.formats.shots.jddb import jddb_source
-from fluxmark.formats.shots.options import AS_SAVED, ShotOptions, ShotReading
-from fluxmark.formats.shots.table import known_keys, table_source
-from fluxmark.formats.tables import open_table
+from fluxmark.formats.shots.options import AS_SAVED, ShotOptions
+from fluxmark.formats.shots.source import ShotReader, ShotReading
+from fluxmark.formats.shots.table import table_source
 from fluxmark.formats.tables.memory import MemoryTable
 
-# Pickles and spreadsheets are found too, so that they are refused with a reason.
-SHOT_SUFFIXES = {".hdf5", ".h5", ".parquet", ".pq", ".csv", ".tsv", ".pkl", ".pickle", ".xlsx"}
 NUMBERED_TEXT = re.compile(r".*[0-9].*\.(txt|dat)", re.IGNORECASE)
 
 
 def read_shot(path: Path | str, options: ShotOptions = AS_SAVED) -> ShotReading:
-    """One JDDB, CSV or Parquet file. The shot is named after the file."""
+    """One file in any of the formats. The shot is named after the file."""
     path = Path(path)
     with reading(path):
-        if container_of(path) == "hdf5":
-            with hdf5.open_file(path) as file:
-                return assemble(path.stem, jddb_source(file), options)
-        table = open_table(path, known_keys(options))
-        return assemble(path.stem, table_source(table, options), options)
+        if not (reader := catalogue.reader_for(ShotReader, path, options.format)):
+            raise BadInput("is in no format in which Fluxmark reads a shot.")
+        return reader.read(path, options)
 
 
 def find_shots(path: Path | str) -> list[Path]:
@@ -52,7 +45,9 @@ def shot_from_arrays(
     """`signals` are as long as `time`, with NaN or None where one has no sample."""
     with reading(name):
         table = MemoryTable([("time", time), *signals.items()])
-        return assemble(name, table_source(table, replace(options, time_column=0)), options)
+        return assemble(
+            name, table_source(table, options.model_copy(update={"time_column": 0})), options
+        )
 
 
 def shot_from_frame(name: str, frame: Any, options: ShotOptions = AS_SAVED) -> ShotReading:
@@ -62,5 +57,7 @@ def shot_from_frame(name: str, frame: Any, options: ShotOptions = AS_SAVED) -> S
 
 
 def _may_be_shot(path: Path) -> bool:
-    is_data = path.suffix.lower() in SHOT_SUFFIXES or NUMBERED_TEXT.fullmatch(path.name)
+    is_data = path.suffix.lower() in catalogue.suffixes(ShotReader) or NUMBERED_TEXT.fullmatch(
+        path.name
+    )
     return bool(is_data) and not is_companion(path)

@@ -2,16 +2,21 @@
 
 from dataclasses import replace
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 
 from fluxmark.errors import BadInput
 from fluxmark.formats import limits
+from fluxmark.formats.containers import container_of
 from fluxmark.formats.failures import listed
-from fluxmark.formats.shots.assembly import Source, candidates, saddle_loops
+from fluxmark.formats.shots.assembly import assemble, drawn_signals
 from fluxmark.formats.shots.options import ShotOptions
-from fluxmark.formats.shots.profiles import default_profile
-from fluxmark.formats.shots.timebase import from_samples, in_seconds
+from fluxmark.formats.shots.roles import Casting
+from fluxmark.formats.shots.source import ShotReader, ShotReading, Source
+from fluxmark.formats.shots.time_units import TimeUnits
+from fluxmark.formats.shots.timebase import from_samples
+from fluxmark.formats.tables import open_table
 from fluxmark.formats.tables.memory import UNNAMED_INDEX
 from fluxmark.formats.tables.spelling import identifier, is_true
 from fluxmark.formats.tables.table import Cells, Table, name_key
@@ -22,10 +27,19 @@ TIME_KEYS = ("time", "t", "times", "timebase", "seconds", "ms", name_key(UNNAMED
 SHOT_KEYS = ("shot", "shotid", "shotnumber", "shotno", "pulse")
 
 
-def known_keys(options: ShotOptions) -> set[str]:
-    tags = chain(*(options.profile or default_profile()).tags.values())
-    names = (*ROLES, *tags, *options.signals.values(), str(options.time_column or ""))
-    return {*TIME_KEYS, *map(name_key, names)} - {""}
+def read_table(path: Path, options: ShotOptions) -> ShotReading:
+    tags = chain(*map(options.machine.names_of, ROLES), *options.signals.values())
+    known = {*TIME_KEYS, *map(name_key, (*ROLES, *tags, str(options.time_name or "")))} - {""}
+    return assemble(path.stem, table_source(open_table(path, known), options), options)
+
+
+TABLE = ShotReader(
+    "table",
+    read_table,
+    # Pickles and spreadsheets are picked too, so that they are refused with a reason.
+    suffixes=(".parquet", ".pq", ".csv", ".tsv", ".pkl", ".pickle", ".xlsx"),
+    recognises=lambda path: container_of(path) in ("text", "parquet", "pickle"),
+)
 
 
 def table_source(table: Table, options: ShotOptions) -> Source:
@@ -33,10 +47,21 @@ def table_source(table: Table, options: ShotOptions) -> Source:
     shot, simulated = table.find(SHOT_KEYS), table.find(["simulated"])
     columns = _signal_columns(table, {time, shot, simulated})
 
+    def load(name: str) -> Signal | None:
+        return from_samples(times, cells.numbers(columns[name])[order])
+
+    source = Source(
+        table.format,
+        list(columns),
+        load,
+        units={name: unit for name, at in columns.items() if (unit := table.headings[at].unit)},
+        time_axes=[table.headings[time].name or f"column {time}"],
+        layout=columns,
+        is_mendable=True,
+    )
     # One pass over the file must bring every column that will be asked for.
-    names = list(columns)
-    needed = {*chain(*candidates(names, options, {}).values(), saddle_loops(names, options))}
-    needed |= {*[name for name in names if name not in needed][: limits.OTHER_SIGNALS]}
+    needed = Casting(source, options).wanted()
+    needed |= {*drawn_signals(source, needed)[: limits.OTHER_SIGNALS]}
     most_rows = limits.SAMPLES_PER_SHOT.most // max(len(needed), 1)
     rows = replace(limits.SAMPLES_PER_SHOT, most=most_rows, what=f"rows of {len(needed)} signals")
     cells = table.load(
@@ -49,29 +74,17 @@ def table_source(table: Table, options: ShotOptions) -> Source:
         if len(shots) > 1:
             raise BadInput(f"holds the shots {listed(shots)}. Save each in a file of its own.")
 
-    notes: list[str] = []
     times, order = _sorted_times(table, cells, time)
     heading = table.headings[time]
     stated_unit = heading.unit or {"seconds": "s", "ms": "ms"}.get(heading.key)
-    times = in_seconds(times, options.time_unit or stated_unit, notes)
-
-    def load(name: str) -> Signal | None:
-        return from_samples(times, cells.numbers(columns[name])[order])
-
-    return Source(
-        table.format,
-        names,
-        load,
-        units={name: unit for name in names if (unit := table.headings[columns[name]].unit)},
-        has_machine_units=False,
-        notes=notes,
-        simulated=simulated is not None and is_true(cells.texts[simulated][0]),
-    )
+    times = times / TimeUnits(options, source.notes).per_second(times, stated_unit)
+    source.simulated = simulated is not None and is_true(cells.texts[simulated][0])
+    return source
 
 
 def _time_column(table: Table, options: ShotOptions) -> int:
-    if options.time_column is not None:
-        return table.chosen(options.time_column)
+    if options.time_name is not None:
+        return table.chosen(options.time_name)
     if (time := table.find(TIME_KEYS)) is None:
         raise BadInput(
             f"has no time column. {table.contents()} Head it time, or say which column it is."

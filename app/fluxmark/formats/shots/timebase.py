@@ -10,50 +10,12 @@ from fluxmark.formats.tables.memory import as_floats
 from fluxmark.science.arrays import Floats
 from fluxmark.science.shots.shot import Signal
 
-PER_SECOND = {
-    **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1.0),
-    **dict.fromkeys(("ms", "msec", "millisecond", "milliseconds"), 1e3),
-    **dict.fromkeys(("us", "μs", "usec", "microsecond", "microseconds"), 1e6),
-    **dict.fromkeys(("ns", "nanosecond", "nanoseconds"), 1e9),
-}
-# Without a stated unit. Events last milliseconds, so a recording that would take minutes at
-# under 1 kHz is in ms, and one that would pass 5 MHz if it were in ms is in seconds.
-LATEST_PLAIN_SECONDS = 30.0
-EARLIEST_PLAIN_MILLISECONDS = 100.0
-LATEST_PLAIN_MILLISECONDS = 60_000.0
-STEP_UNDER_ONE_KILOHERTZ = 1.5e-3
-STEP_OVER_FIVE_MEGAHERTZ = 2.1e-4
-
 # A sample this close to an even grid is on it: rounded text and float32 move times a little.
 JITTER_STEPS = 0.3
 LARGEST_JITTER_SECONDS = 5e-5
 MOST_GRID_PLACES_PER_SAMPLE = 4
+ROUNDING_STEPS = 1e-4
 LONE_SAMPLE_RATE = 1000.0
-
-
-def in_seconds(times: Floats, unit: str | None, notes: list[str]) -> Floats:
-    """`times` are finite and sorted. Their precision is kept, as it tells jitter from gaps."""
-    if unit is None:
-        unit = _guess_unit(times)
-        notes.append(f"Time was taken to be in {'seconds' if unit == 's' else 'milliseconds'}.")
-    if unit.casefold() not in PER_SECOND:
-        raise BadInput(f"time is in {quoted(unit)}, which is not s or ms. Give the time unit.")
-    return times / PER_SECOND[unit.casefold()]
-
-
-def _guess_unit(times: Floats) -> str:
-    latest = max(abs(times[0]), abs(times[-1]))
-    step = np.median(np.diff(times)) if len(times) > 1 else 0.0
-    if latest <= LATEST_PLAIN_SECONDS or step <= STEP_OVER_FIVE_MEGAHERTZ:
-        return "s"
-    if EARLIEST_PLAIN_MILLISECONDS < latest <= LATEST_PLAIN_MILLISECONDS and (
-        step > STEP_UNDER_ONE_KILOHERTZ
-    ):
-        return "ms"
-    raise BadInput(
-        f"time runs from {times[0]:g} to {times[-1]:g} in steps of {step:g}, which could be s or "
-        "ms. Give the time unit, or head the column time_s or time_ms."
-    )
 
 
 def clean(values: Floats) -> Floats | None:
@@ -136,3 +98,24 @@ def half_difference(first: Signal, second: Signal) -> Signal | None:
     other = np.interp(first.times, second.times, second.values, left=np.nan, right=np.nan)
     values = clean((np.abs(first.values - other) / 2).astype(first.values.dtype))
     return None if values is None else replace(first, values=values)
+
+
+def cropped(signal: Signal, window: tuple[float, float] | None) -> Signal | None:
+    """The samples from the window's start up to its end, or None if there are none."""
+    if window is None:
+        return signal
+    if signal.uneven_times is None:
+        part = samples_within(window, signal.start, signal.rate)
+        signal = replace(signal, start=signal.start + part.start / signal.rate)
+    else:
+        part = slice(*np.searchsorted(signal.uneven_times, window))
+        times = signal.uneven_times[part]
+        signal = replace(signal, start=float(times.min(initial=window[1])), uneven_times=times)
+    values = signal.values[part]
+    return replace(signal, values=values.copy()) if np.isfinite(values).any() else None
+
+
+def samples_within(window: tuple[float, float], start: float, rate: float) -> slice:
+    """Of an evenly sampled signal."""
+    places = np.clip(np.ceil((np.array(window) - start) * rate - ROUNDING_STEPS), 0, 2**62)
+    return slice(int(places[0]), int(places[1]))

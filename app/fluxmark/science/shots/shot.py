@@ -10,7 +10,18 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, PositiveFloat
 from fluxmark.science.arrays import Floats
 
 EVENTS = ("RTM", "ST", "LM")
-ROLES = ("sxr", "mirnov", "rotation", "ip", "rmp", "density", "locked_mode", "dalpha")
+ROLES = (
+    "sxr",
+    "mirnov",
+    "rotation",
+    "ip",
+    "rmp",
+    "density",
+    "locked_mode",
+    "dalpha",
+    "saddle",
+    "ece",
+)
 
 
 @dataclass(frozen=True)

@@ -103,11 +103,6 @@ def _unpacked(path: Path, scratch: Path) -> Path:
     return folder
 
 
-def typed_column(text: str) -> str | int:
-    """A column's name, or its position from 0."""
-    return int(text) if re.fullmatch(r"\s*[0-9]{1,5}\s*", text) else text.strip()
-
-
 def stored(file: str, row_id: int, name: str, wanted_name: str) -> Outcome:
     if name == wanted_name:
         return Outcome(file, "imported", "", row_id, name)

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from fluxmark.errors import BadInput
 from fluxmark.formats.orbits import PlotOptions, PlotReading, find_plots, read_plot
-from fluxmark.formats.orbits.options import AngleUnit, Coordinates
 from fluxmark.science.orbits.geometry.frame import find_frame
 from fluxmark.science.orbits.plot import Geometry, Plot
 from fluxmark.services.imports import sources
@@ -27,39 +26,6 @@ class PlotPreview:
     plane: int
     planes: int
     notes: tuple[str, ...]
-
-
-def plot_options(
-    axis: str | None,
-    plane: int | None,
-    field_periods: int | None,
-    coordinates: Coordinates | None,
-    columns: str | None,
-    array_order: str | None,
-    angle_unit: AngleUnit | None,
-    single_orbit: bool,
-    reader: str | None,
-) -> PlotOptions:
-    """From the options as users type them, alike in a command and in an address."""
-    return PlotOptions(
-        axis=None if axis is None else _typed_axis(axis),
-        plane=plane,
-        field_periods=field_periods,
-        coordinates=coordinates,
-        columns=tuple(map(sources.typed_column, columns.split(","))) if columns else None,
-        array_order=tuple(array_order.replace(",", " ").split()) if array_order else None,
-        angle_unit=angle_unit,
-        single_orbit=single_orbit,
-        format=reader,
-    )
-
-
-def _typed_axis(text: str) -> tuple[float, float]:
-    try:
-        r, z = map(float, text.split(","))
-    except ValueError:
-        raise BadInput(f"Give the axis as R,Z, such as 1.6,0, and not as “{text}”.") from None
-    return r, z
 
 
 def gathered(dropped: Sequence[Path], options: PlotOptions) -> Sequence[Path]:

@@ -1,11 +1,11 @@
-"""Shots from files or from MDSplus, into the workspace."""
+"""Shots from files or from a server, into the workspace."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from fluxmark.errors import BadInput, NotFound, TooLarge
-from fluxmark.formats.shots import ShotOptions
-from fluxmark.formats.shots.mdsplus import fetch_shot
+from fluxmark.formats import catalogue
+from fluxmark.formats.shots import ShotOptions, ShotServer
 from fluxmark.jobs.task import Task
 from fluxmark.science.shots.shot import Shot
 from fluxmark.services.imports.sources import ImportReport, Outcome
@@ -31,6 +31,24 @@ def import_shots(
     return ImportReport(outcomes + found.failures)
 
 
+def servers(workspace: Workspace) -> list[ShotServer]:
+    """Those whose address the owner has set."""
+    return [each for each in catalogue.declared(ShotServer) if each.address(workspace.settings)]
+
+
+def _server(workspace: Workspace, name: str | None) -> tuple[ShotServer, str]:
+    known = catalogue.declared(ShotServer)
+    named = [each for each in known if name is None or each.name == name.lower()]
+    if not named:
+        raise BadInput(f"The sources are {', '.join(each.name for each in known)}.")
+    ready = [(each, at) for each in named if (at := each.address(workspace.settings))]
+    if not ready:
+        raise BadInput(" ".join(each.how_to_set_up for each in named))
+    if len(ready) > 1:
+        raise BadInput(f"Choose a source: {' or '.join(each.name for each, _ in ready)}.")
+    return ready[0]
+
+
 def fetch_shots(
     workspace: Workspace,
     task: Task,
@@ -38,11 +56,10 @@ def fetch_shots(
     last: int,
     options: ShotOptions,
     dataset: str | None = None,
+    source: str | None = None,
 ) -> ImportReport:
-    """From the server in the owner's settings; no client can name another."""
-    address, numbers = workspace.settings.mdsplus_server, range(first, last + 1)
-    if address is None:
-        raise BadInput("Set FLUXMARK_MDSPLUS_SERVER to your MDSplus server's HOST or HOST:PORT.")
+    """From a server in the owner's settings. `source` may be left out if there is only one."""
+    (server, address), numbers = _server(workspace, source), range(first, last + 1)
     if not numbers:
         raise BadInput("The last shot number lies before the first.")
     if len(numbers) > MOST_FETCHED:
@@ -53,7 +70,7 @@ def fetch_shots(
         for number in numbers:
             task.check()
             try:
-                yield str(number), fetch_shot(address, number, options).shot
+                yield str(number), server.fetch(address, number, options).shot
             except (BadInput, NotFound) as error:
                 failures.append(Outcome(str(number), "failed", str(error)))
 

@@ -1,15 +1,12 @@
 """Files of shots, looked at without storing anything."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from fluxmark.errors import BadInput
-from fluxmark.formats.failures import reading
 from fluxmark.formats.shots import ShotOptions, ShotReading, find_shots, read_shot
-from fluxmark.formats.shots.profiles import Profile, built_in
+from fluxmark.formats.shots.profiles import Profile, built_in, read_profile
 from fluxmark.science.shots.shot import Shot
 from fluxmark.services.imports import sources
 from fluxmark.services.imports.sources import Opened, Preview
@@ -37,27 +34,12 @@ class ShotPreview:
     notes: tuple[str, ...]
 
 
-def shot_options(
-    signals: list[str] | None,
-    profile: Profile | None,
-    time_unit: Literal["s", "ms"] | None,
-    time_column: str | None,
-) -> ShotOptions:
-    """From the options as users type them. "ROLE=" without a name takes that role away."""
-    pairs = [signal.partition("=") for signal in signals or []]
-    if not all(equals for _, equals, _ in pairs):
-        raise BadInput("Give a signal as ROLE=NAME, such as mirnov=MA_POL_CA01T.")
-    roles = {role.strip().lower(): name.strip() for role, _, name in pairs}
-    return ShotOptions(roles, profile, time_unit, time_column and sources.typed_column(time_column))
-
-
 def named_profile(name: str) -> Profile:
-    """For commands: a built-in name, a JSON file, or one saved in the workspace."""
+    """For commands and Python: a built-in name, a JSON file, or one saved in the workspace."""
     if name in built_in():
         return built_in()[name]
     if Path(name).is_file():
-        with reading(Path(name)):
-            return Profile.from_dict(json.loads(Path(name).read_bytes()))
+        return read_profile(Path(name))
     from fluxmark.services.shots.profiles import get_profile
     from fluxmark.services.workspace import existing_workspace
 

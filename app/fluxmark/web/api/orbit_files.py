@@ -4,12 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query, Response
+from fastapi import APIRouter, Response
 from pydantic import Field
 
 from fluxmark.figures.sections import section_figure
 from fluxmark.formats.orbits import PlotOptions, plot_from_arrays
-from fluxmark.formats.orbits.options import AngleUnit, Coordinates
 from fluxmark.jobs.task import Task
 from fluxmark.science.orbits.plot import UNKNOWN, Plot
 from fluxmark.services.imports.sources import ImportReport
@@ -33,38 +32,13 @@ from fluxmark.web.api.common import (
     example,
     figure_response,
 )
+from fluxmark.web.api.options import query_options
 from fluxmark.web.api.uploads import DrawnPreview, Sent
 
 router = APIRouter(prefix="/orbits", tags=["Orbit files"])
 
 
-def _options(
-    axis: Annotated[Name | None, Query(description="R,Z; estimated if left out")] = None,
-    plane: Number | None = None,
-    field_periods: Number | None = None,
-    coordinates: Coordinates | None = None,
-    columns: Annotated[Name | None, Query(description="Such as orbit,R,Z")] = None,
-    array_order: Annotated[
-        Name | None, Query(description="Such as points,orbits,coordinates")
-    ] = None,
-    angle_unit: AngleUnit | None = None,
-    single_orbit: bool = False,
-    reader: Annotated[Name | None, Query(description="The format, if it is mistaken")] = None,
-) -> PlotOptions:
-    return previews.plot_options(
-        axis,
-        plane,
-        field_periods,
-        coordinates,
-        columns,
-        array_order,
-        angle_unit,
-        single_orbit,
-        reader,
-    )
-
-
-Options = Annotated[PlotOptions, Depends(_options)]
+Options = Annotated[PlotOptions, query_options(PlotOptions)]
 
 
 class Orbits(Body):

@@ -1,8 +1,8 @@
-"""Files, arrays and MDSplus shots: preview, import, or classify without storing."""
+"""Shots from files, arrays and servers: preview, import, or classify without storing."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Response
 from pydantic import Field
@@ -35,20 +35,17 @@ from fluxmark.web.api.common import (
     example,
     figure_response,
 )
+from fluxmark.web.api.options import typed_values
 from fluxmark.web.api.uploads import DrawnPreview, Sent
 
 router = APIRouter(prefix="/shots", tags=["Shot files"])
 
 
 def _options(
-    workspace: Space,
-    signal: Annotated[list[Name] | None, Query(description="ROLE=NAME; may be repeated")] = None,
-    profile: Annotated[Name | None, Query(description="A machine profile's name")] = None,
-    time_unit: Literal["s", "ms"] | None = None,
-    time_column: Name | None = None,
+    workspace: Space, typed: Annotated[dict[str, Any], typed_values(ShotOptions)]
 ) -> ShotOptions:
-    machine = profiles.get_profile(workspace, profile) if profile else None
-    return previews.shot_options(signal, machine, time_unit, time_column)
+    profile = typed["profile"] and profiles.get_profile(workspace, typed["profile"])
+    return ShotOptions.from_typed(**typed | {"profile": profile})
 
 
 Options = Annotated[ShotOptions, Depends(_options)]
@@ -123,7 +120,19 @@ def import_shots(
     return jobs.start("shots.import", "Importing shots", work)
 
 
-@router.post("/mdsplus", **STARTS_A_JOB)
+@dataclass(frozen=True)
+class DataSource:
+    name: str
+    words: str
+
+
+@router.get("/sources")
+def list_sources(workspace: Space, window: Paging) -> Page[DataSource]:
+    """The servers of shots that the owner has set up."""
+    return window.of_list([DataSource(s.name, s.words) for s in imports.servers(workspace)])
+
+
+@router.post("/fetch", **STARTS_A_JOB)
 def fetch_shots(
     workspace: Space,
     _: Reviewer,
@@ -131,14 +140,29 @@ def fetch_shots(
     first: Number,
     last: Number,
     options: Options,
+    source: Annotated[Name | None, Query(description="Needed if several are set up")] = None,
     dataset: Name | None = None,
 ) -> Job:
-    """A range of shots from the MDSplus server in the owner's settings."""
+    """A range of shots from a server in the owner's settings."""
     return jobs.start(
         "shots.import",
         "Fetching shots",
-        lambda task: imports.fetch_shots(workspace, task, first, last, options, dataset),
+        lambda task: imports.fetch_shots(workspace, task, first, last, options, dataset, source),
     )
+
+
+@router.post("/mdsplus", **STARTS_A_JOB)
+def fetch_from_mdsplus(
+    workspace: Space,
+    person: Reviewer,
+    jobs: Background,
+    first: Number,
+    last: Number,
+    options: Options,
+    dataset: Name | None = None,
+) -> Job:
+    """The same, from the MDSplus server."""
+    return fetch_shots(workspace, person, jobs, first, last, options, "mdsplus", dataset)
 
 
 @router.post("/labels/import")

@@ -7,9 +7,10 @@ import numpy as np
 
 from fluxmark.errors import BadInput
 from fluxmark.formats import limits
+from fluxmark.formats.containers import is_text_named
 from fluxmark.formats.orbits.columns import KNOWN_KEYS
 from fluxmark.formats.orbits.options import PlotOptions
-from fluxmark.formats.orbits.section import Section, numbered
+from fluxmark.formats.orbits.section import PlotReader, Section, numbered
 from fluxmark.formats.orbits.table import NoOrbitBoundaries
 from fluxmark.formats.tables import open_table
 
@@ -33,3 +34,8 @@ def read_jorek(path: Path, options: PlotOptions) -> Section:
     lines = np.split(points, ends[:-1] if ends[-1:] == [cells.rows] else ends)
     is_polar = "rho-theta" in path.name.lower()
     return Section("JOREK", numbered(lines), "polar" if is_polar else None, "rad")
+
+
+JOREK = PlotReader(
+    "jorek", read_jorek, (".dat",), lambda path: is_text_named(path, ".*poinc_(r-z|rho-theta).*")
+)

@@ -8,7 +8,13 @@ import numpy as np
 from fluxmark.errors import BadInput
 from fluxmark.formats import hdf5, limits
 from fluxmark.formats.orbits.options import PlotOptions
-from fluxmark.formats.orbits.section import FULL_TURN, Section, chosen_plane, written_length
+from fluxmark.formats.orbits.section import (
+    FULL_TURN,
+    PlotReader,
+    Section,
+    chosen_plane,
+    written_length,
+)
 from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.plot import Orbit
 
@@ -28,6 +34,11 @@ def read_fieldlines(path: Path, options: PlotOptions) -> Section:
         field_periods = _field_periods(file, planes)
     orbits = [_orbit(str(i), punctures[:, i], ends[:, i]) for i in range(count)]
     return Section("FIELDLINES", orbits, planes=planes, field_periods=field_periods)
+
+
+FIELDLINES = PlotReader(
+    "fieldlines", read_fieldlines, (".h5",), lambda path: "R_lines" in hdf5.members(path)
+)
 
 
 def _rows(datasets: list[Any], rows: slice) -> Floats:

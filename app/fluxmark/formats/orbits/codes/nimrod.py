@@ -1,15 +1,14 @@
 """NIMROD's nimfl.dat, with a ZONE line before each orbit, and its binary twin nimfl.bin."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from fluxmark.errors import BadInput
 from fluxmark.formats import limits
-from fluxmark.formats.containers import container_of
+from fluxmark.formats.containers import container_of, is_text_named
 from fluxmark.formats.orbits.options import PlotOptions
-from fluxmark.formats.orbits.section import Section, numbered
+from fluxmark.formats.orbits.section import PlotReader, Section, numbered
 from fluxmark.formats.orbits.table import read_table
 from fluxmark.science.arrays import Floats, Ints
 
@@ -21,7 +20,9 @@ FIRST_LOOK_WORDS = 4096
 
 def read_nimrod(path: Path, options: PlotOptions) -> Section:
     if container_of(path) == "text":
-        section = read_table(path, replace(options, columns=options.columns or (0, 1)))
+        section = read_table(
+            path, options.model_copy(update={"columns": options.columns or (0, 1)})
+        )
         section.format = "NIMROD"
         return section
     size = path.stat().st_size
@@ -42,6 +43,14 @@ def read_nimrod(path: Path, options: PlotOptions) -> Section:
         limits.ORBITS_PER_PLOT.check(len(lines))
         start = end + END_WORDS
     return Section("NIMROD", numbered(lines))
+
+
+NIMROD = PlotReader(
+    "nimrod",
+    read_nimrod,
+    (".dat", ".bin"),
+    lambda path: container_of(path) == "fortran" or is_text_named(path, "nimfl.*"),
+)
 
 
 def _end_of_points(words: Ints, start: int) -> int:

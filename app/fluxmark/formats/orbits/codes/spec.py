@@ -7,7 +7,7 @@ import numpy as np
 from fluxmark.errors import BadInput
 from fluxmark.formats import hdf5, limits
 from fluxmark.formats.orbits.options import Coordinates, PlotOptions
-from fluxmark.formats.orbits.section import Section, chosen_plane
+from fluxmark.formats.orbits.section import PlotReader, Section, chosen_plane
 from fluxmark.science.orbits.plot import Orbit
 
 # By Igeometry: the two datasets that draw the section, and what they mean.
@@ -37,3 +37,6 @@ def read_spec(path: Path, options: PlotOptions) -> Section:
     ]
     orbits = [Orbit(str(i), lines[i, :n], lost=n < length) for i, n in enumerate(lengths)]
     return Section("SPEC", orbits, coordinates, "rad", planes, int(field_periods or 0) or None)
+
+
+SPEC = PlotReader("spec", read_spec, (".h5",), lambda path: "poincare" in hdf5.members(path))

@@ -7,11 +7,12 @@ import numpy as np
 
 from fluxmark.errors import BadInput
 from fluxmark.formats import limits
+from fluxmark.formats.containers import is_text_named
 from fluxmark.formats.failures import reading
 from fluxmark.formats.folders import walk
 from fluxmark.formats.orbits.options import PlotOptions
 from fluxmark.formats.orbits.planes import choose_by_angle
-from fluxmark.formats.orbits.section import Section
+from fluxmark.formats.orbits.section import PlotReader, Section
 from fluxmark.formats.tables import open_table
 from fluxmark.formats.tables.layout import EmptyTable
 from fluxmark.science.arrays import Floats
@@ -56,6 +57,9 @@ def read_m3dc1(path: Path, options: PlotOptions) -> Section:
     return Section(
         "M3D-C1", orbits, planes=choice.planes, field_periods=periods, notes=choice.notes
     )
+
+
+M3DC1 = PlotReader("m3dc1", read_m3dc1, recognises=lambda path: is_text_named(path, "out[0-9]+"))
 
 
 def _rows(path: Path, options: PlotOptions) -> Floats:
