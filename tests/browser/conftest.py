@@ -2,7 +2,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support import chromium
-from tests.support.server import TOKEN, Server
+from tests.support.server import TOKEN
+from tests.support.threaded_server import ThreadedServer
 
 PATIENCE_MS = 90_000  # the first use of a kernel compiles it
 expect.set_options(timeout=PATIENCE_MS)
@@ -16,7 +17,7 @@ def browser():
 
 @pytest.fixture
 def server(tmp_path):
-    with Server(tmp_path / "served") as running:
+    with ThreadedServer(tmp_path / "served") as running:
         yield running
 
 

@@ -79,7 +79,7 @@ def test_restoring_keeps_late_labels_and_revocations_and_ends_open_pages(
     meanwhile = Task(workspace.workers, lambda progress: progress.done or label(api, 1, "island"))
     kept = backups.restore(workspace, meanwhile, tmp_path / "backup.zip", replace=True)
     answer(colleague.get("/me"), 401)
-    answer(api.get("/me", headers=page), 409)
+    answer(api.get("/me", headers=page), 401)
     backups.restore(workspace, workspace.task(), kept, replace=True)
     assert len(exported(api, "orbits")) == 1
 

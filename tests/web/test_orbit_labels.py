@@ -1,6 +1,16 @@
 import pytest
 
-from tests.support.data import answer, exported, import_ncsx, items, label, labels_of
+from tests.support.data import (
+    answer,
+    circles,
+    exported,
+    import_files,
+    import_ncsx,
+    items,
+    label,
+    labels_of,
+    npy,
+)
 
 
 @pytest.fixture
@@ -44,12 +54,40 @@ def test_scopes(api, orbit, scope, expected):
     label(api, orbit, "separatrix", points=1500, base=decision["id"])
 
 
-def test_a_wide_scope_overwrites_no_length_unseen(api, orbit):
-    unseen = label(api, orbit, "separatrix", points=1500)
-    label(api, orbit, "island", scope="all", status=409)
-    assert labels_of(api, orbit) == [None, "separatrix", None]
-    label(api, orbit, "island", scope="all", bases={1500: unseen["id"]})
+def test_a_wide_scope_keeps_confirmed_labels_and_their_notes(api, orbit):
+    confirmed = label(api, orbit, "separatrix", points=1500, note="X-points")
+    label(api, orbit, "island", scope="all", bases={1500: confirmed["id"]})
+    assert [(row["class"], row["note"]) for row in exported(api, "orbits")] == [
+        ("island", ""),
+        ("separatrix", "X-points"),
+        ("island", ""),
+    ]
+
+
+def test_one_refusal_lists_every_length_that_would_be_overwritten_unseen(api, orbit):
+    unseen = label(api, orbit, "separatrix", scope="all")
+    refusal = label(api, orbit, "island", scope="all", status=409)
+    clashes = [clash["current"] for clash in refusal["error"]["details"]["clashes"]]
+    assert sorted(clash["points"] for clash in clashes) == [1000, 1500, 1600]
+    assert labels_of(api, orbit) == ["separatrix"] * 3
+    bases = {clash["points"]: clash["id"] for clash in clashes}
+    label(api, orbit, "island", scope="all", base=unseen["id"], bases=bases)
     assert labels_of(api, orbit) == ["island"] * 3
+
+
+def test_a_note_stays_until_the_class_changes(api, orbit):
+    first = label(api, orbit, "island", note="thin lobes")
+    kept = label(api, orbit, "island", base=first["id"])
+    changed = label(api, orbit, "stochastic", base=kept["id"])
+    assert [each["events"][0]["note"] for each in (kept, changed)] == ["thin lobes", ""]
+
+
+def test_a_line_that_was_lost_at_once_takes_no_label(api):
+    points = circles(3, 1000)
+    points[2, 3:] = float("nan")
+    import_files(api, "orbits", {"plot.npy": npy(points)})
+    refusal = label(api, 3, "island", points=3, status=422)
+    assert "lost after 3" in refusal["error"]["message"]
 
 
 def test_the_top_of_the_history_is_a_good_base_and_another_orbits_is_not(api, orbit):

@@ -52,7 +52,7 @@ def error_response(request: Request, error: Exception) -> Response:
     is_browsing = "text/html" in request.headers.get("accept", "")
     if is_browsing and not route_path(request).startswith(API_PREFIX):
         page = "sign_in.html" if status == HTTPStatus.UNAUTHORIZED else "error.html"
-        return render(request, page, status, problem=problem)
+        return render(request, page, status, problem=problem, query=request.query_params)
     body = ErrorBody(error=problem).model_dump_json()
     return Response(body, status, headers, "application/json")
 

@@ -1,22 +1,18 @@
 """The guard in front of every route: host, origin, token and size, before any body is read."""
 
-import zlib
-from urllib.parse import urlencode
-
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from fluxmark.errors import Conflict, FluxmarkError, Forbidden, TooLarge
+from fluxmark.errors import FluxmarkError, Forbidden, TooLarge
 from fluxmark.formats import limits
-from fluxmark.services.group.reviewers import authenticate
 from fluxmark.services.workspace import Workspace
+from fluxmark.web import sign_in
 from fluxmark.web.errors import API_PREFIX, error_response, route_path
 
 LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
-_COOKIE_SECONDS = 30 * 24 * 3600
 
 _HEADERS = {
     # Plotly writes style elements, and draws exported figures through data: and blob: images.
@@ -60,22 +56,21 @@ class Guard:
         return await app(scope, receive, send_with_headers)
 
     async def _admit(self, request: Request) -> Response | None:
-        """Raises to refuse. Returns a response only to a link that carries a token."""
+        """Raises to refuse. Returns a response only when someone signs in or out."""
         path = route_path(request)
         if path == "/healthz":
             return None
         self._check_host_and_origin(request)
         if path.startswith("/static/"):
             return None
+        if path == "/sign-out" and request.method == "POST":
+            return sign_in.signed_out(self._workspace, request)
         is_page = request.method == "GET" and not path.startswith(API_PREFIX)
         linked = request.query_params.get("token", "").strip() if is_page else ""
-        token = linked or _bearer(request) or request.cookies.get(self._cookie)
-        request.state.person = await run_in_threadpool(authenticate, self._workspace, token)
-        if (
-            meant := request.headers.get("fluxmark-workspace")
-        ) and meant != self._workspace.identity:
-            raise Conflict("The data was replaced after this page was opened; reload the page")
-        return self._signed_in(request, linked) if linked else None
+        request.state.person = await run_in_threadpool(
+            sign_in.identify, self._workspace, request, linked
+        )
+        return sign_in.signed_in(self._workspace, request, linked) if linked else None
 
     def _check_host_and_origin(self, request: Request) -> None:
         """Against DNS rebinding, and against another site's page using the browser's cookie."""
@@ -87,37 +82,10 @@ class Guard:
             if source != host and source not in self._public_hosts:
                 raise Forbidden("Requests from other sites' pages are refused")
 
-    @property
-    def _cookie(self) -> str:
-        # Cookies ignore ports, and one person may have several workspaces open.
-        return f"fluxmark-{zlib.crc32(bytes(self._workspace.folder)):x}"
-
-    def _signed_in(self, request: Request, token: str) -> Response:
-        """Moves the token from the address bar into a cookie that scripts cannot read."""
-        rest = urlencode(
-            [pair for pair in request.query_params.multi_items() if pair[0] != "token"]
-        )
-        path = "/" + request.scope["path"].lstrip("/\\")  # "//host" would leave this site
-        response = RedirectResponse(f"{path}?{rest}" if rest else path, 303)
-        response.set_cookie(
-            self._cookie,
-            token,
-            max_age=_COOKIE_SECONDS,
-            path=request.scope["root_path"] or "/",
-            secure=request.scope["scheme"] == "https",
-            httponly=True,
-        )
-        return response
-
 
 def _without_port(host: str) -> str:
     name, _, port = host.rpartition(":")
     return name if port.isdigit() else host
-
-
-def _bearer(request: Request) -> str | None:
-    scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    return token.strip() if scheme.lower() == "bearer" else None
 
 
 def _limited(request: Request, receive: Receive) -> Receive:

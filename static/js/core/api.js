@@ -3,6 +3,8 @@
 import { context } from "./context.js";
 
 const RETRY_MS = 1500;
+// The server refuses to act for another workspace or person than the page shows.
+const SHOWN_AS = { "Fluxmark-Workspace": context.workspace, "Fluxmark-Reviewer": encodeURIComponent(context.name) };
 
 export class ApiError extends Error {
   constructor(status, { code, message, details = {} }) {
@@ -45,7 +47,7 @@ export async function request(method, path, { parameters, body, signal } = {}) {
     response = await fetch(apiUrl(path, parameters), {
       method,
       signal,
-      headers: { "Fluxmark-Workspace": context.workspace, ...(isJson && { "Content-Type": "application/json" }) },
+      headers: { ...SHOWN_AS, ...(isJson && { "Content-Type": "application/json" }) },
       body: isJson ? JSON.stringify(body) : body,
     });
     text = await response.text();
@@ -54,6 +56,8 @@ export async function request(method, path, { parameters, body, signal } = {}) {
     throw new ApiError(0, { message: "The server does not answer" });
   }
   const answer = response.headers.get("Content-Type")?.includes("json") && text && JSON.parse(text);
+  const refusal = response.status === 401 && answer?.error?.message;
+  if (response.ok || refusal) dispatchEvent(new CustomEvent("server-answered", { detail: { refusal } }));
   if (response.ok) return answer;
   throw new ApiError(response.status, answer?.error ?? { message: `The server answers ${response.status}` });
 }

@@ -1,32 +1,34 @@
 // Someone else decided first: show both labels, and let the person choose.
 
 import { el, muted, table } from "./dom.js";
-import { chip, moment, namedChip, seconds } from "./format.js";
+import { count, moment, namedChip } from "./format.js";
 import { ask } from "./notices.js";
 
 const [THEIRS, MINE] = ["Keep theirs", "Use mine"];
 
-const intervalList = (intervals) =>
-  intervals.length
-    ? intervals.map(({ event, start, end }) => el("div", {}, chip(event), ` ${seconds(start)} to ${seconds(end)}`))
-    : "no events";
+export const prefersOwn = async (...content) =>
+  (await ask("Two labels for the same item", el("div", { class: "stack" }, content), [THEIRS, MINE])) === MINE;
 
-/** Returns "overwrite", "drop", or "resend" after taking the clashing part out of the decision. */
-export async function resolveClash(decision, { message, details: { current, name } }) {
-  const { labels, intervals } = decision.body;
-  const mine = labels?.find((label) => label.orbit_id === current.subject_id && label.points === current.points)
-    ?? labels?.find((label) => label.orbit_id === current.subject_id);
-  const both = labels ? [namedChip(current.value), namedChip(mine.class)] : [current.intervals, intervals].map(intervalList);
-  const content = el(
-    "div",
-    { class: "stack" },
-    el("p", {}, `${name}: ${message}.`),
-    table([`${current.author}, ${moment(current.time)}`, "Yours"], [both]),
-    current.note && muted(`Their note: ${current.note}`),
-  );
-  if ((await ask("Two labels for the same item", content, [THEIRS, MINE])) === MINE) return "overwrite";
-  if (!labels) return "drop";
-  if (mine.points === current.points) labels.splice(labels.indexOf(mine), 1);
-  else mine.scope = "this";
-  return labels.length ? "resend" : "drop";
+/**
+ * One question covers every clash of a decision, and none is asked where both chose the same.
+ * Returns the events to overwrite, after taking what is given up out of the decision.
+ */
+export async function resolveOrbitClashes({ body }, { details: { clashes } }) {
+  const differing = clashes.filter(({ current, wanted }) => current.value !== wanted);
+  const row = ({ name, current, wanted }) => [
+    `${name}, ${count(current.points)} points`,
+    [namedChip(current.value), muted(` by ${current.author}, ${moment(current.time)}`), current.note && el("q", {}, current.note)],
+    namedChip(wanted),
+  ];
+  const isMine = !differing.length || (await prefersOwn(
+    el("p", {}, "These labels were given after the version that you saw."),
+    table(["Orbit", "Theirs", "Yours"], differing.map(row)),
+  ));
+  for (const { current } of isMine ? [] : differing) {
+    body.labels = body.labels.flatMap((label) => {
+      if (label.orbit_id !== current.subject_id) return [label];
+      return label.points === current.points ? [] : [{ ...label, scope: "this" }];
+    });
+  }
+  return clashes.filter((clash) => isMine || !differing.includes(clash)).map(({ current }) => current);
 }

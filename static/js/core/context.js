@@ -12,5 +12,5 @@ export function remember(values) {
     if (value === null || value === undefined || value === "") query.delete(name);
     else query.set(name, value);
   }
-  history.replaceState(null, "", `${location.pathname}${query.size ? "?" : ""}${query}`);
+  history.replaceState(history.state, "", `${location.pathname}${query.size ? "?" : ""}${query}`);
 }

@@ -6,7 +6,8 @@ import { chip, count, moment, seconds, words } from "./format.js";
 
 function extent({ points, start, end }) {
   if (points !== null) return `${count(points)} points`;
-  return start === null ? "whole shot" : `${seconds(start)} to ${seconds(end)}`;
+  if (start === null) return "whole shot";
+  return start === end ? `at ${seconds(start)}` : `${seconds(start)} to ${seconds(end)}`;
 }
 
 export async function showHistory(element, path) {

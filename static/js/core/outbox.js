@@ -5,7 +5,8 @@ import { patiently, request } from "./api.js";
 import { context } from "./context.js";
 import { plural } from "./format.js";
 import { notify, warn } from "./notices.js";
-import { resolveClash } from "./clash.js";
+import { resolveOrbitClashes } from "./clash.js";
+import { resolveShotClash } from "../shots/clash.js";
 
 const PREFIX = `fluxmark/${context.workspace}/${context.name}/`;
 const DECISION = `${PREFIX}decision/`;
@@ -43,7 +44,7 @@ function rebased({ body, shot, tab }) {
   return { ...body, labels };
 }
 
-/** Returns at once with the decision's name; `saved` resolves to the answer, or null if refused. */
+/** Returns at once with the decision's name; `saved` resolves to the answer, or null if refused or given up. */
 export function submit(subject, method, path, body = {}, shot = null) {
   const action = randomName();
   const order = Math.max(Date.now(), (waiting.at(-1)?.order ?? 0) + 1);
@@ -76,23 +77,33 @@ async function sendAll() {
   sending = null;
 }
 
+function sayWaiting({ message, status }) {
+  const cause = status === 401 ? "" : `${message}. `; // a failed sign-in has its own warning
+  warn("outbox", `${cause}${plural(waiting.length, "decision")} kept in this browser, to be saved as soon as possible.`);
+}
+
+/** The newer events that the decision may overwrite; or null if it is given up. */
+async function settle(decision, error) {
+  if (decision.shot) return (await resolveShotClash(decision, error)) === "overwrite" ? [error.details.current] : null;
+  const overwritten = await resolveOrbitClashes(decision, error);
+  return decision.body.labels.length ? overwritten : null;
+}
+
 async function send(decision) {
   const attempt = () => request(decision.method, decision.path, { body: rebased(decision) });
-  const say = ({ message }) => warn(`${message}. ${plural(waiting.length, "decision")} kept in this browser, to be saved as soon as possible.`);
-  for (;;) {
+  for (let overwrote = false; ; overwrote = true) {
     try {
-      const answer = await patiently(attempt, say).finally(() => warn(null));
+      const answer = await patiently(attempt, sayWaiting).finally(() => warn("outbox", null));
       noteSeen(decision, answer.events);
-      return answer;
+      return { ...answer, overwrote };
     } catch (error) {
-      const { current } = error.details;
-      if (!current || decision.path.startsWith("actions/")) {
-        notify(`Not saved (${decision.subject}): ${error.message}`, { isError: true });
+      if (!error.details.current || decision.path.startsWith("actions/")) {
+        notify(`Not saved (${decision.subject}): ${error.message}`, { isError: true, until: null });
         return null;
       }
-      const choice = await resolveClash(decision, error);
-      if (choice === "overwrite") noteSeen(decision, [current]);
-      if (choice === "drop") return null;
+      const overwritten = await settle(decision, error);
+      if (!overwritten) return null;
+      noteSeen(decision, overwritten);
     }
   }
 }

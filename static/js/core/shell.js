@@ -3,16 +3,27 @@
 import { ignoreRepeats } from "./guards.js";
 import { Cancelled, followRunning } from "./jobs.js";
 import { bind, startKeys } from "./keys.js";
-import { notify } from "./notices.js";
+import { clearNotices, notify } from "./notices.js";
 import { flush } from "./outbox.js";
+import { watchSignIn } from "./sign_in.js";
+
+function report(failure) {
+  if (failure.name === "AbortError" || failure.status === 401) return; // the latter has a standing warning
+  notify(failure.message, { isError: !(failure instanceof Cancelled), until: failure.isPassing ? "server-back" : "next-try" });
+}
 
 addEventListener("unhandledrejection", (event) => {
   const { reason } = event;
   if (reason.name === "AbortError" || reason instanceof Cancelled) event.preventDefault();
-  if (reason.name !== "AbortError") notify(reason.message, { isError: !(reason instanceof Cancelled) });
+  report(reason);
 });
 // A page's own first requests fail while its module is still being evaluated.
-addEventListener("error", ({ error }) => error && notify(error.message, { isError: true }));
+addEventListener("error", ({ error }) => error && report(error));
+addEventListener("server-answered", () => clearNotices("server-back"));
+for (const kind of ["click", "submit", "drop"]) {
+  const isTry = ({ target }) => kind !== "click" || (target.closest("button") && !target.closest(".tray, .top, dialog"));
+  document.addEventListener(kind, (event) => isTry(event) && clearNotices("next-try"), { capture: true });
+}
 
 bind({
   theme() {
@@ -21,6 +32,7 @@ bind({
     dispatchEvent(new Event("theme-changed"));
   },
 });
+watchSignIn();
 ignoreRepeats();
 startKeys();
 flush();

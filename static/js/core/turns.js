@@ -17,4 +17,5 @@ export async function change(act) {
 }
 
 /** For what a change has to fetch: it goes on by itself once the server is back. */
-export const fetched = (act) => patiently(act, ({ message }) => notify(`${message}. Waiting for it.`));
+export const fetched = (act) =>
+  patiently(act, ({ message, status }) => status === 401 || notify(`${message}. Waiting for it.`, { until: "server-back" }));

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
-from fluxmark.errors import Conflict, NotFound, Unauthenticated
+from fluxmark.errors import Conflict, NotFound
 from fluxmark.services.group.people import Person, Role
 from fluxmark.services.names import checked_name
 from fluxmark.services.paging import Page, Window
@@ -36,14 +36,12 @@ def _hashed(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
-def authenticate(workspace: Workspace, token: str | None) -> Person:
-    if token:
-        if secrets.compare_digest(_hashed(token), _hashed(workspace.owner_token)):
-            return owner(workspace)
-        with workspace.database.read() as connection:
-            if row := find(connection, reviewers, token_hash=_hashed(token)):
-                return shaped(Person, row)
-    raise Unauthenticated("A valid token is needed")
+def authenticate(workspace: Workspace, token: str) -> Person | None:
+    if secrets.compare_digest(_hashed(token), _hashed(workspace.owner_token)):
+        return owner(workspace)
+    with workspace.database.read() as connection:
+        row = find(connection, reviewers, token_hash=_hashed(token))
+    return shaped(Person, row) if row else None
 
 
 def invite(workspace: Workspace, name: str, role: Role) -> Invitation:

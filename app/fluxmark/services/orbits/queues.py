@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, func, select, tuple_
 
 from fluxmark.errors import BadInput
 from fluxmark.science.orbits.plot import UNKNOWN
 from fluxmark.services.datasets import in_use
 from fluxmark.services.group.people import Person
+from fluxmark.services.orbits.reviews import labelled_by
 from fluxmark.services.paging import Page, Window
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
 from fluxmark.storage.database import Query, Record, count, shaped
-from fluxmark.storage.schema import derived_orbits, orbits, plots
+from fluxmark.storage.schema import derived_orbits, labels, orbits, plots
 
 QueueName = Literal[
     "default",
@@ -52,14 +53,21 @@ class QueueFilter:
     predicted: str | None = None
 
 
+@dataclass(frozen=True)
+class QueuePage(Page[QueueItem]):
+    held: int  # of the `total`, those that are left out because colleagues have them open
+
+
 def queue(
     workspace: Workspace, person: Person, name: QueueName, among: QueueFilter, window: Window
-) -> Page[QueueItem]:
+) -> QueuePage:
     """The orbits listed first are leased to `person`, and left out of others' queues for a time."""
     with workspace.database.read() as connection:
-        query = _query(name, person, among)
+        query, held = _query(name, person, among), 0
 
         def choose(taken: set[int]) -> Sequence[QueueItem]:
+            nonlocal held
+            held = count(connection, query.where(_row.orbit_id.in_(taken))) if taken else 0
             free = query.where(_row.orbit_id.not_in(taken)) if taken else query
             return items_by_id(connection, [row.id for row in window.rows(connection, free)])
 
@@ -67,7 +75,7 @@ def queue(
         if name == "second_opinion":
             blind: dict[str, Any] = dict.fromkeys(["label", "predicted", "confidence", "base"])
             items = [replace(item, **blind) for item in items]
-        return window.page(items, count(connection, query))
+        return QueuePage(**vars(window.page(items, count(connection, query))), held=held)
 
 
 def queue_sizes(workspace: Workspace, person: Person, among: QueueFilter) -> dict[str, int]:
@@ -140,10 +148,14 @@ def _with_opinions() -> tuple[Query, Any, Any]:
 def _unseen_by(person: Person) -> ColumnElement[bool]:
     ids, _, opinion = _with_opinions()
     answered = ids.where(opinion.lane == person.name)
-    return (_row.label_author != person.name) & _row.id.not_in(answered)
+    labelled = tuple_(_row.orbit_id, _row.points).in_(labelled_by(person))
+    return ~labelled & _row.id.not_in(answered)
 
 
 def _unsettled() -> Query:
-    """A second opinion differs from the label, and nobody has decided since."""
+    """A second opinion differs from the label, and no decision that was made since still stands."""
     ids, row, opinion = _with_opinions()
-    return ids.where(row.label != opinion.value, row.label_event < opinion.id)
+    decided = func.coalesce(labels.c.restores, labels.c.id)
+    return ids.join(labels, labels.c.id == row.label_event).where(
+        row.label != opinion.value, decided < opinion.origin
+    )

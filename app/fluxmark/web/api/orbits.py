@@ -10,7 +10,7 @@ from fluxmark.services.labels.decisions import Decision
 from fluxmark.services.orbits import details, explanations, queues, reviews
 from fluxmark.services.orbits.details import OrbitDetail, Thumbnail
 from fluxmark.services.orbits.explanations import Explanation
-from fluxmark.services.orbits.queues import QueueFilter, QueueItem, QueueName
+from fluxmark.services.orbits.queues import QueueFilter, QueueName, QueuePage
 from fluxmark.services.orbits.reviews import OrbitLabel, Scope
 from fluxmark.services.paging import Page
 from fluxmark.storage.label_log import LogRow
@@ -39,7 +39,7 @@ class Label(Body):
     points: Number
     value: Literal["quasiperiodic", "separatrix", "island", "stochastic"] = Field(alias="class")
     base: Number | None = Field(None, description="The newest event seen for this derived orbit")
-    scope: Scope = Field("this", description="Which lengths of the orbit get the label")
+    scope: Scope = Field("this", description="Which other lengths get the label, unless confirmed")
     bases: dict[int, Number | None] = Field({}, description="`base` for the others, by points")
     note: Note = ""
     second_opinion: bool = Field(False, description="Keep it beside the label, as your own")
@@ -66,7 +66,7 @@ class ManyLabels(Body):
 @router.get("/queue")
 def orbit_queue(
     workspace: Space, person: Anyone, window: Paging, among: Among, queue: QueueName = "default"
-) -> Page[QueueItem]:
+) -> QueuePage:
     """By default the misclassified, likeliest error first; then the unlabelled, least sure first.
 
     For five minutes, the orbits of the first 50 items are left out of other reviewers' queues.
@@ -95,7 +95,10 @@ def get_orbit(workspace: Space, orbit_id: Id) -> OrbitDetail:
 
 @router.post("/{orbit_id:int}/labels", status_code=201)
 def label_orbit(workspace: Space, person: Reviewer, orbit_id: Id, body: OneLabel) -> Decision:
-    """409, with the newer event as `details.current`, if `base` is not the newest."""
+    """409, with the newer event as `details.current`, if `base` is not the newest.
+
+    `details.clashes` lists every such event of the decision.
+    """
     return reviews.label_orbits(workspace, person, [body.of_orbit(orbit_id)], body.action)
 
 
