@@ -24,6 +24,7 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     scheduler: str | None = None
     mdsplus_server: str | None = None
+    fair_mast_url: str | None = None
     host: str = "127.0.0.1"
     allowed_hosts: Annotated[list[str], NoDecode] = []
     root_path: str = ""

@@ -61,8 +61,8 @@ def hdf5(path, names, shape, **storage):
 
 
 def parquet(path, rows):
-    batch = pa.table({name: pa.nulls(rows // 31, pa.int8()) for name in ("time", "R", "Z")})
-    pq.write_table(pa.concat_tables([batch] * 31), path)
+    batch = pa.table({name: pa.nulls(rows // 62, pa.int8()) for name in ("time", "R", "Z")})
+    pq.write_table(pa.concat_tables([batch] * 62), path)
     return path
 
 
@@ -75,7 +75,7 @@ def sparse(path, size):
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on address space")
 def test_oversized_files_are_refused_under_a_memory_cap(tmp_path):
     huge, section = npy_header((1000, 10**6, 2)), ("poincare/R", "poincare/Z")
-    table = parquet(tmp_path / "rows.parquet", 31_000_000)
+    table = parquet(tmp_path / "rows.parquet", 62_000_000)
     cases = [
         ("read_plot", written(tmp_path / "a.npy", huge), limits.POINTS_PER_PLOT),
         ("read_plot", zip_file(tmp_path / "a.npz", huge), limits.POINTS_PER_PLOT),

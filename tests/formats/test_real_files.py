@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from fluxmark.formats.orbits import PlotOptions, read_plot
-from fluxmark.formats.shots import read_shot
+from fluxmark.formats.shots import ShotOptions, read_shot
 from tests.formats.tracers import lost
 
 
@@ -52,3 +52,24 @@ def test_mast_and_vest(samples, name, role, rate, covers):
     assert signal.rate == rate
     assert signal.start < covers[0] < covers[1] < signal.end
     assert "ip" not in shot.units  # these are amperes, not J-TEXT's kA
+
+
+@pytest.mark.parametrize(
+    ("name", "signals", "role", "channels", "rate"),
+    [
+        ("vest_39915_imas.nc", {}, "mirnov", 70, 250e3),
+        ("imas_hdf5", {}, "sxr", 2, 1e5),
+        ("imas_hdf5/master.h5", {}, "mirnov", 2, 1e5),
+        ("aug_23418.sav", {"mirnov": "data"}, "mirnov", 4, 2e6),
+        ("aug_30951.mat", {}, "sxr", 201, 5e5),
+        ("globus_38515.parquet", {"sxr": "signal75"}, "sxr", 1, 1e6),
+        ("jddb/1057002.hdf5", {}, "sxr", 1, 5e4),
+        ("jddb/1057003.hdf5", {}, "density", 17, 1e3),
+    ],
+)
+def test_other_machines(samples, name, signals, role, channels, rate):
+    shot = read_shot(samples / "machines" / name, ShotOptions(signals=signals)).shot
+    assert len(shot.roles[role]) == channels
+    assert shot.signal(role).rate == pytest.approx(rate, rel=1e-4)
+    if role == "mirnov":
+        assert all(channel.phi is not None for channel in shot.roles[role])

@@ -23,9 +23,12 @@ BUILT_IN = (
     "orbits.numpy_files:NPY",
     "orbits.numpy_files:NPZ",
     "orbits.table:TABLE",
+    "shots.named.readers:IMAS_FOLDER",
     "shots.jddb:JDDB",
+    "shots.named.readers:NAMED_ARRAYS",
     "shots.table:TABLE",
     "shots.mdsplus:MDSPLUS",
+    "shots.named.fair_mast:FAIR_MAST",
 )
 
 Options = TypeVar("Options")

@@ -6,13 +6,21 @@ from typing import Literal
 
 from fluxmark.errors import BadInput
 
-Container = Literal["npy", "npz", "zip", "hdf5", "parquet", "fortran", "pickle", "text"]
+Container = Literal[
+    "npy", "npz", "zip", "hdf5", "matlab", "netcdf", "idl", "parquet", "fortran", "pickle", "text"
+]
 
 SIGNATURES: dict[bytes, Container] = {
     b"\x93NUMPY": "npy",
     b"PK\x03\x04": "zip",
     b"PK\x05\x06": "zip",
     b"\x89HDF": "hdf5",
+    b"MATLAB 7": "hdf5",
+    b"MATLAB 5": "matlab",
+    b"CDF\x01": "netcdf",
+    b"CDF\x02": "netcdf",
+    b"SR\0\x04": "idl",
+    b"SR\0\x06": "idl",
     b"PAR1": "parquet",
     b"\x80": "pickle",
     b"\0\0\0\x08": "fortran",
@@ -24,6 +32,9 @@ SUFFIXES: dict[str, Container] = {
     ".zip": "zip",
     ".h5": "hdf5",
     ".hdf5": "hdf5",
+    ".mat": "matlab",
+    ".nc": "netcdf",
+    ".sav": "idl",
     ".parquet": "parquet",
     ".pq": "parquet",
     ".bin": "fortran",

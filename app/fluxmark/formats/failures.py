@@ -70,7 +70,8 @@ def own_name(path: Path) -> str:
 
 def quoted(value: object) -> str:
     text = str(value)
-    return repr(text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "…")
+    shortened = text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "…"
+    return repr(shortened).replace("\\\\", "\\")  # MDSplus tags start with a backslash
 
 
 def listed(values: list[str] | tuple[str, ...], most: int = 12) -> str:

@@ -28,8 +28,13 @@ def is_companion(path: Path) -> bool:
     return bool(COMPANION.match(path.name))
 
 
-def walk(root: Path, wanted: Callable[[Path], bool]) -> Iterator[tuple[Path, list[Path]]]:
-    """Each folder from `root` down with its wanted files. Links must stay inside `root`."""
+def walk(
+    root: Path, wanted: Callable[[Path], bool], is_whole: Callable[[Path], bool] = lambda _: False
+) -> Iterator[tuple[Path, list[Path]]]:
+    """Each folder from `root` down with its wanted files. Links must stay inside `root`.
+
+    A folder that `is_whole`, such as a zarr store, counts as a file and is not entered.
+    """
     seen = 0
     for parent, folders, names in os.walk(root, onerror=_raise):
         folders[:] = sorted((name for name in folders if not is_hidden(name)), key=natural_key)
@@ -43,7 +48,9 @@ def walk(root: Path, wanted: Callable[[Path], bool]) -> Iterator[tuple[Path, lis
                     f"{path.relative_to(root)} is a link that leads out of the folder. "
                     "Copy it in, or give its path directly."
                 )
-        yield Path(parent), [path for path in files if path.is_file()]
+        whole = [name for name in folders if is_whole(Path(parent, name))]
+        folders[:] = [name for name in folders if name not in whole]
+        yield Path(parent), [*filter(Path.is_file, files), *(Path(parent, name) for name in whole)]
 
 
 def in_natural_order(paths: list[Path]) -> list[Path]:

@@ -53,9 +53,14 @@ def find(group: Any, path: str) -> Any:
             soft_links += 1
         else:
             raise _outside(path)
-    if isinstance(node, h5py.Dataset) and (node.is_virtual or node.external):
+    return inside(node, path) if isinstance(node, h5py.Dataset) else node
+
+
+def inside(dataset: Any, path: str) -> Any:
+    """The dataset, unless its data lies in another file."""
+    if dataset.is_virtual or dataset.external:
         raise _outside(path)
-    return node
+    return dataset
 
 
 def is_numeric(node: Any) -> bool:

@@ -29,9 +29,12 @@ PACKING_RATIO_FROM_BYTES = GIBIBYTE // 2
 FILES = Limit(50_000, "files in a folder or archive", "Import it in parts.")
 ORBITS_PER_PLOT = Limit(20_000, "orbits in a plot", "Split the plot, or check the orbit column.")
 POINTS_PER_PLOT = Limit(20_000_000, "points in a plot", "Save fewer lines or planes.")
-SAMPLES_PER_SIGNAL = Limit(30_000_000, "samples in a signal", "Save a shorter time window.")
-SAMPLES_PER_SHOT = Limit(100_000_000, "samples in a shot", "Save fewer or shorter signals.")
-SHOT_SECONDS = Limit(3_600, "seconds in a shot", "Check the time unit and the start times.")
+SAMPLES_PER_SIGNAL = Limit(50_000_000, "samples in a signal", "Choose a time window.")
+SAMPLES_PER_SHOT = Limit(
+    250_000_000, "samples in a shot", "Choose a time window, or fewer channels."
+)
+SHOT_SECONDS = Limit(3_600, "seconds in a shot", "Check the time unit, or choose a time window.")
+ARRAYS = Limit(50_000, "named arrays in a file", "Save only the signals that you need.")
 COLUMNS = Limit(5_000, "columns", "Save one row for each point or sample.")
 LINE_CHARACTERS = Limit(1_000_000, "characters in a line", "Save one row on each line.")
 # HDF5 spends kilobytes on each chunk that a read touches, written or not.

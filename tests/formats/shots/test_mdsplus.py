@@ -1,13 +1,14 @@
 import sys
 
 import mdsthin
+import numpy as np
 import pytest
 
 from fluxmark.errors import BadInput, FluxmarkError, NotFound, Unavailable
 from fluxmark.formats.shots import ShotOptions
 from fluxmark.formats.shots.mdsplus import fetch_shot
 from fluxmark.formats.shots.profiles import Profile
-from tests.formats.mdsplus_server import Server
+from tests.formats.mdsplus_server import TIME, VALUES, Server
 
 ADDRESS = "127.0.0.1:8000"
 
@@ -86,3 +87,18 @@ def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "mdsthin", None)
     with pytest.raises(FluxmarkError, match=r"\[mdsplus\]"):
         fetch_shot(ADDRESS, 1057000)
+
+
+def test_a_time_base_is_in_the_unit_that_the_server_states_or_that_fits_the_shot(server):
+    in_ms = 1000 * TIME.astype(float)
+    server.nodes["\\sxr_cc_048"], server.time_units["\\sxr_cc_048"] = (VALUES, in_ms), "ms"
+    server.nodes["\\ip"] = VALUES[:25], np.arange(25.0)
+    shot = fetch_shot(ADDRESS, 1057000).shot
+    assert [shot.signal(role).rate for role in ("sxr", "ip")] == pytest.approx([5e5, 1e3])
+
+
+def test_a_bad_optional_signal_does_not_cost_the_shot(server):
+    server.nodes["\\ip"] = np.ones((3, 3)), np.arange(3)
+    reading = fetch_shot(ADDRESS, 1057000)
+    assert list(reading.shot.roles) == ["sxr"]
+    assert "not one number per time" in reading.faults[0]

@@ -127,3 +127,27 @@ def test_rows_that_are_missing_become_a_gap():
 def test_a_bad_table_is_refused_with_its_cause(tmp_path, text, cause):
     with pytest.raises(BadInput, match=f"^7.csv: .*{cause}"):
         read_shot(written(tmp_path / "7.csv", text))
+
+
+@pytest.mark.parametrize(
+    ("last", "step", "rate"),
+    [
+        (0.8, 1e-3, 1e3),
+        (25, 1e-4, 1e4),
+        (400, 1e-4, 1e4),
+        (600, 0.02, 5e4),
+        (600, 1, 1e3),
+        (500_000, 20, 5e4),
+        (25, 0.004, None),
+        (25_000, 4, None),
+    ],
+)
+def test_an_unstated_time_unit_is_taken_only_where_it_is_plain(last, step, rate):
+    time = last - step * np.arange(400)[::-1]
+    if rate:
+        assert shot_from_arrays("7", time, {"sxr": SXR}).shot.signal("sxr").rate == rate
+    else:
+        with pytest.raises(BadInput, match="Give the time unit"):
+            shot_from_arrays("7", time, {"sxr": SXR})
+    given = shot_from_arrays("7", time, {"sxr": SXR}, ShotOptions(time_unit="us"))
+    assert given.shot.signal("sxr").start == pytest.approx(time[0] / 1e6)

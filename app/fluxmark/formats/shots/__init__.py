@@ -2,7 +2,13 @@
 
 from fluxmark.formats.shots.assembly import assemble
 from fluxmark.formats.shots.options import ShotOptions
-from fluxmark.formats.shots.readers import find_shots, read_shot, shot_from_arrays, shot_from_frame
+from fluxmark.formats.shots.readers import (
+    find_shots,
+    read_shot,
+    shot_from_arrays,
+    shot_from_frame,
+    shot_from_named,
+)
 from fluxmark.formats.shots.source import ShotReader, ShotReading, ShotServer, Source
 
 __all__ = [
@@ -16,4 +22,5 @@ __all__ = [
     "read_shot",
     "shot_from_arrays",
     "shot_from_frame",
+    "shot_from_named",
 ]

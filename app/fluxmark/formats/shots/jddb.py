@@ -15,6 +15,7 @@ from fluxmark.formats import hdf5, limits
 from fluxmark.formats.containers import container_of
 from fluxmark.formats.failures import listed, quoted, validating
 from fluxmark.formats.shots.assembly import assemble
+from fluxmark.formats.shots.named.time_axes import names_time
 from fluxmark.formats.shots.options import ShotOptions
 from fluxmark.formats.shots.source import ShotReader, ShotReading, Source
 from fluxmark.formats.shots.timebase import clean, from_time_axis, samples_within
@@ -39,7 +40,15 @@ def _is_jddb(path: Path) -> bool:
     if container_of(path) != "hdf5":
         return False
     with hdf5.open_file(path) as file:
-        return hasattr(hdf5.find(file, "data"), "keys")
+        data = hdf5.find(file, "data")
+        if not hasattr(data, "keys"):
+            return False
+        # Other files have a group of that name too, but with their times in an array.
+        return not any(names_time(str(name)) for name in (*file, *data)) or _has_rate(data)
+
+
+def _has_rate(data: Any) -> bool:
+    return "SampleRate" in getattr(hdf5.find(data, next(iter(data), ".")), "attrs", ())
 
 
 JDDB = ShotReader("jddb", read_jddb, suffixes=(".hdf5", ".h5"), recognises=_is_jddb)

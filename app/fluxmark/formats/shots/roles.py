@@ -32,7 +32,7 @@ class Casting:
 
     def __init__(self, source: Source, options: ShotOptions) -> None:
         self._source, self._options = source, options
-        self._by_key = _by_key([*source.names, *source.arrays])
+        self._by_key = _by_key([*source.names, *source.arrays], source.aliases)
         self._known = {*source.names, *source.arrays}
         self.chosen = {
             role: self._chosen(role, names)
@@ -124,10 +124,12 @@ class Casting:
         return replace(candidate, names=[n for n in candidate.names if n not in self._taken])
 
 
-def _by_key(names: Iterable[str]) -> dict[str, list[str]]:
-    """Names by their key, and after those by their key without a unit."""
-    names, by_key = list(names), dict[str, dict[str, None]]()
-    for key_of in (name_key, lambda name: Heading.of(name).key):
-        for name in names:
-            by_key.setdefault(key_of(name), {})[name] = None
-    return {key: list(found) for key, found in by_key.items()}
+def _by_key(names: Sequence[str], aliases: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    """Names by their key; after those by their key without a unit, and by their aliases."""
+    keys = [(name_key(name), name) for name in names]
+    keys += [(Heading.of(name).key, name) for name in names]
+    keys += [(name_key(alias), name) for alias, name in aliases]
+    by_key: dict[str, list[str]] = {}
+    for key, name in dict.fromkeys(keys):
+        by_key.setdefault(key, []).append(name)
+    return by_key

@@ -17,10 +17,11 @@ class Source:
     format: str
     names: Sequence[str]  # the channels of 2-D arrays too, each by itself
     load: Callable[[str], Signal | None]
-    roles: Mapping[str, Sequence[str]] = field(default_factory=dict)  # as the file states them
-    units: Mapping[str, str] = field(default_factory=dict)  # by name, as the file states them
-    arrays: Mapping[str, Sequence[str]] = field(default_factory=dict)  # each one's channels
-    positions: Mapping[str, Channel] = field(default_factory=dict)  # by name
+    roles: dict[str, list[str]] = field(default_factory=dict)  # as the file states them
+    units: dict[str, str] = field(default_factory=dict)  # by name, as the file states them
+    arrays: dict[str, list[str]] = field(default_factory=dict)  # each one's channels
+    positions: dict[str, Channel] = field(default_factory=dict)  # by name
+    aliases: list[tuple[str, str]] = field(default_factory=list)  # another name, and the true one
     time_axes: Sequence[str] = ()
     layout: Iterable[str] = ()  # names that files of one kind have in common
     has_machine_units: bool = False  # `ip` is the profile's own, and not any machine's
