@@ -28,10 +28,13 @@ def test_a_scan_whose_outer_half_is_lost_keeps_its_order(axes):
     assert_orbits(plot_from_arrays(padded(orbits).transpose(axes)), orbits)
 
 
-def test_an_axis_outside_the_plot_is_noted():
-    for axis, is_noted in (((1.6, 0.0), False), ((0.0, 1.6), True)):
+def test_an_axis_beside_the_plot_is_noted_and_a_far_one_refused():
+    for axis, is_noted in (((1.6, 0.0), False), ((2.0, 0.0), True)):
         notes = plot_from_arrays(circles(), "plot", PlotOptions(axis=axis)).notes
         assert ("outside" in "".join(notes)) == is_noted
+    for axis in ((16.0, 0.0), (0.16, 0.0), (0.0, 1.6), (160.0, 0.0)):
+        with pytest.raises(BadInput, match="far outside the points"):
+            plot_from_arrays(circles(), "plot", PlotOptions(axis=axis))
 
 
 def test_the_array_order_corrects_a_guess():

@@ -55,15 +55,14 @@ def test_ids_are_the_files_own(read):
     assert [orbit.name for orbit in read(table).plot.orbits] == ["40.5263", "12", "007"]
 
 
-def test_a_point_without_a_value_may_begin_an_orbit_but_not_break_it(read):
+def test_a_point_without_a_value_leaves_the_longest_unbroken_stretch(read):
     table = frame(ORBITS).reset_index(drop=True)
     table.loc[0, "Z"] = np.nan
-    reading = read(table)
-    assert_orbits(reading, [ORBITS[0][1:], *ORBITS[1:]])
-    assert "left out at the start of orbit '0'" in reading.notes[0]
     table.loc[125, "R"] = np.inf
-    with pytest.raises(BadInput, match="line 127 has no finite value, in the middle of orbit '1'"):
-        read(table)
+    reading = read(table)
+    assert_orbits(reading, [ORBITS[0][1:], ORBITS[1][6:], *ORBITS[2:]])
+    assert reading.plot.orbits[1].start == pytest.approx(ORBITS[1][0])
+    assert "longest unbroken stretch" in reading.notes[0]
 
 
 def test_a_table_without_boundaries_is_one_orbit_only_if_the_user_says_so(read):

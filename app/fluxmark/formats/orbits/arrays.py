@@ -1,6 +1,7 @@
 """Orbits held as arrays: lists of lines, stacks in any axis order, and (R, Z) pairs."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,8 +18,10 @@ from fluxmark.formats.tables.memory import MemoryTable
 from fluxmark.formats.tables.table import name_key
 from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.plot import Orbit
+from fluxmark.science.orbits.tracing.winding import turns_in_stack
 
 DESC_ORDER = ("points", "planes", "orbits")
+FEWEST_UNNAMED_PLANES = 4  # fewer do not show whether they are evenly spaced
 
 
 def from_data(data: Any, options: PlotOptions) -> Section:
@@ -125,7 +128,13 @@ def _from_stack(array: Floats, order: tuple[str, ...], options: PlotOptions) -> 
         Orbit(str(i), _two_columns(line, options, "each orbit"))
         for i, line in enumerate(array[..., chosen_plane(options, planes)])
     ]
-    return Section("arrays", orbits, planes=planes, notes=[note])
+    notes = [note]
+    if planes >= FEWEST_UNNAMED_PLANES and array.shape[ARRAY_AXES.index("coordinates")] == 2:
+        windings = turns_in_stack(array.swapaxes(2, 3), options.field_periods or 1, assumed=True)
+        orbits = [replace(o, winding=turns) for o, turns in zip(orbits, windings, strict=True)]
+        if any(windings):
+            notes.append("For ι, the planes were taken to be evenly spaced, as the steps suggest.")
+    return Section("arrays", orbits, planes=planes, notes=notes)
 
 
 def _from_rows(rows: Floats, options: PlotOptions) -> Section:

@@ -1,21 +1,46 @@
 """What a user may say about a plot, and what reading it reports back."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from fluxmark.formats.options import Column, CommaSeparated, Options, Pair, Typed
-from fluxmark.science.orbits.plot import Plot
+from fluxmark.science.orbits.plot import Anchor, Plot, SectionAngle
 
 Coordinates = Literal["cartesian", "polar", "slab"]  # (R, Z), (radius, angle), (angle, radial)
-AngleUnit = Literal["rad", "deg"]
+AngleUnit = Literal["rad", "deg", "turns", "half-turns"]
 ArrayAxis = Literal["orbits", "points", "coordinates", "planes"]
 ARRAY_AXES: tuple[str, ...] = get_args(ArrayAxis)
 MOST_FIELD_PERIODS = 100
 
 
-class PlotOptions(Options):
+class AnchorOptions(Options):
+    """A rough ι or q, which settles the sign and whole turns that punctures do not show."""
+
+    axis_iota: float | None = Field(None, description="A rough ι of the innermost line.")
+    edge_iota: float | None = Field(None, description="A rough ι of the outermost line.")
+    axis_q: float | None = Field(None, description="A rough q of the innermost line.")
+    edge_q: float | None = Field(None, description="A rough q of the outermost line.")
+
+    @model_validator(mode="after")
+    def _one_anchor(self) -> Self:
+        if sum(getattr(self, name) is not None for name in AnchorOptions.model_fields) > 1:
+            raise ValueError("Give one rough value only: ι or q, at the axis or at the edge.")
+        if any(q is not None and abs(q) < 1e-6 for q in (self.axis_q, self.edge_q)):
+            raise ValueError("q cannot be 0.")
+        return self
+
+    @property
+    def anchor(self) -> Anchor | None:
+        if self.axis_iota is not None or self.axis_q:
+            return Anchor("axis", 1 / self.axis_q if self.axis_q else self.axis_iota or 0.0)
+        if self.edge_iota is not None or self.edge_q:
+            return Anchor("edge", 1 / self.edge_q if self.edge_q else self.edge_iota or 0.0)
+        return None
+
+
+class PlotOptions(AnchorOptions):
     """Corrections to what a reader would assume. None leaves the choice to the file."""
 
     axis: Annotated[Pair | None, Typed("R,Z")] = Field(
@@ -29,6 +54,9 @@ class PlotOptions(Options):
         description="Merges planes one period apart. Without planes, the punctures per turn.",
     )
     coordinates: Coordinates | None = Field(None, description="What the two columns are.")
+    section: SectionAngle | None = Field(
+        None, description="The angle that is constant on the section. By default it is phi."
+    )
     columns: Annotated[tuple[Column, ...] | None, CommaSeparated, Typed("[ORBIT,]R,Z")] = Field(
         None, description="The columns or arrays to read, by name or by position from 0."
     )

@@ -1,6 +1,7 @@
 """A folder with one table or .npy file for each orbit."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -22,25 +23,28 @@ from fluxmark.science.orbits.plot import Orbit
 def read_orbit_files(files: list[Path], options: PlotOptions) -> Section:
     limits.ORBITS_PER_PLOT.check(len(files))
     orbits, total = [], 0
+    transforms: list[float | None] = []
     whole: Section | None = None
     for name, file in zip(_orbit_names(files), files, strict=True):
         with reading(file):
             section = read_one_orbit(file, options)
             if section is None:
                 orbits.append(Orbit(name, np.empty((0, 2)), lost=True))
+                transforms.append(None)
                 continue
             if len(section.lines) > 1:
                 raise BadInput("holds several orbits, where its neighbours hold one each.")
             if whole and section.coordinates != whole.coordinates:
                 raise BadInput("has other coordinates than the files before it.")
         whole = whole if whole and whole.planes >= section.planes else section
-        orbits.append(Orbit(name, section.lines[0].points, section.lines[0].lost))
+        orbits.append(replace(section.lines[0], name=name))
+        transforms.append(next(iter(section.transforms), None))
         total += len(orbits[-1].points)
         limits.POINTS_PER_PLOT.check(total)
     if whole is None:
         raise BadInput("holds no points.")
     whole.format, whole.lines = "one file per orbit", orbits
-    whole.place = lambda line, point: f"point {point} (counting from 0) of {files[line].name}"
+    whole.transforms = transforms
     whole.notes.append(f"Each of the {len(files)} files was read as one orbit.")
     return whole
 

@@ -8,10 +8,12 @@ from fluxmark.errors import BadInput
 from fluxmark.formats.orbits.options import PlotOptions
 from fluxmark.formats.orbits.section import FULL_TURN, chosen_plane
 from fluxmark.science.arrays import Bools, Floats, Ints
+from fluxmark.science.orbits.tracing.winding import Crossings, turns_per_transit
 
 # Radians. Tracers miss their plane by a few milliradians, and save planes a degree or more apart.
 SAME_PLANE = 0.012
 WIDEST_PLANE = 0.1
+ALL_ROUND = 0.6 * FULL_TURN  # more than a field period, unless that is the whole torus
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class PlaneChoice:
     planes: int
     merged: int  # how many toroidal angles make up the chosen section
     notes: list[str]
+    punctures_per_turn: int | None  # unknown if the angles may count within a field period
 
 
 def choose_by_angle(angles: Floats, options: PlotOptions) -> PlaneChoice:
@@ -28,7 +31,28 @@ def choose_by_angle(angles: Floats, options: PlotOptions) -> PlaneChoice:
     planes = int(sections.max(initial=0)) + 1
     on_plane = sections == chosen_plane(options, planes)
     merged = int(section_numbers(angles[on_plane], 1).max(initial=0)) + 1
-    return PlaneChoice(on_plane, planes, merged, merging_notes(angles, sections, merged, options))
+    notes = merging_notes(angles, sections, merged, options)
+    goes_round = merged > 1 or (len(angles) > 0 and np.ptp(angles) > ALL_ROUND)
+    return PlaneChoice(on_plane, planes, merged, notes, merged if goes_round else None)
+
+
+def windings_through_planes(
+    angles: list[Floats], points: list[Floats], punctures_per_turn: int | None
+) -> list[float | None]:
+    """Each line's turns from one puncture of the section to the next, where its planes tell.
+
+    A line has a toroidal angle in radians for each of its (R, Z) points, on all the planes.
+    """
+    if punctures_per_turn is None:
+        return [None] * len(points)
+    everywhere = np.concatenate(angles)
+    planes = section_numbers(everywhere, 1)
+    one_each = everywhere[np.unique(planes, return_index=True)[1]] / FULL_TURN
+    if len(one_each) < 2:
+        return [None] * len(points)
+    by_line = np.split(planes, np.cumsum([len(each) for each in angles])[:-1])
+    turns = turns_per_transit(list(map(Crossings, by_line, points)), one_each)
+    return [None if each is None else each / punctures_per_turn for each in turns]
 
 
 def section_numbers(angles: Floats, field_periods: int) -> Ints:

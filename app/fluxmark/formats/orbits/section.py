@@ -1,6 +1,5 @@
 """What each reader finds, and the common steps from there to a plot."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -8,10 +7,14 @@ import numpy as np
 from fluxmark.errors import BadInput
 from fluxmark.formats import limits
 from fluxmark.formats.catalogue import Reader
-from fluxmark.formats.failures import listed, quoted
+from fluxmark.formats.failures import listed
+from fluxmark.formats.orbits.coordinates import placed
 from fluxmark.formats.orbits.options import AngleUnit, Coordinates, PlotOptions, PlotReading
 from fluxmark.science.arrays import Floats
-from fluxmark.science.orbits.plot import Orbit, Plot
+from fluxmark.science.orbits.geometry.given_axis import OUTSIDE_NOTE, is_among_points
+from fluxmark.science.orbits.plot import Geometry, Orbit, Plot, SectionAngle
+from fluxmark.science.orbits.tracing.tails import without_stall, without_tails
+from fluxmark.science.orbits.tracing.winding import oriented
 
 # Padding only says that an orbit is shorter than the longest. Nobody traces fewer points than
 # this on purpose, so below it the padding is taken for a loss.
@@ -21,10 +24,6 @@ FULL_TURN = 2 * np.pi
 
 class NoPoints(BadInput):
     """A fault in a plot, but only a lost line in a folder of one file per orbit."""
-
-
-def _point_number(line: int, point: int) -> str:
-    return f"point {point} (counting from 0)"
 
 
 @dataclass
@@ -40,7 +39,9 @@ class Section:
     notes: list[str] = field(default_factory=list)
     time: float | None = None
     simulated: bool = False
-    place: Callable[[int, int], str] = _point_number  # where the user finds a point of a line
+    constant_angle: SectionAngle = "phi"
+    # The code's own poloidal turns per puncture for each line, in its own convention of sign.
+    transforms: list[float | None] = field(default_factory=list)
 
 
 class PlotReader(Reader[PlotOptions, Section]):
@@ -74,89 +75,53 @@ def finish(section: Section, name: str, options: PlotOptions) -> PlotReading:
     notes = list(section.notes)
     if section.planes > 1:
         notes.insert(0, f"Plane {plane} of {section.planes} was read; they count from 0.")
-    orbits = _without_padding(section, notes)
+
+    # An axis is a point of the plane, so whoever gives one has R and Z.
+    stated = options.coordinates or section.coordinates or ("cartesian" if options.axis else None)
+    orbits = [without_stall(_without_padding(line)) for line in section.lines]
+    orbits, coordinates, assumed = placed(orbits, stated, options.angle_unit or section.angle_unit)
+    geometry: Geometry = "slab" if coordinates == "slab" else "toroidal"
+    orbits = without_tails(orbits, geometry)
     if not any(len(orbit.points) for orbit in orbits):
         raise BadInput("holds no points" + (f" on plane {plane}." if section.planes > 1 else "."))
-
-    coordinates = options.coordinates or section.coordinates or "cartesian"
-    axis = options.axis
-    if coordinates != "cartesian":
-        unit = options.angle_unit or section.angle_unit
-        orbits = _from_angles(orbits, coordinates, unit, notes)
-    if coordinates == "polar":
-        axis = axis or (0.0, 0.0)
-        notes.append("Polar coordinates were turned into Cartesian ones about the pole.")
-    elif coordinates == "cartesian" and axis and not _is_among(axis, orbits):
-        notes.append(
-            "The given axis lies outside all the points, so no orbit circles it and surfaces will "
-            "pass for islands. Check that it is R,Z in the file's units."
-        )
-    if options.field_periods and not section.field_periods:
-        notes.append(f"For ι, a line is taken to make {options.field_periods} punctures per turn.")
+    if section.transforms:
+        orbits = [
+            replace(orbit, winding=oriented(turns, orbit.points, geometry) or orbit.winding)
+            for orbit, turns in zip(orbits, section.transforms, strict=True)
+        ]
     plot = Plot(
         name,
         tuple(orbits),
-        geometry="slab" if coordinates == "slab" else "toroidal",
-        axis=axis and (float(axis[0]), float(axis[1])),
+        geometry,
+        axis=options.axis or ((0.0, 0.0) if coordinates == "polar" else None),
         field_periods=section.field_periods or options.field_periods,
         simulated=section.simulated,
+        section=options.section or section.constant_angle,
+        anchor=options.anchor,
     )
+    notes += assumed + _notes_on(plot, section, options)
     return PlotReading(plot, section.format, section.planes, plane, tuple(notes), section.time)
 
 
-def _is_among(axis: tuple[float, float], orbits: list[Orbit]) -> bool:
-    filled = [orbit.points for orbit in orbits if len(orbit.points)]
-    low = np.min([points.min(axis=0) for points in filled], axis=0)
-    high = np.max([points.max(axis=0) for points in filled], axis=0)
-    return bool(((low <= axis) & (axis <= high)).all())
+def _without_padding(line: Orbit) -> Orbit:
+    points = line.points[: written_length(line.points)]
+    is_early = len(points) < min(len(line.points), FEWEST_INTENDED_POINTS)
+    return replace(
+        line, points=np.array(points, np.float64, order="C"), lost=bool(line.lost or is_early)
+    )
 
 
-def _without_padding(section: Section, notes: list[str]) -> list[Orbit]:
-    """A gap is refused: closing it would break the rotation from which the class is judged."""
-    orbits, late = [], []
-    for index, line in enumerate(section.lines):
-        points = line.points[: written_length(line.points)]
-        padded = len(points) < len(line.points)
-        if not np.isfinite(points).all():
-            finite = np.isfinite(points[:, 0]) & np.isfinite(points[:, 1])
-            first = int(finite.argmax())
-            if not finite[first:].all():
-                place = section.place(index, first + int(finite[first:].argmin()))
-                raise BadInput(
-                    f"{place} has no finite value, in the middle of orbit {quoted(line.name)}. "
-                    "Fill it in, or end the orbit there."
-                )
-            points = points[first:]
-            late.append(line.name)
-        lost = line.lost or (padded and len(points) < FEWEST_INTENDED_POINTS)
-        orbits.append(Orbit(line.name, np.array(points, np.float64, order="C"), bool(lost)))
-    if late:
-        notes.append(f"Points without a value were left out at the start of orbit {listed(late)}.")
-    return orbits
-
-
-def _from_angles(
-    orbits: list[Orbit], coordinates: Coordinates, unit: AngleUnit | None, notes: list[str]
-) -> list[Orbit]:
-    angle_column = 1 if coordinates == "polar" else 0
-    if unit is None:
-        unit = angle_unit_of([orbit.points[:, angle_column] for orbit in orbits])
-        notes.append(f"The angle was taken to be in {'degrees' if unit == 'deg' else 'radians'}.")
-    converted = []
-    for orbit in orbits:
-        angle, radius = orbit.points[:, angle_column], orbit.points[:, 1 - angle_column]
-        angle = np.radians(angle) if unit == "deg" else angle
-        if coordinates == "slab":
-            points = np.column_stack([angle % FULL_TURN, radius])
-        else:
-            points = np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])
-        converted.append(replace(orbit, points=points))
-    return converted
-
-
-def angle_unit_of(angles: list[Floats]) -> AngleUnit:
-    """Degrees pass 2π but wrap by 360; radians pass 2π only by growing steadily."""
-    largest = max(np.abs(line).max(initial=0) for line in angles)
-    steps = np.concatenate([np.abs(np.diff(line)) for line in angles])
-    jumps_far = steps.max(initial=0) > 10 * FULL_TURN
-    return "deg" if jumps_far and largest > 2 * FULL_TURN else "rad"
+def _notes_on(plot: Plot, section: Section, options: PlotOptions) -> list[str]:
+    notes = []
+    if options.axis and plot.geometry == "toroidal" and not is_among_points(plot, options.axis):
+        notes.append(OUTSIDE_NOTE)
+    if broken := [orbit.name for orbit in plot.orbits if orbit.left_out]:
+        notes.append(
+            f"Points have no value in orbit {listed(broken)}, so the longest unbroken stretch "
+            "was read."
+        )
+    if plot.section == "theta":
+        notes.append("This was read as a section of constant θ, in which each puncture turns by q.")
+    elif options.field_periods and not section.field_periods:
+        notes.append(f"For ι, a line is taken to make {options.field_periods} punctures per turn.")
+    return notes

@@ -8,13 +8,25 @@ from fluxmark.errors import BadInput
 from fluxmark.formats import limits
 from fluxmark.formats.containers import container_of
 from fluxmark.formats.failures import listed
-from fluxmark.formats.folders import natural_key
-from fluxmark.formats.orbits.columns import KNOWN_KEYS, Columns, find_columns, stated_angle_unit
-from fluxmark.formats.orbits.options import AngleUnit, PlotOptions
-from fluxmark.formats.orbits.planes import choose_by_angle
-from fluxmark.formats.orbits.section import FULL_TURN, NoPoints, PlotReader, Section, chosen_plane
+from fluxmark.formats.orbits.columns import (
+    KNOWN_KEYS,
+    Columns,
+    distinct_texts,
+    find_columns,
+    stated_angle_unit,
+)
+from fluxmark.formats.orbits.options import PlotOptions
+from fluxmark.formats.orbits.section import NoPoints, PlotReader, Section
+from fluxmark.formats.orbits.table_planes import (
+    own_transforms,
+    rows_on_plane,
+    table_windings,
+    toroidal_angles,
+    turn_columns,
+    with_constant_angle,
+)
 from fluxmark.formats.tables import open_table
-from fluxmark.formats.tables.spelling import MISSING, identifier, is_true
+from fluxmark.formats.tables.spelling import is_true
 from fluxmark.formats.tables.table import Cells, Table
 from fluxmark.science.arrays import Bools, Floats, Ints
 from fluxmark.science.orbits.plot import Orbit
@@ -49,6 +61,7 @@ def from_table(table: Table, options: PlotOptions, may_be_one_orbit: bool = Fals
     extras = (table.find([key]) for key in ("plot", "simulated", "time"))
     plot, simulated, time = (None if c in (columns.first, columns.second) else c for c in extras)
     numbers = [columns.first, columns.second, columns.height, columns.toroidal_angle, time]
+    numbers += turn_columns(table, columns)
     cells = table.load(
         [column for column in numbers if column is not None],
         [
@@ -60,18 +73,21 @@ def from_table(table: Table, options: PlotOptions, may_be_one_orbit: bool = Fals
     )
     if not cells.rows:
         raise NoPoints("has a header but no points.")
+    columns = with_constant_angle(columns, cells, options)
     points = np.column_stack([cells.numbers(columns.first), cells.numbers(columns.second)])
     for column in (columns.first, columns.second):
         if np.isnan(cells.numbers(column)).all():
             raise BadInput(f"{table.title(column)} has no values.")
-    if plot is not None and len(plots := _distinct(cells.texts[plot])[0]) > 1:
+    if plot is not None and len(plots := distinct_texts(cells.texts[plot])[0]) > 1:
         raise BadInput(f"holds several plots, {listed(plots)}. Save each in a file of its own.")
 
     names, orbit_of_row = _orbits(table, columns, cells, points, options, may_be_one_orbit)
     limits.ORBITS_PER_PLOT.check(len(names))
     is_bout = table.headings[columns.first].key == "ipy"
     section = Section("BOUT++" if is_bout else table.format, [], columns.coordinates)
-    angle = columns.first if options.coordinates == "slab" else columns.second
+    section.constant_angle = columns.constant_angle
+    is_slab = (options.coordinates or columns.coordinates) == "slab"
+    angle = columns.first if is_slab else columns.second
     section.angle_unit = stated_angle_unit(table, angle)
     if not options.columns and table.headings[columns.first].key not in KNOWN_KEYS:
         first, second = table.title(columns.first), table.title(columns.second)
@@ -80,14 +96,19 @@ def from_table(table: Table, options: PlotOptions, may_be_one_orbit: bool = Fals
         section.time = _single_time(cells.numbers(time), len(names))
     section.simulated = simulated is not None and is_true(cells.texts[simulated][0])
 
-    kept = _on_plane(table, columns, cells, points, options, section) & (orbit_of_row >= 0)
-    rows = np.flatnonzero(kept)
-    rows = rows[np.argsort(orbit_of_row[rows], kind="stable")]
-    counts = np.bincount(orbit_of_row[rows], minlength=len(names))
-    lines = np.split(points[rows], np.cumsum(counts)[:-1])
-    is_empty = np.bincount(orbit_of_row[orbit_of_row >= 0], minlength=len(names)) == 0
-    section.lines = list(map(Orbit, names, lines, is_empty))
-    section.place = lambda line, point: cells.place(int(rows[counts[:line].sum() + point]))
+    angles = toroidal_angles(table, columns, cells, points, options)
+    kept = rows_on_plane(table, columns, cells, points, angles, options, section)
+    by_orbit = np.flatnonzero(orbit_of_row >= 0)
+    by_orbit = by_orbit[np.argsort(orbit_of_row[by_orbit], kind="stable")]
+    counts = np.bincount(orbit_of_row[by_orbit], minlength=len(names))
+    lines: list[Ints] = np.split(by_orbit, np.cumsum(counts)[:-1])
+    windings = table_windings(points, angles, lines, section, options)
+    section.lines = [
+        Orbit(name, points[rows[kept[rows]]], lost=not len(rows), winding=winding)
+        for name, rows, winding in zip(names, lines, windings, strict=True)
+    ]
+    periods = section.field_periods or options.field_periods
+    section.transforms = own_transforms(table, columns, cells, [r[kept[r]] for r in lines], periods)
     return section
 
 
@@ -109,7 +130,7 @@ def _orbits(
         block_of_row = np.searchsorted(starts, np.arange(cells.rows), side="right") - 1
         return [str(i) for i in range(len(starts))], block_of_row
 
-    names, orbit_of_row = _distinct(cells.texts[columns.orbit])
+    names, orbit_of_row = distinct_texts(cells.texts[columns.orbit])
     if columns.orbit_is_guessed:
         runs = 1 + np.count_nonzero(np.diff(orbit_of_row))
         if not (1 < runs == len(names) <= cells.rows / 2):
@@ -128,15 +149,6 @@ def _orbits(
     return names, orbit_of_row
 
 
-def _distinct(texts: list[str]) -> tuple[list[str], Ints]:
-    names: dict[str, int] = {}
-    positions = {}
-    for text in dict.fromkeys(texts):
-        name = identifier(text)
-        positions[text] = -1 if name.casefold() in MISSING else names.setdefault(name, len(names))
-    return list(names), np.fromiter(map(positions.__getitem__, texts), np.int32, len(texts))
-
-
 def _block_starts(cells: Cells, has_no_point: Bools) -> list[int]:
     """Blocks start at ZONE lines, or else after empty lines or rows of NaN."""
     if cells.zones:
@@ -146,53 +158,6 @@ def _block_starts(cells: Cells, has_no_point: Bools) -> list[int]:
         return [0, *sorted(blanks)]
     resumes = np.flatnonzero(has_no_point[:-1] & ~has_no_point[1:]) + 1
     return [0, *resumes[int(has_no_point[0]) :].tolist()]
-
-
-def _on_plane(
-    table: Table,
-    columns: Columns,
-    cells: Cells,
-    points: Floats,
-    options: PlotOptions,
-    section: Section,
-) -> Bools:
-    """The rows on the chosen plane. Points in space become (R, Z) in place."""
-    angles = None
-    if columns.height is not None and np.ptp(height := cells.numbers(columns.height)) != 0:
-        angles = np.arctan2(points[:, 1], points[:, 0])
-        points[:, 0], points[:, 1] = np.hypot(*points.T), height
-    elif columns.toroidal_angle is not None:
-        angles = cells.numbers(columns.toroidal_angle)
-        unit = stated_angle_unit(table, columns.toroidal_angle)
-        unit = unit or options.angle_unit or _toroidal_unit(angles)
-        angles = np.radians(angles) if unit == "deg" else angles
-
-    if columns.plane is not None and (angles is None or not options.field_periods):
-        planes, plane_of_row = _distinct(cells.texts[columns.plane])
-        if (planeless := (plane_of_row < 0) & np.isfinite(points[:, 0])).any():
-            place = cells.place(int(planeless.argmax()))
-            raise BadInput(f"{place} has no plane. Fill in {table.title(columns.plane)}.")
-        section.planes = len(planes)
-        in_order = sorted(planes, key=natural_key)
-        return plane_of_row == planes.index(in_order[chosen_plane(options, len(planes))])
-    kept = np.ones(cells.rows, bool)
-    if angles is not None:
-        if not (known := np.isfinite(angles)).any():
-            return kept
-        choice = choose_by_angle(angles[known], options)
-        kept[known] = choice.on_plane
-        points[~known] = np.nan
-        section.planes = choice.planes
-        section.field_periods = choice.merged if choice.merged > 1 else None
-        section.notes += choice.notes
-    return kept
-
-
-def _toroidal_unit(angles: Floats) -> AngleUnit:
-    """In radians, a line passes at most one turn between two punctures."""
-    steps = np.abs(np.diff(angles[np.isfinite(angles)]))
-    steps = steps[steps > 1]
-    return "deg" if len(steps) and np.median(steps) > 1.01 * FULL_TURN else "rad"
 
 
 def _single_time(times: Floats, orbits: int) -> float | None:

@@ -14,9 +14,9 @@ from fluxmark.science.orbits.features.dynamics import Dynamics, find_dynamics
 from fluxmark.science.orbits.features.neighbours import find_neighbours, neighbour_features
 from fluxmark.science.orbits.features.order import find_order
 from fluxmark.science.orbits.features.paper import paper_features
-from fluxmark.science.orbits.geometry.frame import FEWEST_POINTS, Frame
+from fluxmark.science.orbits.geometry.frame import Frame
 from fluxmark.science.orbits.kernels import SMALLEST, kernel, kernel_array
-from fluxmark.science.orbits.plot import Orbit
+from fluxmark.science.orbits.plot import FEWEST_POINTS, Orbit
 
 FeatureSet = Literal["all", "paper"]
 

@@ -8,6 +8,7 @@ from fluxmark.science.arrays import Floats
 CLASSES = ("quasiperiodic", "separatrix", "island", "stochastic")
 LETTERS = dict(zip(CLASSES, "QSIR", strict=True))
 UNKNOWN = "unknown"
+FEWEST_POINTS = 20  # fewer show neither a shape nor a rotation
 
 Geometry = Literal["toroidal", "slab"]
 # The angle that is constant on the section. Punctures of constant φ turn by ι, and of θ by q.

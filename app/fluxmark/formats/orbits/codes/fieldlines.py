@@ -1,5 +1,6 @@
 """STELLOPT's FIELDLINES: R_lines, Z_lines and PHI_lines, each of shape (steps + 1, lines)."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from fluxmark.formats.orbits.section import (
 )
 from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.plot import Orbit
+from fluxmark.science.orbits.tracing.winding import RETURNS_FOLLOWED, turns_in_stack
 
 
 def read_fieldlines(path: Path, options: PlotOptions) -> Section:
@@ -32,7 +34,18 @@ def read_fieldlines(path: Path, options: PlotOptions) -> Section:
         punctures = _rows(datasets, slice(plane, None, planes))
         ends = _rows(datasets, slice(max(steps - 2, 0), None))
         field_periods = _field_periods(file, planes)
-    orbits = [_orbit(str(i), punctures[:, i], ends[:, i]) for i in range(count)]
+        returns = min(steps // planes, RETURNS_FOLLOWED)
+        stack = _rows(datasets, slice(returns * planes)).reshape(returns, planes, count, 2)
+        starts = _rows(datasets, slice(1)).reshape(-1, 2).tolist() if plane else []
+    windings = turns_in_stack(stack.transpose(2, 0, 1, 3), field_periods or 1)
+    orbits = [
+        replace(
+            _orbit(str(i), punctures[:, i], ends[:, i]),
+            start=(starts[i][0], starts[i][1]) if starts else None,
+            winding=winding,
+        )
+        for i, winding in enumerate(windings)
+    ]
     return Section("FIELDLINES", orbits, planes=planes, field_periods=field_periods)
 
 

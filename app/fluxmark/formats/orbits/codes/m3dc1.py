@@ -11,7 +11,7 @@ from fluxmark.formats.containers import is_text_named
 from fluxmark.formats.failures import reading
 from fluxmark.formats.folders import walk
 from fluxmark.formats.orbits.options import PlotOptions
-from fluxmark.formats.orbits.planes import choose_by_angle
+from fluxmark.formats.orbits.planes import choose_by_angle, windings_through_planes
 from fluxmark.formats.orbits.section import PlotReader, Section
 from fluxmark.formats.tables import open_table
 from fluxmark.formats.tables.layout import EmptyTable
@@ -46,14 +46,17 @@ def read_m3dc1(path: Path, options: PlotOptions) -> Section:
         raise BadInput("holds no files named out0, out1 and so on.")
 
     lengths = [len(rows) for rows in lines.values()]
-    choice = choose_by_angle(np.radians(np.concatenate([r[:, 0] for r in lines.values()])), options)
+    angles = [np.radians(rows[:, 0]) for rows in lines.values()]
+    choice = choose_by_angle(np.concatenate(angles), options)
     on_plane = np.split(choice.on_plane, np.cumsum(lengths)[:-1])
     shortest_whole = min(LOST_BELOW_SHARE * max(lengths), WHOLE_FROM_ROWS)
+    periods = choice.punctures_per_turn
+    points = [rows[:, 1:] for rows in lines.values()]
+    windings = windings_through_planes(angles, points, periods or options.field_periods)
     orbits = [
-        Orbit(name.removeprefix("out"), rows[kept, 1:], lost=len(rows) < shortest_whole)
-        for (name, rows), kept in zip(lines.items(), on_plane, strict=True)
+        Orbit(name.removeprefix("out"), rows[kept, 1:], len(rows) < shortest_whole, winding=turns)
+        for (name, rows), kept, turns in zip(lines.items(), on_plane, windings, strict=True)
     ]
-    periods = choice.merged if choice.merged > 1 else None
     return Section(
         "M3D-C1", orbits, planes=choice.planes, field_periods=periods, notes=choice.notes
     )

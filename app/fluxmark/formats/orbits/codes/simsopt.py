@@ -6,7 +6,7 @@ import numpy as np
 
 from fluxmark.errors import BadInput
 from fluxmark.formats.orbits.options import PlotOptions
-from fluxmark.formats.orbits.planes import merging_notes, section_numbers
+from fluxmark.formats.orbits.planes import merging_notes, section_numbers, windings_through_planes
 from fluxmark.formats.orbits.section import Section, chosen_plane
 from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.plot import Orbit
@@ -33,13 +33,24 @@ def from_hits(lines: Mapping[str, Floats], options: PlotOptions) -> Section:
     chosen = by_angle == (sections[plane] if sections else 0)
     merged = len(np.unique(section_numbers(angles[chosen], 1)))
 
+    crossings = [rows[rows[:, 1] >= 0] for rows in hits.values()]
+    windings = windings_through_planes(
+        [angles[indices.searchsorted(rows[:, 1])] for rows in crossings],
+        [_in_section(rows) for rows in crossings],
+        merged,
+    )
+
     orbits = []
-    for name, rows in hits.items():
+    for (name, rows), winding in zip(hits.items(), windings, strict=True):
         punctures = rows[np.isin(rows[:, 1], indices[chosen])]
         # A plane asked for twice, as 0 and as 2π, is hit twice at the same time.
         if chosen.sum() > merged:
             punctures = punctures[~np.isclose(np.diff(punctures[:, 0], prepend=-np.inf), 0)]
-        points = np.column_stack([np.hypot(punctures[:, 2], punctures[:, 3]), punctures[:, 4]])
-        orbits.append(Orbit(name, points, lost=bool((rows[:, 1] < 0).any() or not len(rows))))
+        lost = bool((rows[:, 1] < 0).any() or not len(rows))
+        orbits.append(Orbit(name, _in_section(punctures), lost, winding=winding))
     notes = merging_notes(angles, by_angle, merged, options)
     return Section("simsopt", orbits, planes=len(sections), field_periods=merged, notes=notes)
+
+
+def _in_section(rows: Floats) -> Floats:
+    return np.column_stack([np.hypot(rows[:, 2], rows[:, 3]), rows[:, 4]])

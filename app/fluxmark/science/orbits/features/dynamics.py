@@ -11,9 +11,9 @@ from fluxmark.science.orbits.features.neighbours import (
 )
 from fluxmark.science.orbits.features.spectrum import find_spectrum, spectrum_features
 from fluxmark.science.orbits.geometry.flattening import Flattened
-from fluxmark.science.orbits.geometry.frame import FEWEST_POINTS
 from fluxmark.science.orbits.physics.resonance import Resonance, find_resonance, resonance_features
 from fluxmark.science.orbits.physics.rotation import Rotation, find_rotation, rotation_features
+from fluxmark.science.orbits.plot import FEWEST_POINTS
 
 RESOLVED_ROTATION = 2e-3  # the two halves of the trace agree at least this well
 # In island spacings.

@@ -20,9 +20,8 @@ from fluxmark.science.orbits.geometry.straightening import (
     sample_of,
 )
 from fluxmark.science.orbits.kernels import SMALLEST, kernel, kernel_array
-from fluxmark.science.orbits.plot import Geometry, Plot
+from fluxmark.science.orbits.plot import FEWEST_POINTS, Geometry, Plot
 
-FEWEST_POINTS = 20  # fewer show neither a shape nor a rotation
 MOST_ORBITS = 400  # of a larger plot, this many evenly spread orbits are looked at
 NOISE_POINTS = 2000  # from the start of each orbit
 QUIET_SHARE = 0.25  # the noise level is the scatter that this share of the orbits stays below
