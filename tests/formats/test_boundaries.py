@@ -130,3 +130,13 @@ def test_a_soft_link_within_the_file_is_followed(tmp_path):
         file.move("poincare/R", "elsewhere")
         file["poincare/R"] = h5py.SoftLink("/elsewhere")
     tracers.assert_orbits(read_plot(path), tracers.circles())
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("放电 7.csv", "gbk"), ("放电 7.csv", "utf-8"), ("größe.csv", "cp437")]
+)
+def test_a_members_name_is_read_as_its_system_wrote_it(tmp_path, name, encoding):
+    stored = name.encode(encoding)
+    path = archive(tmp_path / "run.zip", "x" * len(stored))
+    path.write_bytes(path.read_bytes().replace(b"x" * len(stored), stored))
+    assert unpack(path, tmp_path / "to") == [tmp_path / "to" / name]

@@ -36,7 +36,9 @@ def group(description: str) -> typer.Typer:
 
 def _printable(text: str) -> str:
     """A name from a file must not be able to steer the terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+    return "".join(
+        c if c.isprintable() or c in "\n\N{NO-BREAK SPACE}\u3000" else ascii(c)[1:-1] for c in text
+    )
 
 
 def say(message: str) -> None:

@@ -5,6 +5,7 @@ import shutil
 import stat
 import unicodedata
 import zipfile
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from fluxmark.errors import BadInput
@@ -14,7 +15,8 @@ from fluxmark.formats.folders import is_hidden
 
 LONGEST_NAME_BYTES = 255  # of one part, on every common file system
 DEEPEST_PATH = 32
-ENCRYPTED_FLAG = 0x1
+ENCRYPTED_FLAG, UTF8_FLAG = 0x1, 0x800
+ZARR_METADATA = (".zgroup", ".zarray", ".zattrs", ".zmetadata")
 # zipfile bounds what it inflates at once for these two only, not for bzip2 or LZMA.
 BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
@@ -52,6 +54,20 @@ def checked_members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     return [member for member in members if not member.is_dir()]
 
 
+def _name_of(member: zipfile.ZipInfo) -> str:
+    """A zip need not say how its names are spelt: Unix writes UTF-8, and Chinese Windows GBK."""
+    if member.flag_bits & UTF8_FLAG:
+        return member.filename
+    stored = member.filename.encode("cp437", "replace")
+    # Western letters with accents can pass for GBK too, but they lie below these bytes.
+    for encoding in (
+        ("utf-8", "gbk") if re.search(rb"[\xb0-\xfe][\xa1-\xfe]", stored) else ("utf-8",)
+    ):
+        with suppress(UnicodeDecodeError):
+            return stored.decode(encoding)
+    return member.filename
+
+
 def unpack(zip_path: Path, folder: Path) -> list[Path]:
     """Unpack all visible files into `folder`, or none. Nothing there is overwritten."""
     with reading(zip_path):
@@ -62,10 +78,10 @@ def extract(zip_path: Path, folder: Path) -> list[Path]:
     """`unpack`, for a caller whose errors already name the archive."""
     written: list[Path] = []
     with zipfile.ZipFile(zip_path) as archive:
-        members = [(safe_relative(item.filename), item) for item in checked_members(archive)]
+        members = [(safe_relative(_name_of(item)), item) for item in checked_members(archive)]
         try:
             for name, member in members:
-                if any(map(is_hidden, name.parts)):
+                if any(is_hidden(part) and part not in ZARR_METADATA for part in name.parts):
                     continue
                 target = folder / name
                 if target.exists() or not target.resolve().is_relative_to(folder.resolve()):

@@ -2,11 +2,12 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 from fluxmark.errors import BadInput
 from fluxmark.formats import limits
+from fluxmark.formats.failures import listed
 
 SYSTEM_NAMES = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
 COMPANION = re.compile(r"(readme|licen[cs]e|notes?)\b|(.*[\W_])?labels\.", re.IGNORECASE)
@@ -51,6 +52,21 @@ def walk(
         whole = [name for name in folders if is_whole(Path(parent, name))]
         folders[:] = [name for name in folders if name not in whole]
         yield Path(parent), [*filter(Path.is_file, files), *(Path(parent, name) for name in whole)]
+
+
+def other_files(root: Path, used: Collection[Path] = ()) -> list[Path]:
+    """The visible files in and below a folder, apart from these files and whole folders."""
+    others: list[Path] = []
+    for parent, folders, names in os.walk(root) if root not in used else ():
+        folders[:] = [n for n in folders if not is_hidden(n) and Path(parent, n) not in used]
+        others += [Path(parent, name) for name in names if not is_hidden(name)]
+    return in_natural_order([path for path in others if path not in used])
+
+
+def contents(root: Path) -> str:
+    """For the message that a folder holds nothing to read."""
+    names = [path.relative_to(root).as_posix() for path in other_files(root)]
+    return f"It holds {listed(names)}." if names else "It is empty."
 
 
 def in_natural_order(paths: list[Path]) -> list[Path]:

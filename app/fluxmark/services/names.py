@@ -1,5 +1,6 @@
 """Names that users choose."""
 
+import unicodedata
 from itertools import count
 
 from sqlalchemy import Connection, Table
@@ -12,7 +13,9 @@ LONGEST_NAME = 200
 
 def checked_name(name: str) -> str:
     name = name.strip()
-    if not name or len(name) > LONGEST_NAME or not name.isprintable():
+    # Python does not count a no-break or a full-width space as printable.
+    is_printable = all(c.isprintable() or unicodedata.category(c) == "Zs" for c in name)
+    if not name or len(name) > LONGEST_NAME or not is_printable:
         raise BadInput(f"A name needs 1 to {LONGEST_NAME} printable characters")
     return name
 

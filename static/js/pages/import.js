@@ -1,31 +1,32 @@
 // Drop files, see what was understood, correct it, and store them.
 
 import { PaintedChart } from "../charts/painted_chart.js";
-import { get, getAll, post, put, request } from "../core/api.js";
+import { getAll, post, put, request } from "../core/api.js";
 import { roles } from "../core/context.js";
-import { byId, el, facts, fill, link, muted, onSubmit, options, table, valuesOf } from "../core/dom.js";
+import { byId, el, fill, muted, onSubmit, options, valuesOf } from "../core/dom.js";
 import { chosenFiles, droppedFiles, upload } from "../core/dropped.js";
-import { brief, count, plural, seconds } from "../core/format.js";
-import { run } from "../core/jobs.js";
 import { bind } from "../core/keys.js";
 import { notify } from "../core/notices.js";
+import { forgetReport, reportJob, reportLabels, restoreReport } from "../imports/report.js";
+import { RoleChoices } from "../imports/role_choices.js";
+import { showRoles } from "../imports/role_form.js";
+import { showUnderstood } from "../imports/understood.js";
 
 const LABEL_ROUTES = { "orbit-labels": "orbits/labels/import", "shot-labels": "shots/labels/import" };
 
 const form = byId("options");
 const chart = new PaintedChart(byId("figure"));
 let staged = null; // { kind, id }
-let mapping = {}; // the roles that the user corrected
-let understoodRoles = {};
+let choices = new RoleChoices();
+let shownKind = null; // of file, whose roles are in the form
+let previewed = null; // the newest preview, which resolves to whether anything can be imported
+let profiles = [];
 
-function parameters() {
-  const signal = Object.entries(mapping).map(([role, name]) => `${role}=${name}`);
-  return { ...valuesOf(form), signal, upload: staged.id };
-}
+const parameters = () => ({ ...valuesOf(form), signal: choices.parameters(), upload: staged.id });
 
 async function discard() {
   const old = staged;
-  staged = null;
+  staged = previewed = null;
   byId("preview").hidden = true;
   if (old) await request("DELETE", `uploads/${old.id}`);
 }
@@ -34,10 +35,11 @@ async function stage(kind, files) {
   if (!files.length) return;
   await discard();
   staged = { kind, id: await upload(files) };
-  mapping = {};
+  [choices, shownKind] = [new RoleChoices(), null];
+  fill(byId("roles"));
   form.reset();
   for (const group of form.querySelectorAll("[data-for]")) group.disabled = group.hidden = !group.dataset.for.split(" ").includes(kind);
-  byId("report").hidden = true;
+  forgetReport();
   if (kind in LABEL_ROUTES) await previewLabels(files);
   else await preview();
 }
@@ -51,83 +53,83 @@ async function previewLabels(files) {
   byId("preview").hidden = byId("store").disabled = false;
 }
 
-const listed = (texts) => texts.join("; ") || null;
-
-const plotFacts = (plot) => ({
-  Format: plot.format,
-  Orbits: `${count(plot.orbits)} of up to ${plural(plot.longest, "point")}${plot.lost ? `, ${plot.lost} lost` : ""}`,
-  Axis: plot.geometry === "slab" ? "none, a slab" : `${plot.axis.map((value) => brief(value, 5)).join(", ")}${plot.axis_given ? "" : " (estimated)"}`,
-  Plane: plot.planes > 1 ? `${plot.plane}, of 0 to ${plot.planes - 1}` : null,
-});
-
-const shotFacts = (shot) => ({
-  Format: shot.format,
-  Time: `${seconds(shot.start)} to ${seconds(shot.end)}`,
-  Roles: listed(shot.signals.filter(({ role }) => role).map(({ name, role, rate }) => `${role}: ${name}, ${brief(rate / 1000)} kHz`)) ?? "none; choose them on the right",
-  "Only drawn": listed(shot.signals.filter(({ role }) => !role).map(({ name }) => name)),
-});
-
-function showRoles({ signals, available }) {
-  understoodRoles = Object.fromEntries(signals.filter(({ role }) => role).map(({ role, name }) => [role, name]));
-  const choice = (role) =>
-    el("select", { "aria-label": role, onchange: ({ target }) => (mapping[role] = target.value) }, options([["", "none"], ...available], understoodRoles[role]));
-  fill(byId("roles"), facts(Object.fromEntries(roles.map((role) => [role, choice(role)]))));
+// Import stays enabled meanwhile: the click on it is what ends the typing and starts this preview.
+function preview(fileKind = shownKind) {
+  shownKind = fileKind;
+  const { kind } = staged;
+  const mine = post(`${kind}/preview`, undefined, { ...parameters(), kind: shownKind }).then(
+    (answer) => previewed === mine && showPreview(kind, answer),
+    ({ message, isPassing }) => previewed === mine && showRefusal(message, isPassing),
+  );
+  previewed = mine;
+  return mine;
 }
 
-async function preview() {
-  const { kind } = staged;
-  byId("store").disabled = true;
-  const { items, failures, total, dataset, figure } = await post(`${kind}/preview`, undefined, parameters());
-  const described = (item) =>
-    el("div", {}, el("h3", {}, item.name), facts({ ...(kind === "orbits" ? plotFacts : shotFacts)(item), Note: item.notes.join(" ") || null }));
-  const unshown = total - items.length - failures.length;
-  fill(byId("understood"), `What was understood, of ${plural(total, kind === "orbits" ? "plot" : "shot")}`);
-  fill(byId("files"), failures.map(({ message }) => el("p", { class: "error" }, message)), !items.length && muted(`These were read as ${kind === "orbits" ? "Poincaré plots" : "shots"}; other files have their own zones above.`), items.map(described), unshown > 0 && muted(`And ${count(unshown)} more.`));
-  if (kind === "shots" && items.length) showRoles(items[0]);
+async function showPreview(kind, answer) {
+  const { items, failures, total, dataset, figure } = answer;
+  showUnderstood(kind, answer);
+  if (kind === "shots" && items.length) {
+    choices.understand(items);
+    shownKind ??= items[0].kind;
+    showRoles(choices, shownKind, preview);
+  }
   byId("dataset-name").placeholder = dataset;
   byId("preview").hidden = false;
-  byId("store").disabled = !items.length && unshown <= 0;
+  byId("store").disabled = total <= failures.length;
   byId("figure").hidden = !figure;
-  if (figure) await chart.show(figure, items[0].name);
+  if (figure) await chart.show(figure, (items.find((item) => item.kind === shownKind) ?? items[0]).name);
+  return total > failures.length;
 }
 
-function report(...content) {
-  fill(byId("report"), content).hidden = false;
-}
-
-function reportImport(kind, { items }) {
-  const address = (id) => (kind === "orbits" ? `orbits/plots/${id}` : `shots/${id}`);
-  if (items.length === 1 && items[0].status === "imported") return location.assign(address(items[0].id));
-  const tally = [...Map.groupBy(items, ({ status }) => status)].map(([status, same]) => `${count(same.length)} ${status}`);
-  const row = ({ file, status, message, id }) => [id ? link(address(id), file) : file, status, el("span", { class: status === "failed" ? "error" : null }, message)];
-  const remarkableFirst = items.toSorted((a, b) => Boolean(b.message) - Boolean(a.message));
-  report(
-    el("div", { class: "row" }, el("h2", { class: "grow" }, tally.join(", ")), el("a", { class: "button primary", href: kind }, kind === "orbits" ? "See the plots" : "See the campaign")),
-    table(["File", "Outcome", "Remark"], remarkableFirst.map(row)),
-  );
+function showRefusal(message, isPassing) {
+  fill(byId("files"), el("p", { class: "error", role: "alert" }, message));
+  byId("preview").hidden = false;
+  byId("figure").hidden = true;
+  byId("store").disabled = !isPassing;
+  return isPassing;
 }
 
 async function store() {
   const { kind } = staged;
-  byId("store").disabled = true;
-  try {
-    if (kind in LABEL_ROUTES) {
-      const { added, unchanged, notes } = await post(LABEL_ROUTES[kind], undefined, parameters());
-      report(el("h2", {}, `${plural(added, "label")} added, ${count(unchanged)} already there`), notes.map((note) => el("p", {}, note)));
-    } else {
-      const outcome = await run(`${kind}/import`, undefined, parameters());
-      await discard();
-      reportImport(kind, outcome);
-    }
-  } finally {
-    byId("store").disabled = false;
-  }
+  if (kind in LABEL_ROUTES) return reportLabels(await post(LABEL_ROUTES[kind], undefined, parameters()));
+  if (!(await previewed)) return;
+  const address = await reportJob(kind, await post(`${kind}/import`, undefined, parameters()));
+  await discard();
+  if (address) location.assign(address);
 }
 
 async function showProfiles(chosen) {
-  const names = (await getAll("shots/profiles")).map(({ name }) => name);
+  profiles = await getAll("shots/profiles");
+  const names = profiles.map(({ name }) => name);
   fill(form.profile, options([["", "by the signals' names"], ...names], chosen));
-  fill(byId("mdsplus").profile, options(names, chosen));
+  fill(byId("fetch").profile, options([["", "by default"], ...names], chosen));
+}
+
+async function saveProfile(profile) {
+  const { name } = await put("shots/profiles", profile);
+  await showProfiles(name);
+  notify(`Saved the profile “${name}”.`);
+}
+
+async function saveShownProfile() {
+  const name = byId("profile-name").value.trim();
+  if (!name) return byId("profile-name").focus();
+  const { profile, time_unit, time_column } = valuesOf(form);
+  const shown = choices.asProfile(roles, profiles.find((each) => each.name === profile));
+  await saveProfile({ ...shown, name, time_unit: time_unit ?? shown.time_unit, time_column: time_column ?? shown.time_column });
+  await preview();
+}
+
+async function loadProfile([file]) {
+  const text = await file.text();
+  byId("profile-file").value = "";
+  try {
+    await saveProfile(JSON.parse(text));
+  } catch (error) {
+    throw new Error(`${file.name}: ${error.message}`);
+  }
+  choices.forgetCorrections();
+  await preview();
 }
 
 for (const zone of document.querySelectorAll(".drop")) {
@@ -146,18 +148,26 @@ for (const zone of document.querySelectorAll(".drop")) {
 for (const name of ["dragover", "drop"]) addEventListener(name, (event) => event.preventDefault());
 
 form.addEventListener("change", ({ target }) => {
-  if (!(staged.kind in LABEL_ROUTES) && ![byId("dataset-name"), byId("profile-name")].includes(target)) preview();
+  if (target === form.profile) choices.forgetCorrections();
+  if (!(staged.kind in LABEL_ROUTES) && target.name && target.name !== "dataset") preview();
+});
+// What is being typed may mend the fault that disabled Import.
+form.addEventListener("input", () => (byId("store").disabled = false));
+// Enter finishes the field that it is pressed in. Only in the last one does that mean Import.
+form.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (key !== "Enter" || target.tagName === "BUTTON" || target.name === "dataset") return;
+  event.preventDefault();
+  if (target === byId("profile-name")) saveShownProfile();
+  else if (!(staged.kind in LABEL_ROUTES)) preview();
 });
 onSubmit(form, store);
-onSubmit(byId("mdsplus"), async (range) => reportImport("shots", await run("shots/mdsplus", undefined, range)));
-bind({
-  async "save-profile"() {
-    const name = byId("profile-name").value.trim();
-    if (!name) return byId("profile-name").focus();
-    await put("shots/profiles", { name, tags: Object.fromEntries(Object.entries(understoodRoles).map(([role, tag]) => [role, [tag]])) });
-    await showProfiles(name);
-    notify(`Saved the profile “${name}”.`);
-  },
-});
+onSubmit(byId("fetch"), async (range) => reportJob("shots", await post("shots/fetch", undefined, range)));
+bind({ "save-profile": saveShownProfile, "load-profile": () => byId("profile-file").click() });
+byId("profile-file").addEventListener("change", ({ target }) => loadProfile(target.files));
+
 await showProfiles();
-byId("mdsplus").hidden = !(await get("me")).mdsplus;
+const sources = await getAll("shots/sources");
+fill(byId("fetch").source, options(sources.map(({ name, words }) => [name, words])));
+byId("fetch").hidden = !sources.length || byId("fetch").inert;
+await restoreReport();

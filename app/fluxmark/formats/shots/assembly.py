@@ -37,7 +37,7 @@ def assemble(name: str, source: Source, options: ShotOptions) -> ShotReading:
         causes = loader.fault_notes()[:1]
         raise BadInput(" ".join([f"holds no signal with any samples{within}.", *causes]))
     if not roles:
-        source.notes.append("No signal has a role. Choose the ones that play sxr and mirnov.")
+        faults.append("No signal has a role. Choose the ones that play sxr and mirnov.")
 
     shot = Shot(
         name,
@@ -52,7 +52,7 @@ def assemble(name: str, source: Source, options: ShotOptions) -> ShotReading:
     return ShotReading(
         shot,
         source.format,
-        tuple(dict.fromkeys([*source.notes, *loader.fault_notes()])),
+        tuple(dict.fromkeys([*source.notes, *faults, *loader.fault_notes()])),
         tuple(source.names),
         source.arrays,
         tuple(source.time_axes),

@@ -1,14 +1,15 @@
 """The ways in for shots: a file, a folder of files, arrays or a DataFrame."""
 
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from fluxmark.errors import BadInput
 from fluxmark.formats import catalogue
 from fluxmark.formats.failures import reading
-from fluxmark.formats.folders import in_natural_order, is_companion, walk
+from fluxmark.formats.folders import contents, in_natural_order, is_companion, walk
 from fluxmark.formats.named import arrays_in
 from fluxmark.formats.shots.assembly import assemble
 from fluxmark.formats.shots.named.readers import source_of
@@ -37,7 +38,7 @@ def find_shots(path: Path | str) -> list[Path]:
             return [path]
         shots = [file for _, files in walk(path, _may_be_shot, _is_one_shot) for file in files]
         if not shots:
-            raise BadInput("holds no files in any of the formats of shots.")
+            raise BadInput(f"holds no files in any of the formats of shots. {contents(path)}")
         return in_natural_order(shots)
 
 
@@ -74,6 +75,16 @@ def shot_from_named(name: str, data: Any, options: ShotOptions = AS_SAVED) -> Sh
 def _as_struct(signal: Any) -> Any:
     is_pair = isinstance(signal, tuple) and len(signal) == 2
     return dict(zip(("time", "data"), signal, strict=True)) if is_pair else signal
+
+
+def gathered(paths: Sequence[Path]) -> list[Path]:
+    """Files that were given one by one, but whose folder is one shot, stand for that folder."""
+    siblings = Counter(path.parent for path in paths)
+    whole = {folder for folder, count in siblings.items() if count > 1 and _is_one_shot(folder)}
+    return [
+        *(folder for folder in siblings if folder in whole),
+        *(p for p in paths if p.parent not in whole),
+    ]
 
 
 def _is_one_shot(folder: Path) -> bool:

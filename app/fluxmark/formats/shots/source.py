@@ -47,7 +47,7 @@ class ShotReading:
     arrays: Mapping[str, Sequence[str]] = field(default_factory=dict)  # each one's channels
     time_axes: tuple[str, ...] = ()
     kind: str = ""
-    faults: tuple[str, ...] = ()  # the notes that say why a role lost a signal
+    faults: tuple[str, ...] = ()  # the notes that say why a role has no signal
 
 
 class ShotReader(Reader[ShotOptions, ShotReading]):

@@ -6,17 +6,18 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from itertools import islice, takewhile
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Generic, Literal, TypeVar
 
 from fluxmark.errors import BadInput
 from fluxmark.formats.archives import unpack
 from fluxmark.formats.failures import own_name
+from fluxmark.formats.folders import other_files
 
 Reading = TypeVar("Reading")
 Status = Literal["imported", "unchanged", "changed", "updated", "failed"]
 
-_PREVIEWED = 4
+PREVIEWED = 4
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Outcome:
 @dataclass(frozen=True)
 class ImportReport:
     items: list[Outcome]
+    passed_over: list[str] = field(default_factory=list)  # other files, with their folders
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Preview(Generic[Reading]):
     failures: list[Outcome]  # among those
     total: int
     dataset: str  # the name it gets unless another is given
+    passed_over: list[str]  # other files, with their folders
 
 
 @dataclass
@@ -49,10 +52,12 @@ class Sources(Generic[Reading]):
     paths: list[Path] = field(default_factory=list)
     failures: list[Outcome] = field(default_factory=list)
     total: int = 0
+    passed_over: list[str] = field(default_factory=list)
+    folders: dict[Path, str] = field(default_factory=dict)  # as the user knows them, such as "run/"
 
     def __iter__(self) -> Iterator[tuple[str, Reading]]:
         for path in self.paths:
-            with self.reporting(own_name(path)):
+            with self.reporting(own_name(path), self.folders.get(path, "")):
                 yield own_name(path), self.read(path)
 
     def all_or_nothing(self) -> Iterator[Reading]:
@@ -67,15 +72,15 @@ class Sources(Generic[Reading]):
             raise BadInput(self.failures[0].message)
 
     def first_few(self) -> list[Reading]:
-        return [reading for _, reading in islice(self, _PREVIEWED)]
+        return [reading for _, reading in islice(self, PREVIEWED)]
 
     @contextmanager
-    def reporting(self, file: str) -> Iterator[None]:
+    def reporting(self, file: str, folder: str = "") -> Iterator[None]:
         try:
             yield
         except BadInput as error:
             message = str(error) if "file" in error.details else f"{file}: {error}"
-            self.failures.append(Outcome(file, "failed", message))
+            self.failures.append(Outcome(file, "failed", folder + message))
 
 
 Opened = AbstractContextManager[Sources[Reading]]
@@ -83,16 +88,35 @@ Opened = AbstractContextManager[Sources[Reading]]
 
 @contextmanager
 def opened(
-    paths: Sequence[Path], find: Callable[[Path], list[Path]], read: Callable[[Path], Reading]
+    paths: Sequence[Path],
+    find: Callable[[Path], list[Path]],
+    read: Callable[[Path], Reading],
+    parts: Callable[[Path], list[Path]] = lambda path: [path],
 ) -> Iterator[Sources[Reading]]:
-    """Zips are unpacked for as long as the block lasts."""
+    """Zips are unpacked for as long as the block lasts. `parts` are the files of one item."""
     sources = Sources(read)
     with tempfile.TemporaryDirectory(prefix="fluxmark-") as scratch:
         for number, path in enumerate(paths):
             with sources.reporting(own_name(path)):
-                sources.paths += find(_unpacked(path, Path(scratch) / str(number)))
+                root = _unpacked(path, Path(scratch) / str(number))
+                sources.paths += (found := find(root))
+                if root.is_dir():
+                    top = PurePosixPath(own_name(path))
+                    others = other_files(root, {part for item in found for part in parts(item)})
+                    sources.passed_over += [
+                        _described(top / each.relative_to(root)) for each in others
+                    ]
+                    inside = (item for item in found if item != root and item.parent != root)
+                    sources.folders |= {
+                        each: f"{each.parent.relative_to(root).as_posix()}/" for each in inside
+                    }
         sources.total = len(sources.paths) + len(sources.failures)
         yield sources
+
+
+def _described(other: PurePosixPath) -> str:
+    is_zip = other.suffix.lower() == ".zip"
+    return f"{other} (an archive inside a folder: import it by itself)" if is_zip else str(other)
 
 
 def _unpacked(path: Path, scratch: Path) -> Path:

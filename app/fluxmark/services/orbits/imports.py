@@ -28,4 +28,4 @@ def import_plots(
                 if reading.plane:
                     plot = replace(plot, name=f"{plot.name} plane {reading.plane}")
                 outcomes.append(store_plot(workspace, task, plot, dataset, file, time))
-    return ImportReport(outcomes + found.failures)
+    return ImportReport(outcomes + found.failures, found.passed_over)

@@ -50,7 +50,13 @@ def preview_plots(
     with opened_plots(paths, options) as found:
         readings = found.first_few()
     items = [_described(reading) for reading in readings]
-    preview = Preview(items, found.failures, found.total, sources.suggested_name(paths, "Plots"))
+    preview = Preview(
+        items,
+        found.failures,
+        found.total,
+        sources.suggested_name(paths, "Plots"),
+        found.passed_over,
+    )
     if not readings:
         return preview, None
     r, z = items[0].axis

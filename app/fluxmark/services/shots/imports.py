@@ -1,11 +1,12 @@
 """Shots from files or from a server, into the workspace."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from fluxmark.errors import BadInput, NotFound, TooLarge
 from fluxmark.formats import catalogue
-from fluxmark.formats.shots import ShotOptions, ShotServer
+from fluxmark.formats.shots import ShotOptions, ShotReading, ShotServer
 from fluxmark.jobs.task import Task
 from fluxmark.science.shots.shot import Shot
 from fluxmark.services.imports.sources import ImportReport, Outcome
@@ -16,6 +17,23 @@ from fluxmark.services.workspace import Workspace
 MOST_FETCHED = 10_000
 
 
+class _Remarks:
+    """What a shot was stored without, which the report must say although nothing failed."""
+
+    def __init__(self) -> None:
+        self._by_file: dict[str, list[str]] = {}
+
+    def taken(self, file: str, reading: ShotReading) -> tuple[str, Shot]:
+        self._by_file.setdefault(file, []).extend(reading.faults)
+        return file, reading.shot
+
+    def added_to(self, outcomes: list[Outcome]) -> list[Outcome]:
+        return [
+            replace(each, message=" ".join([each.message, *self._by_file[each.file]]).strip())
+            for each in outcomes
+        ]
+
+
 def import_shots(
     workspace: Workspace,
     task: Task,
@@ -24,11 +42,12 @@ def import_shots(
     dataset: str | None = None,
 ) -> ImportReport:
     """A bad file is reported, and the rest go in."""
+    remarks = _Remarks()
     with opened_shots(paths, options) as found:
-        arriving = ((file, reading.shot) for file, reading in found)
+        arriving = (remarks.taken(file, reading) for file, reading in found)
         dataset = dataset or campaign_name(paths)
         outcomes = store_shots(workspace, task, arriving, dataset, options, len(found.paths))
-    return ImportReport(outcomes + found.failures)
+    return ImportReport(remarks.added_to(outcomes) + found.failures, found.passed_over)
 
 
 def servers(workspace: Workspace) -> list[ShotServer]:
@@ -65,15 +84,16 @@ def fetch_shots(
     if len(numbers) > MOST_FETCHED:
         raise TooLarge(f"Fetch at most {MOST_FETCHED:,} shots at a time.")
     failures: list[Outcome] = []
+    remarks = _Remarks()
 
     def arriving() -> Iterator[tuple[str, Shot]]:
         for number in numbers:
             task.check()
             try:
-                yield str(number), server.fetch(address, number, options).shot
+                yield remarks.taken(str(number), server.fetch(address, number, options))
             except (BadInput, NotFound) as error:
                 failures.append(Outcome(str(number), "failed", str(error)))
 
     dataset = dataset or "Shots"
     outcomes = store_shots(workspace, task, arriving(), dataset, options, len(numbers))
-    return ImportReport(outcomes + failures)
+    return ImportReport(remarks.added_to(outcomes) + failures)

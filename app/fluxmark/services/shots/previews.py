@@ -1,15 +1,22 @@
 """Files of shots, looked at without storing anything."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 
 from fluxmark.errors import BadInput
+from fluxmark.formats.folders import in_natural_order
 from fluxmark.formats.shots import ShotOptions, ShotReading, find_shots, read_shot
 from fluxmark.formats.shots.profiles import Profile, built_in, read_profile
-from fluxmark.science.shots.shot import Shot
+from fluxmark.formats.shots.readers import gathered
+from fluxmark.science.shots.shot import Roles, Shot
 from fluxmark.services.imports import sources
 from fluxmark.services.imports.sources import Opened, Preview
+
+# The preview looks this far into a batch for further kinds of file.
+SAMPLED_FILES, SAMPLED_BYTES = 40, 50 * 2**20
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,26 @@ class ShotPreview:
     signals: list[SignalFacts]
     available: tuple[str, ...]  # every signal in the file, loaded or not
     notes: tuple[str, ...]
+    kind: str  # the same for files with the same signals; `signal` takes it as KIND:ROLE=NAME
+    roles: Roles
+    arrays: Mapping[str, Sequence[str]]  # the channels of each 2-D array
+    time_axes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, read: ShotReading) -> "ShotPreview":
+        shot = read.shot
+        return cls(
+            shot.name,
+            read.format,
+            *shot.span,
+            signal_facts(shot),
+            read.available,
+            read.notes,
+            read.kind,
+            shot.roles,
+            read.arrays,
+            read.time_axes,
+        )
 
 
 def named_profile(name: str) -> Profile:
@@ -76,7 +103,7 @@ def time_range(shot: Shot, start: float | None, end: float | None) -> tuple[floa
 
 
 def opened_shots(paths: Sequence[Path], options: ShotOptions) -> Opened[ShotReading]:
-    return sources.opened(paths, find_shots, lambda path: read_shot(path, options))
+    return sources.opened(gathered(paths), find_shots, lambda path: read_shot(path, options))
 
 
 def campaign_name(paths: Sequence[Path]) -> str:
@@ -86,14 +113,27 @@ def campaign_name(paths: Sequence[Path]) -> str:
 
 
 def preview_shots(
-    paths: Sequence[Path], options: ShotOptions
+    paths: Sequence[Path], options: ShotOptions, kind: str | None = None
 ) -> tuple[Preview[ShotPreview], Shot | None]:
-    """What was understood of the first few; and the very first, to draw."""
+    """What was understood of the first few and of each further kind; and one of `kind`, to draw."""
+    items: list[ShotPreview] = []
+    drawn: ShotReading | None = None
     with opened_shots(paths, options) as found:
-        readings = found.first_few()
-    items = [
-        ShotPreview(r.shot.name, r.format, *r.shot.span, signal_facts(r.shot), r.available, r.notes)
-        for r in readings
-    ]
-    preview = Preview(items, found.failures, found.total, campaign_name(paths))
-    return preview, readings[0].shot if readings else None
+        found.paths = _sample(found.paths)
+        for _, read in found:
+            if len(items) < sources.PREVIEWED or read.kind not in {item.kind for item in items}:
+                items.append(ShotPreview.of(read))
+            if drawn is None or drawn.kind != kind == read.kind:
+                drawn = read
+    preview = Preview(items, found.failures, found.total, campaign_name(paths), found.passed_over)
+    return preview, drawn.shot if drawn else None
+
+
+def _sample(paths: list[Path]) -> list[Path]:
+    """The first few; one of each series of names in each folder; and then a spread of the rest."""
+    series = {re.sub(r"[0-9]+", "0", str(path)): path for path in reversed(paths)}
+    first = [*paths[: sources.PREVIEWED], *in_natural_order(list(series.values()))]
+    spread = paths[:: -1 - len(paths) // SAMPLED_FILES]
+    sizes = accumulate(path.stat().st_size if path.exists() else 0 for path in spread)
+    affordable = (path for path, size in zip(spread, sizes, strict=True) if size < SAMPLED_BYTES)
+    return list(dict.fromkeys([*first, *affordable]))[:SAMPLED_FILES]

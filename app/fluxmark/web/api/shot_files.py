@@ -93,10 +93,14 @@ def classify_shot_arrays(
 
 
 @router.post("/preview", response_model=DrawnPreview[ShotPreview])
-def preview_shots(sent: Sent, options: Options) -> Response:
+def preview_shots(
+    sent: Sent,
+    options: Options,
+    kind: Annotated[Name | None, Query(description="Of file to draw")] = None,
+) -> Response:
     """What an import with these options would understand."""
     with sent.paths() as paths:
-        preview, shot = previews.preview_shots(paths, options)
+        preview, shot = previews.preview_shots(paths, options, kind)
     figure = shot and shot_figure(shot, Overlays(), shot.span, hidden=["spectrogram"])
     return figure_response(vars(preview) | {"figure": figure})
 
