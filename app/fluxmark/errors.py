@@ -39,6 +39,12 @@ class Forbidden(FluxmarkError):
     code = "forbidden"
 
 
+class Damaged(FluxmarkError):
+    """A stored file is not as it was written."""
+
+    code = "damaged"
+
+
 class Unavailable(FluxmarkError):
     """The disk, the database or another server did not answer; the same call may work later."""
 

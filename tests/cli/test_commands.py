@@ -117,10 +117,21 @@ def test_each_method_classifies_a_folder_of_shots(campaign, method):
 
 def test_a_missing_signal_is_said_to_hide_events(campaign):
     arguments = "shots", "classify", campaign / "0" / "11.hdf5", "--signal", "sxr="
-    plain = run(*arguments)
-    assert "cannot tell ST" in plain.stderr
-    assert {row["event"] for row in rows_of(plain.stdout)} == {"RTM"}
-    assert "cannot tell ST" in {row["event"] for row in rows(*arguments, "--cannot-tell")}
+    assert "cannot tell ST" in {row["event"] for row in rows(*arguments)}
+    assert {row["event"] for row in rows(*arguments, "--no-cannot-tell")} == {"RTM"}
+
+
+def test_point_events(campaign):
+    arguments = "shots", "point-events", campaign / "0" / "10.hdf5"
+    found = rows(*arguments)
+    assert list(found[0])[:4] == ["shot", "time", "event", "confidence"]
+    crashes = [float(row["time"]) for row in found if row["event"] == "crash"]
+    listed = [float(row["time"]) for row in rows("shots", "crashes", arguments[-1])]
+    assert len(crashes) > 10
+    assert crashes == pytest.approx(listed, abs=1e-6)
+    unseen = {row["event"] for row in rows(*arguments, "--signal", "sxr=")}
+    assert "cannot tell crash" in unseen
+    assert "crash" not in unseen
 
 
 def test_crashes(campaign):

@@ -3,7 +3,7 @@ from sqlalchemy import select
 from fluxmark.services.group.leases import LEASE_SECONDS, Leases
 from fluxmark.services.group.people import Person
 from fluxmark.services.upkeep import catch_up
-from fluxmark.storage.schema import derived_orbits, models, plots, shots
+from fluxmark.storage.schema import derived_orbits, models, results
 from tests.support.data import exported, import_ncsx, import_shots, items, label, run_job, shot_with
 
 
@@ -19,10 +19,10 @@ def test_what_another_release_measured_is_measured_again(workspace, api):
     run_job(api, "/orbits/retrain")
     labels, before = exported(api, "orbits"), predictions(api)
     with workspace.database.write() as connection:
-        for table in (plots, shots, models):
-            connection.execute(table.update().values(feature_version=0))
-        connection.execute(plots.update().values(features_file="of no use now"))
-        connection.execute(shots.update().values(evidence_file="of no use now"))
+        connection.execute(
+            models.update().filter_by(name="run-1").values(feature_versions={"orbits": 0})
+        )
+        connection.execute(results.update().values(stamp="0", file="of no use now"))
     catch_up(workspace, workspace.task())
     confidences = [[row["confidence"] for row in table] for table in predictions(api) + before]
     assert confidences[:2] == confidences[2:]

@@ -40,8 +40,8 @@ def test_the_log_is_append_only(workspace, statement):
 
 def test_a_failed_write_leaves_nothing(workspace):
     with pytest.raises(BadInput), workspace.database.write() as connection:
-        insert(connection, schema.event_types, name="ELM", label_position=0)
-        insert(connection, schema.event_types, id=2**70, name="too far", label_position=0)
+        insert(connection, schema.event_types, name="ELM", instant=False, aliases=[])
+        insert(connection, schema.event_types, id=2**70, name="too far", instant=False, aliases=[])
     with workspace.database.read() as connection:
         assert find(connection, schema.event_types) is None
 

@@ -85,6 +85,11 @@ def test_the_present_format_has_its_fixture():
     assert RELEASED[-1].name == f"format-{schema.REVISION}.zip"
 
 
+def as_then(rows, then):
+    """The columns that the release had, but what its detectors could not tell."""
+    return [{key: row[key] for key in then[0] if key != "cannot_tell"} for row in rows]
+
+
 @pytest.mark.parametrize("released", RELEASED, ids=lambda path: path.stem)
 def test_every_released_format_opens_whole(workspace, api, released):
     backups.restore(workspace, workspace.task(), released, replace=False)
@@ -92,9 +97,10 @@ def test_every_released_format_opens_whole(workspace, api, released):
     expected = json.loads(released.with_suffix(".json").read_text())
     for domain, table in TABLES:
         then = expected[f"{domain}/{table}"]
-        assert [{key: row[key] for key in then[0]} for row in exported(api, domain, table)] == then
+        assert as_then(exported(api, domain, table), then) == as_then(then, then)
     for path, keys in VIEWS.items():
-        assert [[item[key] for key in keys] for item in items(api, path)] == expected[path]
+        now = [[item[key] for key in keys] for item in items(api, path)]
+        assert [item for item in now if item in expected[path]] == expected[path]
     assert api.get("/snapshots/1/orbit-labels.csv").text == expected["snapshot"]
     assert answer(client_of(workspace, expected["token"]).get("/me"))["name"] == "second"
     for path in ("/orbits/1/figure", "/orbits/1/explanation", "/shots/1/figure", "/shots/clusters"):

@@ -48,7 +48,7 @@ def _populate(api):
     api.patch("/datasets/2", json={"archived": True})
     api.patch("/plots/1", json={"field_periods": 3, "time": 0.5})
     api.put("/shots/profiles", json={"name": "Ours", "tags": {"sxr": ["diode"]}})
-    api.post("/shots/event-types", json={"name": "ELM"})
+    api.post("/shots/event-types", json={"name": "Fishbone"})
     token = api.post("/reviewers", json={"name": "second"}).json()["token"]
 
     first = data.label(api, 1, "quasiperiodic", 300, note="θ is smooth")
@@ -56,7 +56,9 @@ def _populate(api):
     api.post(f"/actions/{slip['action']}/undo")
     data.label(api, 2, "quasiperiodic", 300)
     data.label(client_of(None, token, api.app), 2, "separatrix", 300, second_opinion=True)
-    drawn = api.post("/shots/1/labels", json={"start": 0.2, "end": 0.21, "event": "ELM"}).json()
+    drawn = api.post(
+        "/shots/1/labels", json={"start": 0.2, "end": 0.21, "event": "Fishbone"}
+    ).json()
     api.post("/shots/1/accept", json={"base": drawn["id"]})
     data.run_job(api, "/orbits/retrain", json={"n_trees": 2, "with_shipped": False})
     api.post("/snapshots", json={"name": "First"})

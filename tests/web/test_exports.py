@@ -121,13 +121,13 @@ def test_labels_never_land_on_a_namesake_in_another_dataset(api):
 def test_shot_labels_that_differ_are_kept_unless_overwritten(api):
     (shot,) = import_shots(api, a=shot_with("ST"))
     api.post(f"/shots/{shot}/labels", json={"start": 0.1, "end": 0.2, "event": "ST"})
-    table = b"shot,start,end,event\na,0.3,0.4,lm\n"
+    table = b"shot,start,end,event\na,0.3,0.4,st\n"
     assert import_labels(api, "shots", "l.csv", table)["kept"] == 1
-    import_labels(api, "shots", "l.csv", table.replace(b"lm", b"ELM"), 422, overwrite=True)
+    import_labels(api, "shots", "l.csv", table.replace(b",st\n", b",pellet\n"), 422, overwrite=True)
     assert [row["event"] for row in exported(api, "shots")] == ["ST"]
     import_labels(api, "shots", "l.csv", table, overwrite=True)
     import_labels(api, "shots", "l.csv", table, reviewed=True)
-    assert [(row["event"], row["state"]) for row in exported(api, "shots")] == [("LM", "reviewed")]
+    assert [(row["start"], row["state"]) for row in exported(api, "shots")] == [("0.3", "reviewed")]
 
 
 @pytest.mark.parametrize("is_filled", [False, True])

@@ -44,14 +44,15 @@ def names(api, **parameters):
 def test_looking_at_a_shot_confirms_nothing(api, shot):
     for part in ("", "/figure", "/traces", "/evidence"):
         answer(api.get(f"/shots/{shot}{part}"))
-    assert lane(api, shot) == {"state": "unreviewed", "base": None, "intervals": []}
+    untouched = {"state": "unreviewed", "base": None, "intervals": [], "coverage": {}}
+    assert untouched.items() <= lane(api, shot).items()
     assert exported(api, "shots") == []
 
 
 def test_accepting_adopts_the_models_intervals_and_undo_takes_them_back(api, shot):
     accepted = answer(api.post(f"/shots/{shot}/accept"), 201)
     rows = exported(api, "shots")
-    assert tuple(row["event"] for row in rows) == LOCKING
+    assert tuple(row["event"] for row in rows if row["start"] != row["end"]) == LOCKING
     assert {(row["source"], row["state"]) for row in rows} == {("adopted", "reviewed")}
     api.post(f"/actions/{accepted['action']}/undo")
     assert (lane(api, shot)["state"], spans(api, shot)) == ("unreviewed", [])
@@ -60,16 +61,16 @@ def test_accepting_adopts_the_models_intervals_and_undo_takes_them_back(api, sho
 def test_one_added_interval_says_nothing_of_the_rest(api, shot):
     def at(time):
         (row,) = (row for row in exported(api, "shots", "milliseconds") if row["time"] == time)
-        return row["RTM"], row["ELM"], row.get("Later")
+        return row["RTM"], row["Burst"], row.get("Later")
 
-    api.post("/shots/event-types", json={"name": "ELM"})
+    api.post("/shots/event-types", json={"name": "Burst"})
     added = answer(
-        api.post(f"/shots/{shot}/labels", json={"start": 0, "end": 0.01, "event": "ELM"})
+        api.post(f"/shots/{shot}/labels", json={"start": 0, "end": 0.01, "event": "Burst"})
     )
     assert names(api, event="LM", state="partial") == names(api, measure="locking_time") == ["a"]
     assert (at("0.005"), at("0.02")) == (("", "1", None), ("", "", None))
     api.post(f"/shots/{shot}/accept", json={"base": added["id"]})
-    assert [event for *_, event in spans(api, shot)] == ["ELM", *LOCKING]
+    assert [event for *_, event in spans(api, shot)] == ["Burst", *LOCKING]
     api.post("/shots/event-types", json={"name": "Later"})
     assert at("0.02") == ("0", "0", "")
 
@@ -105,7 +106,7 @@ def test_a_stale_tab_erases_nothing(api, shot):
     [
         ((0.3, 0.2, "LM"), "does not end after"),
         ((0.2, 0.2, "LM"), "does not end after"),
-        ((0.1, 0.2, "ELM"), "no known event"),
+        ((0.1, 0.2, "Burst"), "no known event"),
         ((100, 200, "LM"), "in seconds"),
     ],
 )
@@ -115,11 +116,11 @@ def test_bad_intervals_are_refused(api, shot, span, said):
 
 
 def test_own_event_types_overlap_and_are_searched_and_exported(api, shot):
-    answer(api.post("/shots/event-types", json={"name": "ELM"}), 201)
-    answer(api.post("/shots/event-types", json={"name": "elm"}), 409)
-    put(api, shot, (0.1, 0.2, "RTM"), (0.15, 0.153, "ELM"))
-    assert names(api, event="ELM") == ["a"]
-    during = [row for row in exported(api, "shots", "milliseconds") if row["ELM"] == "1"]
+    answer(api.post("/shots/event-types", json={"name": "Burst"}), 201)
+    answer(api.post("/shots/event-types", json={"name": "burst"}), 409)
+    put(api, shot, (0.1, 0.2, "RTM"), (0.15, 0.153, "Burst"))
+    assert names(api, event="Burst") == ["a"]
+    during = [row for row in exported(api, "shots", "milliseconds") if row["Burst"] == "1"]
     assert [(row["time"], row["RTM"]) for row in during] == [
         (t, "1") for t in ("0.15", "0.151", "0.152")
     ]

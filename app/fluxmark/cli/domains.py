@@ -1,22 +1,28 @@
 """Commands that are the same for orbits and for shots."""
 
 from collections.abc import Sequence
+from dataclasses import fields
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from fluxmark.cli.options import NewFile, OfDataset, Output
 from fluxmark.cli.terminal import Format, deliver, group, running, say, show, show_records, working
 
+if TYPE_CHECKING:
+    from fluxmark.services.domains import DomainServices
+
 Domain = Literal["orbits", "shots"]
 
-_TABLES = {
-    "orbits": "labels, predictions, features or history",
-    "shots": "labels, predictions, clusters, milliseconds, summary, crashes or history",
-}
 _FORMAT_BY_SUFFIX = {".parquet": "parquet", ".json": "toktagger", ".zip": "jddb"}
+
+
+def _services(domain: Domain) -> "DomainServices":
+    from fluxmark.services.domains import domain_named
+
+    return domain_named(domain)
 
 
 def report_labels(report: Any) -> None:
@@ -31,12 +37,13 @@ def report_run(runs: Sequence[Any], format: str | None) -> None:
     )
 
 
-def domain_commands(domain: Domain) -> typer.Typer:
+def domain_commands(domain: Domain, tables: str, training: str) -> typer.Typer:
+    """`tables` lists its exports, and `training` is the module that makes its shipped model."""
     app = typer.Typer()
     app.add_typer(_model_commands(domain), name="models")
 
     def export(
-        table: str = typer.Argument("labels", help=f"One of {_TABLES[domain]}."),
+        table: str = typer.Argument("labels", help=f"One of {tables}."),
         output: Output = None,
         format: Annotated[
             Literal["csv", "parquet", "toktagger", "jddb"] | None,
@@ -60,7 +67,7 @@ def domain_commands(domain: Domain) -> typer.Typer:
         from fluxmark.services.labels.agreement import reviewer_agreement
 
         with working() as (workspace, _):
-            report = reviewer_agreement(workspace, domain)
+            report = reviewer_agreement(workspace, _services(domain).opinions)
         rows = [
             {"reviewers": name, "items": each.items, "kappa": each.kappa} | each.kappa_by_class
             for name, each in [
@@ -72,9 +79,8 @@ def domain_commands(domain: Domain) -> typer.Typer:
 
     def train_default(folder: Annotated[Path, typer.Option("--output", help="A folder.")]) -> None:
         """Simulate, and train the default model again, as it ships."""
-        training = import_module(f"fluxmark.science.{domain}.training")
         with running() as task:
-            training.train_default(folder, map=task.mapper("Training"))
+            import_module(training).train_default(folder, map=task.mapper("Training"))
         say(f"Wrote the model to {folder}")
 
     for command in (export, agreement, train_default):
@@ -84,9 +90,6 @@ def domain_commands(domain: Domain) -> typer.Typer:
 
 def _model_commands(domain: Domain) -> typer.Typer:
     app = group("The training runs: list, compare, choose, export and import.")
-
-    def training() -> Any:
-        return import_module(f"fluxmark.services.{domain}.training")
 
     @app.command("list")
     def list_runs(format: Format = None) -> None:
@@ -102,14 +105,14 @@ def _model_commands(domain: Domain) -> typer.Typer:
     def use(name: str) -> None:
         """Make a model the active one, and predict everything again."""
         with working() as (workspace, task):
-            training().activate(workspace, task, name)
+            _services(domain).activate(workspace, task, name)
 
     @app.command()
     def compare(before: str, after: str, format: Format = None) -> None:
         """List the predictions that differ between two models."""
         with working() as (workspace, _):
-            changed = training().compare(workspace, before, after).changed
-        columns = "orbit_id points before after" if domain == "orbits" else "shot_id name share"
+            changed = _services(domain).compare(workspace, before, after).changed
+        columns = " ".join(field.name for field in fields(_services(domain).changed_item))
         show_records(changed, columns, format)
 
     @app.command()

@@ -76,13 +76,17 @@ def serve(port: Port = None, no_browser: NoBrowser = False) -> None:
 def _orbit_commands() -> list[typer.Typer]:
     from fluxmark.cli import orbit_evaluation, orbit_files, orbit_review
 
-    return [orbit_files.app, orbit_review.app, orbit_evaluation.app, domain_commands("orbits")]
+    tables = "labels, predictions, features or history"
+    shared = domain_commands("orbits", tables, "fluxmark.science.orbits.classifier.training")
+    return [orbit_files.app, orbit_review.app, orbit_evaluation.app, shared]
 
 
 def _shot_commands() -> list[typer.Typer]:
     from fluxmark.cli import shot_files, shot_review
 
-    return [shot_files.app, shot_review.app, domain_commands("shots")]
+    tables = "labels, predictions, clusters, milliseconds, summary, point-events, crashes, history"
+    shared = domain_commands("shots", tables, "fluxmark.science.shots.events.training")
+    return [shot_files.app, shot_review.app, shared]
 
 
 app.add_typer(

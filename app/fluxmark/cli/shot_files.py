@@ -1,6 +1,7 @@
 """Commands that take files of shots."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -9,6 +10,7 @@ import typer
 from fluxmark.cli.options import IntoDataset, ModelName, NewFile, Paths, Seed, shot_options, taking
 from fluxmark.cli.pictures import save_picture
 from fluxmark.cli.terminal import Format, end_with, report_import, running, say, show, working
+from fluxmark.errors import BadInput
 
 app = typer.Typer()
 
@@ -16,7 +18,9 @@ Method = Annotated[
     Literal["default", "kmeans", "published", "analytic"],
     typer.Option(help="kmeans fits the shots given; the last two have the paper's constants."),
 ]
-_NOTED_SHOTS = 5
+CannotTell = Annotated[
+    bool, typer.Option(help="Add rows such as “cannot tell LM” for time that could not be judged.")
+]
 
 
 def _shots(found: Any) -> Iterator[Any]:
@@ -35,12 +39,36 @@ def classify(
     options: Any,
     method: Method = "default",
     model: ModelName = "default",
-    cannot_tell: Annotated[
-        bool, typer.Option("--cannot-tell", help="Add rows for where an event cannot be told.")
-    ] = False,
+    cannot_tell: CannotTell = True,
     format: Format = None,
 ) -> None:
-    """Print the intervals of each event. Needs no workspace."""
+    """Print the intervals of each event that lasts. Needs no workspace."""
+    with _classified(paths, options, method, model) as shots:
+        rows = [row for shot in shots for row in shot.rows(cannot_tell)]
+        show(rows, ["shot", "start", "end", "event", "confidence", "reason"], format)
+
+
+@app.command()
+@taking(shot_options)
+def point_events(
+    paths: Paths,
+    options: Any,
+    method: Method = "default",
+    model: ModelName = "default",
+    cannot_tell: CannotTell = True,
+    format: Format = None,
+) -> None:
+    """Print the time of each crash, ELM and disruption. Needs no workspace."""
+    if method != "default":
+        raise BadInput(f"The method {method} finds no point events; only the default one does.")
+    with _classified(paths, options, method, model) as shots:
+        rows = [row for shot in shots for row in shot.point_rows(cannot_tell)]
+        show(rows, ["shot", "time", "event", "confidence", "until", "reason"], format)
+
+
+@contextmanager
+def _classified(paths: list[Path], options: Any, method: Any, model: str) -> Iterator[list[Any]]:
+    """A bad file is named, and makes the command fail once the rest has been printed."""
     from fluxmark.services.models.model_files import named_model
     from fluxmark.services.shots.classifications import classify_shots
     from fluxmark.services.shots.previews import opened_shots
@@ -52,27 +80,11 @@ def classify(
         finally:
             for failure in found.failures:
                 say(f"Error: {failure.message}")
-    if results:
-        columns = ["shot", "start", "end", "event", "confidence", "reason"]
-        show([row for shot in results for row in shot.rows(cannot_tell)], columns, format)
-    if not cannot_tell:
-        _say_what_cannot_be_told(results)
+    if not results:
+        raise typer.Exit(1)
+    yield results
     if found.failures:
         raise typer.Exit(1)
-
-
-def _say_what_cannot_be_told(results: list[Any]) -> None:
-    """No row means no event, so the user must hear where that is not known."""
-    affected = [shot for shot in results if shot.cannot_tell]
-    for shot in affected[:_NOTED_SHOTS]:
-        longest = {
-            each.event: each for each in sorted(shot.cannot_tell, key=lambda i: i.end - i.start)
-        }
-        for each in longest.values():
-            times = f"from {each.start:.4g} to {each.end:.4g} s"
-            say(f"{shot.shot}: cannot tell {each.event} {times}: {each.reason}")
-    if affected:
-        say(f"--cannot-tell lists all such times, in {len(affected):,} of {len(results):,}.")
 
 
 @app.command()

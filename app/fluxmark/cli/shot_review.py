@@ -3,13 +3,14 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from fluxmark.cli.domains import report_labels, report_run
-from fluxmark.cli.options import Base, Limit, Note, OfDataset, Overwrite, Seed
+from fluxmark.cli.options import Base, Limit, Note, OfDataset, OptionSet, Seed, taking
 from fluxmark.cli.terminal import Format, show, show_records, working
+from fluxmark.services.shots.options import LabelOptions, ShotFilter
 
 app = typer.Typer()
 
@@ -17,36 +18,24 @@ ShotId = Annotated[int, typer.Argument(help="The id, as `search` lists it.")]
 
 
 @app.command()
+@taking(lambda: OptionSet(ShotFilter))
 def search(
-    event: Annotated[str | None, typer.Option(help="Has an interval of this event.")] = None,
-    min_duration: Annotated[float | None, typer.Option(help="Of over this many seconds.")] = None,
-    sequence: Annotated[str | None, typer.Option(help="Such as RTM,LM.")] = None,
-    state: Annotated[
-        Literal["unreviewed", "partial", "edited", "reviewed", "open"] | None,
-        typer.Option(help="Of its review."),
-    ] = None,
-    dataset: OfDataset = None,
-    limit: Limit = 5000,
-    format: Format = None,
+    options: ShotFilter, dataset: OfDataset = None, limit: Limit = 5000, format: Format = None
 ) -> None:
     """List the shots that match, each with its summary."""
     from fluxmark.services.datasets import dataset_id_of
     from fluxmark.services.group.reviewers import owner
     from fluxmark.services.paging import Window
     from fluxmark.services.shots import search as searching
+    from fluxmark.services.shots.event_types import list_event_types
 
     with working() as (workspace, _):
-        wanted = searching.ShotFilter(
-            dataset_id=dataset_id_of(workspace, "shots", dataset),
-            event=event,
-            min_duration=min_duration,
-            sequence=sequence,
-            state=state,
-        )
+        dataset_id = dataset_id_of(workspace, "shots", dataset) or options.dataset_id
+        wanted = options.model_copy(update={"dataset_id": dataset_id})
         found = searching.search(workspace, owner(workspace), wanted, Window(limit)).items
-    summary = "mode_onset locking_time unlocking_time sawtooth_period mode_frequency"
-    columns = f"id name state base doubt {summary} simulated".split()
-    show([vars(shot) | vars(shot.summary) for shot in found], columns, format)
+        measures = [each.name for kind in list_event_types(workspace) for each in kind.summaries]
+    columns = ["id", "name", "state", "base", "doubt", *measures, "simulated"]
+    show([vars(shot) | shot.summary for shot in found], columns, format)
 
 
 @app.command(context_settings={"ignore_unknown_options": True})  # for negative times
@@ -59,19 +48,20 @@ def label(
     note: Note = "",
     format: Format = None,
 ) -> None:
-    """Add one interval, in seconds, to the reviewer's lane."""
+    """Add one event to the reviewer's lane, in seconds. A point event ends as it starts."""
+    from fluxmark.science.shots.judgement import Label
     from fluxmark.services.group.reviewers import owner
-    from fluxmark.services.shots.reviews import Change, Span, add_interval
+    from fluxmark.services.shots.reviews import Change, add_interval
 
     with working() as (workspace, _):
-        span, change = Span(start, end, event), Change(base, note=note)
-        decision = add_interval(workspace, owner(workspace), shot_id, span, change)
+        added, change = Label(start, end, event), Change(base, note=note)
+        decision = add_interval(workspace, owner(workspace), shot_id, added, change)
     show_records([decision], "id action", format)
 
 
 @app.command()
 def accept(shot_id: ShotId, base: Base = None, note: Note = "", format: Format = None) -> None:
-    """Mark a shot reviewed. If it has no labels, the model's intervals become its labels."""
+    """Mark a shot reviewed. The model's suggestions become labels where the review says nothing."""
     from fluxmark.services.group.reviewers import owner
     from fluxmark.services.shots import reviews
 
@@ -82,22 +72,13 @@ def accept(shot_id: ShotId, base: Base = None, note: Note = "", format: Format =
 
 
 @app.command()
-def import_labels(
-    path: Path,
-    overwrite: Overwrite = False,
-    add_events: Annotated[
-        bool, typer.Option("--add-events", help="Take unknown events as new types.")
-    ] = False,
-    reviewed: Annotated[
-        bool, typer.Option("--reviewed", help="The file holds every event of its shots.")
-    ] = False,
-) -> None:
+@taking(lambda: OptionSet(LabelOptions))
+def import_labels(path: Path, options: LabelOptions) -> None:
     """Store existing intervals from a table, TokTagger or Label Studio."""
     from fluxmark.services.group.reviewers import owner
-    from fluxmark.services.shots.label_import import LabelOptions, import_label_file
+    from fluxmark.services.shots.label_import import import_label_file
 
     with working() as (workspace, _):
-        options = LabelOptions(overwrite, add_events, reviewed)
         report = import_label_file(workspace, owner(workspace), path, options)
     report_labels(report)
 

@@ -2,23 +2,31 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from fluxmark.errors import BadInput
 from fluxmark.figures.shot_signals import Overlays, shot_figure
 from fluxmark.formats.shots import ShotOptions, read_shot, shot_from_arrays, shot_from_frame
 from fluxmark.notebook.common import Location, local_task, open_workspace, plotly_figure
-from fluxmark.science.shots.events.evidence import Evidence, gather_evidence
-from fluxmark.science.shots.events.finding import Summary, summarise
+from fluxmark.science.results import Results
+from fluxmark.science.shots.events.event_type import ShotResults
+from fluxmark.science.shots.events.evidence import EVIDENCE
+from fluxmark.science.shots.events.predicting import summary
+from fluxmark.science.shots.events.vocabulary import installed
 from fluxmark.science.shots.kmeans.samples import mirnov_amplitude
 from fluxmark.science.shots.shot import Shot
-from fluxmark.science.shots.timeline import Interval
+from fluxmark.science.shots.timeline import Interval, in_order
 from fluxmark.services.imports.sources import Outcome
 from fluxmark.services.models.model_files import named_model
-from fluxmark.services.shots.classifications import ClassifiedShot, Method, classify_shots
+from fluxmark.services.shots.classifications import (
+    ClassifiedShot,
+    Method,
+    classify_by_default,
+    classify_shots,
+)
 from fluxmark.services.shots.previews import named_profile, time_range
 
 if TYPE_CHECKING:
@@ -34,10 +42,7 @@ class ShotResult:
     options: ShotOptions
     classified: ClassifiedShot
     notes: tuple[str, ...]  # what the reader assumed or left out
-
-    @cached_property
-    def _evidence(self) -> Evidence:
-        return gather_evidence(self.shot)
+    _results: ShotResults
 
     @property
     def table(self) -> "DataFrame":
@@ -47,18 +52,27 @@ class ShotResult:
     @property
     def cannot_tell(self) -> "DataFrame":
         """Where the signals could not have shown an event, and why."""
-        return _frame(self.classified.cannot_tell).drop(columns="confidence")
+        unseen = self.classified.cannot_tell + self.classified.cannot_tell_points
+        return _frame(unseen).drop(columns="confidence")
+
+    @property
+    def point_events(self) -> "DataFrame":
+        """A row for each crash, ELM and disruption."""
+        points = _frame(self.classified.point_events)
+        return points.drop(columns="end").rename(columns={"start": "time"})
 
     @property
     def crashes(self) -> "DataFrame":
         from pandas import DataFrame
 
-        crashes = self._evidence.crashes
+        crashes = self._results[EVIDENCE].crashes
         return DataFrame({"time": crashes.times, "size": crashes.sizes})
 
     @property
-    def summary(self) -> Summary:
-        return summarise(self.classified.intervals, self._evidence)
+    def summary(self) -> SimpleNamespace:
+        """Values such as `locking_time`, in seconds and Hz; None for what was not seen."""
+        events = in_order(self.classified.intervals + self.classified.point_events)
+        return SimpleNamespace(**summary(installed(), events, self._results))
 
     def figure(
         self, start: float | None = None, end: float | None = None, hide: Collection[str] = ()
@@ -67,7 +81,7 @@ class ShotResult:
         mirnov = self.shot.signal("mirnov")
         overlays = Overlays(
             amplitude=mirnov and mirnov_amplitude(mirnov),
-            evidence=self._evidence,
+            evidence=self._results[EVIDENCE],
             intervals=self.classified.intervals,
             cannot_tell=self.classified.cannot_tell,
         )
@@ -124,6 +138,10 @@ def classify_shot(
     else:
         raise BadInput("Arrays of signals need their `time`.")
     shot = replace(read.shot, name=name or read.shot.name)
-    with local_task() as task:
-        (classified,) = classify_shots(task, [shot], method, named_model("shots", str(model)))
-    return ShotResult(shot, options, classified, read.notes)
+    results, trained = Results.of(shot), named_model("shots", str(model))
+    if method == "default":
+        classified = classify_by_default(results, trained)
+    else:
+        with local_task() as task:
+            (classified,) = classify_shots(task, [shot], method, trained)
+    return ShotResult(shot, options, classified, read.notes, results)

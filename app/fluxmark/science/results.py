@@ -1,6 +1,6 @@
 """What is worked out from an orbit, a plot or a shot: each by name, with its own version."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, TypeVar
@@ -60,3 +60,6 @@ class Results(Generic[Subject]):
             )
         value: Value = self._values[result.name]
         return value
+
+    def as_arrays(self, wanted: Iterable[Result[Subject, Any]]) -> dict[str, Arrays]:
+        return {result.name: result.to_arrays(self[result]) for result in wanted}

@@ -4,15 +4,16 @@ import hashlib
 import io
 import os
 import tempfile
+import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from fluxmark.errors import Unavailable
+from fluxmark.errors import Damaged, Unavailable
 
 
 @contextmanager
@@ -47,7 +48,7 @@ def name_of(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def array_bytes(array: NDArray[Any]) -> bytes:
+def array_bytes(array: ArrayLike) -> bytes:
     buffer = io.BytesIO()
     np.save(buffer, np.ascontiguousarray(array), allow_pickle=False)
     return buffer.getvalue()
@@ -71,20 +72,35 @@ class FileStore:
         return name
 
     def get(self, name: str) -> bytes:
-        return self.path(name).read_bytes()
+        with self._reading(name):
+            content = self.path(name).read_bytes()
+            if name_of(content) != name:
+                raise ValueError("it has been altered")
+            return content
 
     def put_array(self, array: NDArray[Any]) -> str:
         return self.put(array_bytes(array))
 
     def array(self, name: str) -> NDArray[Any]:
         """Mapped, not read: a zoom touches only the samples in view."""
-        return np.asarray(np.load(self.path(name), mmap_mode="r"))
+        with self._reading(name):
+            return np.asarray(np.load(self.path(name), mmap_mode="r"))
 
     def put_arrays(self, arrays: Mapping[str, Any]) -> str:
         buffer = io.BytesIO()
         np.savez(buffer, **arrays)
         return self.put(buffer.getvalue())
 
-    def arrays(self, name: str, *only: str) -> dict[str, NDArray[Any]]:
-        with np.load(self.path(name)) as archive:
-            return {key: archive[key] for key in only or archive.files}
+    def arrays(self, name: str, *only: str, prefix: str = "") -> dict[str, NDArray[Any]]:
+        """All of them, or those named, or those whose names start with `prefix`, less it."""
+        with self._reading(name), self.path(name).open("rb") as file, np.load(file) as archive:
+            keys = (key for key in only or archive.files if key.startswith(prefix))
+            return {key.removeprefix(prefix): archive[key] for key in keys}
+
+    @contextmanager
+    def _reading(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except (FileNotFoundError, ValueError, EOFError, zipfile.BadZipFile) as error:
+            fault = "missing" if isinstance(error, FileNotFoundError) else "damaged"
+            raise Damaged(f"The stored file {name[:12]} is {fault}.", file=name) from error

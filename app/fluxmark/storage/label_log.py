@@ -1,18 +1,18 @@
 """The append-only log of labels, for orbits and shots alike.
 
-An event labels an extent of a subject, and may supersede one earlier event. The events that
-nothing supersedes are the heads; the heads with a value are the labels in force.
+A row labels an extent of a subject, and may supersede one earlier row. The rows that nothing
+supersedes are the heads; the heads with a value are the labels in force.
 """
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import lru_cache
-from typing import Literal
+from typing import Any, Literal
 
-from sqlalchemy import Connection, bindparam, exists, func, select
+from sqlalchemy import ColumnElement, Connection, Result, bindparam, exists, func, select
 
 from fluxmark.errors import Conflict, NotFound
-from fluxmark.storage.database import Query, find, matching, now, shaped
+from fluxmark.storage.database import Query, Shape, matching, now
 from fluxmark.storage.schema import labels
 
 Domain = Literal["orbits", "shots"]
@@ -31,7 +31,7 @@ UNDO = "undo"
 
 @dataclass(frozen=True, kw_only=True)
 class Entry:
-    """An event that is yet to be written."""
+    """A row that is yet to be written."""
 
     domain: str
     subject_id: int
@@ -45,13 +45,16 @@ class Entry:
     note: str = ""
     supersedes: int | None = None
     restores: int | None = None
+    adopted_from: str | None = None
+    coverage: dict[str, Any] | None = None  # by event type, a list of [start, end]
+    time: str | None = None  # by default, now; an imported label keeps its own
 
 
 @dataclass(frozen=True, kw_only=True)
 class LogRow(Entry):
     id: int
     action: str
-    time: str
+    time: str = field()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,20 +63,27 @@ class Head(Entry):
 
     id: int
     origin: int
-    time: str
+    time: str = field()
 
 
 def append(connection: Connection, action: str, entries: Sequence[Entry]) -> list[LogRow]:
     if not entries:
         return []
-    stamp = {"action": action, "time": now()}
-    connection.execute(labels.insert(), [vars(entry) | stamp for entry in entries])
+    time = now()
+    rows = [vars(entry) | {"action": action, "time": entry.time or time} for entry in entries]
+    connection.execute(labels.insert(), rows)
     return of_action(connection, action)
 
 
 def of_action(connection: Connection, action: str) -> list[LogRow]:
     rows = connection.execute(matching(labels, "action"), {"action": action})
-    return sorted((shaped(LogRow, row) for row in rows), key=lambda event: event.id)
+    return sorted(_as(LogRow, rows), key=lambda row: row.id)
+
+
+def _as(shape: type[Shape], rows: Result[Any]) -> list[Shape]:
+    """Quicker than `shaped`, for the 100,000 rows that one shot may have."""
+    names = tuple(rows.keys())
+    return [shape(**dict(zip(names, row, strict=True))) for row in rows]
 
 
 def position(connection: Connection) -> int:
@@ -88,7 +98,7 @@ def history(domain: str, subject_id: int) -> Query:
 _later, _origin = labels.alias("later"), labels.alias("origin")
 _WITH_ORIGIN = select(
     *labels.c["id", "domain", "subject_id", "lane", "points", "start", "end", "value"],
-    *_origin.c["author", "source", "note", "time"],
+    *_origin.c["author", "source", "note", "time", "adopted_from", "coverage"],
     _origin.c.id.label("origin"),
 ).join_from(labels, _origin, _origin.c.id == func.coalesce(labels.c.restores, labels.c.id))
 
@@ -103,14 +113,14 @@ def heads_query(domain: str, until: int | None = None) -> Query:
 
 
 def heads(connection: Connection, query: Query) -> list[Head]:
-    return [shaped(Head, row) for row in connection.execute(query.order_by(labels.c.id))]
+    return _as(Head, connection.execute(query.order_by(labels.c.id)))
 
 
 def heads_of(
     connection: Connection, domain: str, subject_id: int, lane: str, until: int | None = None
 ) -> list[Head]:
     rows = connection.execute(_lane_query(domain, until), {"subject": subject_id, "lane": lane})
-    return [shaped(Head, row) for row in rows]
+    return _as(Head, rows)
 
 
 @lru_cache(maxsize=8)
@@ -123,29 +133,42 @@ def second_opinions(domain: str) -> Query:
     return heads_query(domain).where(labels.c.lane > MAIN_LANE, labels.c.value.is_not(None))
 
 
-def reversal(connection: Connection, events: Sequence[LogRow], author: str) -> list[Entry]:
-    """The entries that undo `events`, provided that each of them is still what is in force."""
-    if not events:
+def rows_where(connection: Connection, *conditions: ColumnElement[bool]) -> list[LogRow]:
+    return _as(LogRow, connection.execute(select(labels).where(*conditions).order_by(labels.c.id)))
+
+
+def reversal(connection: Connection, undone: Sequence[LogRow], author: str) -> list[Entry]:
+    """The entries that undo one decision, provided that all of it is still what is in force."""
+    if not undone:
         raise NotFound("There is no such decision to undo")
-    return [_reverse(connection, event, author) for event in events]
+    decided = labels.alias()
+    subjects = select(decided.c.subject_id).where(decided.c.action == undone[0].action)
+    related = rows_where(
+        connection, labels.c.domain == undone[0].domain, labels.c.subject_id.in_(subjects)
+    )
+    by_id = {row.id: row for row in related}
+    successors = {row.supersedes: row for row in related}
+
+    def head_of(row: LogRow) -> LogRow:
+        while row.id in successors:
+            row = successors[row.id]
+        return row
+
+    return [_reverse(row, by_id.get(row.supersedes or 0), head_of(row), author) for row in undone]
 
 
-def _reverse(connection: Connection, event: LogRow, author: str) -> Entry:
-    head = event
-    while later := _event(connection, supersedes=head.id):
-        head = later
+def _reverse(row: LogRow, before: LogRow | None, head: LogRow, author: str) -> Entry:
     # A later decision that was itself undone is no obstacle: that is how undo goes several deep.
-    if (head.restores or head.id) != (event.restores or event.id):
+    if (head.restores or head.id) != (row.restores or row.id):
         raise Conflict(
             f"{head.author} has changed this label since, so it cannot be undone",
             current=asdict(head),
         )
-    before = _event(connection, id=event.supersedes) if event.supersedes else None
-    extent = before or event
+    extent = before or row
     return Entry(
-        domain=event.domain,
-        subject_id=event.subject_id,
-        lane=event.lane,
+        domain=row.domain,
+        subject_id=row.subject_id,
+        lane=row.lane,
         points=extent.points,
         start=extent.start,
         end=extent.end,
@@ -157,6 +180,18 @@ def _reverse(connection: Connection, event: LogRow, author: str) -> Entry:
     )
 
 
-def _event(connection: Connection, **equal: int) -> LogRow | None:
-    row = find(connection, labels, **equal)
-    return shaped(LogRow, row) if row else None
+def never_undone(chain: Sequence[LogRow]) -> list[LogRow]:
+    """Of rows that each supersede the one before, the decisions that nobody has taken back."""
+    by_id = {row.id: row for row in chain}
+    standing: list[LogRow] = []
+    for row in chain:
+        restored = by_id.get(row.restores or 0)
+        if row.source != UNDO:
+            standing.append(row)
+        elif restored is None or restored.source == UNDO:  # back to no label at all
+            standing.clear()
+        elif restored in standing:
+            del standing[standing.index(restored) + 1 :]
+        else:  # an undo was undone
+            standing.append(restored)
+    return standing

@@ -17,7 +17,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-REVISION = "0001"
+REVISION = "0002"
 
 metadata = MetaData(
     naming_convention={
@@ -42,7 +42,7 @@ labels = Table(
     "labels",
     metadata,
     _id(),
-    _required("action", Text, index=True),  # shared by the events of one decision
+    _required("action", Text, index=True),  # shared by the rows of one decision
     _required("domain", Text),
     _required("subject_id", Integer),  # an orbit or a shot
     _required("lane", Text, index=True),  # empty, or the name of who gives a second opinion
@@ -56,6 +56,9 @@ labels = Table(
     _required("time", Text),
     Column("supersedes", ForeignKey("labels.id"), unique=True),
     Column("restores", ForeignKey("labels.id")),  # what an undo brings back
+    Column("adopted_from", Text),  # the method and run whose suggestion it was
+    # On the row that holds a shot's state: for each event type, the spans that were searched.
+    Column("coverage", JSON(none_as_null=True)),
     Index("ix_labels_subject", "subject_id", "domain", "lane"),
 )
 
@@ -79,8 +82,6 @@ plots = Table(
     _required("original_name", Text, index=True),
     _required("fingerprint", Text),
     _required("points_file", Text),
-    _required("features_file", Text),
-    _required("feature_version", Integer),
     _required("frame", JSON),
     _required("axis_given", Boolean),
     Column("field_periods", Integer),
@@ -118,7 +119,7 @@ END"""
 derived_orbits = Table(
     "derived_orbits",
     metadata,
-    _id(),  # within a plot, in the order of the rows of its features file
+    _id(),  # within a plot, in the order of the rows of its features
     _required("plot_id", ForeignKey("plots.id"), index=True),
     _required("orbit_id", ForeignKey("orbits.id")),
     _required("points", Integer),
@@ -174,22 +175,16 @@ shots = Table(
     _required("created", Text),
     # Measured
     _required("set_aside", Text),
-    _required("samples_file", Text),
-    _required("evidence_file", Text),
-    _required("feature_version", Integer),
     # Predicted
     Column("model", Text),
     Column("cluster_fit", Text),
+    Column("predicted_with", Text),  # changes with any model, detector or summary behind it
+    Column("searched", JSON(none_as_null=True)),  # the event types that the model looked for
     Column("doubt", Double),
     # Copied from the log
     _required("state", Text),
     Column("label_event", Integer),
-    # Summary of the reviewer's lane, or else of the model's
-    Column("mode_onset", Double),
-    Column("locking_time", Double),
-    Column("unlocking_time", Double),
-    Column("sawtooth_period", Double),
-    Column("mode_frequency", Double),
+    Column("summary_source", Text),  # whose intervals its summary values come from
     UniqueConstraint("dataset_id", "name"),
 )
 
@@ -199,8 +194,9 @@ recordings = Table(
     metadata,
     Column("shot_id", ForeignKey("shots.id"), primary_key=True, autoincrement=False),
     _required("signals", JSON),
-    _required("roles", JSON),
+    _required("roles", JSON),  # for each, its channels
     _required("units", JSON),
+    _required("hints", JSON),  # from the machine's profile, for the detectors
     Column("flat_top_start", Double),
     Column("disruption_time", Double),
 )
@@ -220,12 +216,33 @@ shot_intervals = Table(
     Index("ix_shot_intervals_search", "shot_id", "lane", "event", "cannot_tell", "start", "end"),
 )
 
+summary_values = Table(
+    "summary_values",
+    metadata,
+    Column("shot_id", ForeignKey("shots.id"), primary_key=True, autoincrement=False),
+    Column("name", Text, primary_key=True),
+    _required("value", Double),
+)
+
+# All that is worked out from a plot or a shot. Any of it can be worked out again.
+results = Table(
+    "results",
+    metadata,
+    Column("domain", Text, primary_key=True),
+    Column("member_id", Integer, primary_key=True, autoincrement=False),  # a plot or a shot
+    Column("name", Text, primary_key=True),
+    _required("stamp", Text),
+    _required("file", Text),  # shared by the results that were worked out together
+)
+
+# Users' own. The built-in ones and those of plugins are declared in code.
 event_types = Table(
     "event_types",
     metadata,
     _id(),
     _required("name", Text, unique=True),
-    _required("label_position", Integer),  # earlier reviews did not look for it
+    _required("instant", Boolean),
+    _required("aliases", JSON),  # its former names, which the log still holds
 )
 
 profiles = Table(
@@ -240,7 +257,7 @@ models = Table(
     _required("name", Text),
     _required("model_file", Text),
     Column("run_file", Text),  # the labels it saw and its held-out predictions
-    _required("feature_version", Integer),
+    _required("feature_versions", JSON),  # by event type, or under the domain's name
     _required("features", JSON),
     _required("settings", JSON),
     _required("label_position", Integer),

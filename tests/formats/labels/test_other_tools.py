@@ -11,7 +11,15 @@ REGION = {"start": 0.1, "end": 0.2, "event": "ST", "author": "ada"}
 ROWS = [
     {"shot": "17737", **REGION, "note": "clear", "dataset": "MAST"},
     {"shot": "sim-0007", **REGION, "simulated": True},
-    {"shot": "12386", "start": None, "end": None, "event": None, "author": "ada"},
+    {
+        "shot": "12386",
+        "start": None,
+        "end": None,
+        "event": None,
+        "author": "ada",
+        "state": "reviewed",
+        "covers": "ST 0.0 to 0.3",
+    },
     {"shot": "17737", **REGION, "source": "model", "model": "default", "confidence": 0.75},
     {"shot": "17737", **REGION, "source": "model", "state": "cannot tell"},
 ]
@@ -40,6 +48,7 @@ def test_toktagger_export_reads_back(read):
         "created_by": "default",
         "validated": False,
         "uncertainty": 0.25,
+        "source": "model",
     }
     labels = read(entries)
     assert summary(labels) == [
@@ -69,11 +78,11 @@ def test_only_a_real_shot_gets_a_real_number():
 
 
 def test_annotations_that_are_no_intervals_are_reported(read):
-    point = {"shot_id": 1, "type": "time_point", "label": "ELM", "time": 0.1}
+    point = {"shot_id": 1, "type": "bounding_box", "label": "ELM"}
     notes = []
     assert len(read([point, *json.loads(write_toktagger(ROWS[:1]))], notes=notes)) == 1
-    assert "'time_point'" in notes[0]
-    with pytest.raises(BadInput, match=r"no labelled intervals.*'time_point'"):
+    assert "'bounding_box'" in notes[0]
+    with pytest.raises(BadInput, match=r"no labelled intervals.*'bounding_box'"):
         read([point])
 
 
@@ -97,7 +106,7 @@ def test_label_studio(read):
         {"data": {"shot": 5}, "annotations": [marked(0.1, 0.1, "LM")]},
     ]
     assert summary(read(tasks)) == [
-        ("17737", 0.1, 0.2, "ST", False),
+        ("17737", 0.1, 0.2, "st", False),
         ("17737", 0.1, 0.2, "ELM", False),
         ("17737", 0.3, 0.4, "RTM", True),
         ("12386", 0.1, 0.2, "LM", False),

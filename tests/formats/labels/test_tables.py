@@ -72,7 +72,7 @@ def test_the_output_of_classify_is_no_label(tmp_path):
 def test_typed_shot_labels(tmp_path):
     text = "Shot;Start (ms);End (ms);Event\n1.057.000;120,5;250; rtm \n"
     (label,) = read_shot_labels(written(tmp_path / "labels.csv", text))
-    assert (label.shot, label.start, label.end, label.event) == ("1057000", 0.1205, 0.25, "RTM")
+    assert (label.shot, label.start, label.end, label.event) == ("1057000", 0.1205, 0.25, "rtm")
 
 
 @pytest.mark.parametrize(

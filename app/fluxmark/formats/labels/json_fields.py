@@ -4,7 +4,7 @@ from typing import Any
 
 from fluxmark.errors import BadInput
 from fluxmark.formats.failures import quoted
-from fluxmark.formats.labels.records import check_interval, event_name
+from fluxmark.formats.labels.records import check_interval
 from fluxmark.formats.tables.spelling import identifier, number
 
 Entry = dict[str, Any]
@@ -34,7 +34,7 @@ def interval(entry: Entry, keys: tuple[str, str], place: str) -> tuple[float, fl
 def event(name: object, place: str) -> str:
     if not isinstance(name, str) or not name.strip():
         raise BadInput(f"{place} has no label that names its event.")
-    return event_name(name)
+    return name.strip()
 
 
 def objects(entry: Entry, key: str, place: str) -> list[Entry]:

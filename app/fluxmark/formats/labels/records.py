@@ -1,10 +1,12 @@
 """Labels as every reader hands them over."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from fluxmark.errors import BadInput
-from fluxmark.science.shots.shot import EVENTS
+from fluxmark.science.shots.judgement import Coverage
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,20 @@ class OrbitLabel:
     dataset: str | None = None
     author: str | None = None
     source: str | None = None
+    time: str | None = None  # when it was given
     predicted: bool = False  # a model's output, which must not pass for a reviewer's label
+
+
+@dataclass(frozen=True)
+class ShotReview:
+    """What an export of Fluxmark says of a shot's review as a whole."""
+
+    state: str
+    covers: Coverage | None = None  # None: the file has no place for it
+    source: str | None = None
+    author: str | None = None
+    time: str | None = None
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -34,18 +49,27 @@ class ShotLabel:
     dataset: str | None = None
     author: str | None = None
     source: str | None = None
+    time: str | None = None  # when it was given
+    adopted_from: str | None = None
+    review: ShotReview | None = None
     reviewed: bool = False
     predicted: bool = False  # a model's output, which must not pass for a reviewer's label
 
+    @property
+    def is_instant(self) -> bool:
+        return self.start == self.end
 
-def event_name(text: str) -> str:
-    """RTM, ST and LM in any case; users' own events as they are."""
-    name = text.strip()
-    return name.upper() if name.upper() in EVENTS else name
+
+def logged_time(text: str) -> str | None:
+    """In the log's own form. Without a time zone it names no moment, and is passed over."""
+    with suppress(ValueError, OverflowError):
+        if (moment := datetime.fromisoformat(text.strip())).tzinfo:
+            return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    return None
 
 
 def check_interval(start: float, end: float, place: str) -> None:
     if not (math.isfinite(start) and math.isfinite(end)):
         raise BadInput(f"{place} needs a finite start and end.")
-    if end <= start:
-        raise BadInput(f"{place} ends at {end:.9g} s, which is not after its start, {start:.9g} s.")
+    if end < start:
+        raise BadInput(f"{place} ends at {end:.9g} s, which is before its start, {start:.9g} s.")

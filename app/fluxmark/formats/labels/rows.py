@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from fluxmark.formats import limits
+from fluxmark.formats.labels.records import logged_time
 from fluxmark.formats.tables import open_table
 from fluxmark.formats.tables.table import name_key
 
@@ -13,6 +14,7 @@ COMMON_KEYS = {
     "note": ("note", "notes", "comment", "comments", "remark"),
     "author": ("author", "reviewer", "createdby"),
     "source": ("source",),
+    "time": ("time",),
     "confidence": ("confidence",),
     "model": ("model",),
 }
@@ -65,5 +67,6 @@ class LabelRows:
             "dataset": self.text("dataset", row).strip() or None,
             "author": self.text("author", row).strip() or None,
             "source": source or None,
+            "time": logged_time(self.text("time", row)),
             "predicted": name_key(source).startswith(("model", "predict")) or bool(scored),
         }

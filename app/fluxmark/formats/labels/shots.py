@@ -8,8 +8,9 @@ from pathlib import Path
 from fluxmark.errors import BadInput
 from fluxmark.formats import limits
 from fluxmark.formats.failures import quoted, reading
+from fluxmark.formats.labels.coverage import REVIEW_FIELDS, read_review
 from fluxmark.formats.labels.label_studio import from_label_studio
-from fluxmark.formats.labels.records import ShotLabel, check_interval, event_name
+from fluxmark.formats.labels.records import ShotLabel, check_interval
 from fluxmark.formats.labels.rows import LabelRows
 from fluxmark.formats.labels.toktagger import from_toktagger
 from fluxmark.formats.shots.table import SHOT_KEYS
@@ -23,6 +24,7 @@ KEYS = {
     "event": ("event", "label", "class"),
     "state": ("state",),
     "validated": ("validated",),
+    **{name: (name.replace("_", ""),) for name in ("adopted_from", *REVIEW_FIELDS)},
 }
 
 
@@ -81,8 +83,13 @@ def _label(rows: LabelRows, row: int, per_second: tuple[float, float]) -> ShotLa
     validated = is_true(rows.text("validated", row))
     provenance["predicted"] |= "validated" in rows.columns and not validated
     reviewed = validated or rows.text("state", row).strip().casefold() == "reviewed"
+    cells = {
+        name: rows.text(name, row) for name in ("state", *REVIEW_FIELDS) if name in rows.columns
+    }
+    provenance["review"] = read_review(cells, place)
+    provenance["adopted_from"] = rows.text("adopted_from", row).strip() or None
     start, end = rows.number("start", row) / per_second[0], rows.number("end", row) / per_second[1]
-    event = event_name(rows.text("event", row)) or None
+    event = rows.text("event", row).strip() or None
     if math.isnan(start) and math.isnan(end) and event is None:
         return ShotLabel(shot, None, None, None, reviewed=reviewed, **provenance)
     check_interval(start, end, place)

@@ -10,13 +10,17 @@ from typing import Any
 from fluxmark.errors import BadInput
 from fluxmark.formats.failures import listed, quoted
 from fluxmark.formats.labels import json_fields
+from fluxmark.formats.labels.coverage import REVIEW_FIELDS, covered_types, read_review
 from fluxmark.formats.labels.json_fields import Entry, text
-from fluxmark.formats.labels.records import ShotLabel
+from fluxmark.formats.labels.records import ShotLabel, logged_time
 from fluxmark.formats.tables.spelling import is_true
+from fluxmark.science.shots.events.built_in import BUILT_IN
 
 # Up to 15 digits, which a browser holds exactly.
 SHOT_NUMBER = re.compile(r"0|[1-9][0-9]{0,14}")
 NO_EVENTS = "no events"
+# TokTagger passes over these keys, and Fluxmark reads them back.
+_OWN_KEYS = ("dataset", "note", "state", "source", "adopted_from", *REVIEW_FIELDS)
 
 
 def shot_id(name: str, simulated: bool = False) -> int:
@@ -27,10 +31,7 @@ def shot_id(name: str, simulated: bool = False) -> int:
 
 
 def write_toktagger(rows: Iterable[Mapping[str, Any]]) -> bytes:
-    """`rows` have the columns of a label export or of a prediction export.
-
-    TokTagger passes over the keys shot_name, dataset, note and state; Fluxmark reads them back.
-    """
+    """`rows` have the columns of a label export or of a prediction export."""
     names: dict[int, str] = {}
     entries = []
     for row in rows:
@@ -39,7 +40,9 @@ def write_toktagger(rows: Iterable[Mapping[str, Any]]) -> bytes:
         if names.setdefault(number, name) != name:
             raise BadInput(f"The shots {listed([names[number], name])} get one id. Rename one.")
         if annotation := _annotation(row):
-            kept = {key: row[key] for key in ("dataset", "note", "state") if _given(row.get(key))}
+            kept = {key: row[key] for key in _OWN_KEYS if _given(row.get(key))}
+            kept |= {"covers": row["covers"]} if "covers" in row else {}
+            kept |= {"labelled_at": row["time"]} if _given(row.get("time")) else {}
             kept |= {"shot_name": name} if number < 0 else {}
             entries.append({"shot_id": number, **annotation, **kept})
     lines = (json.dumps(entry, ensure_ascii=False, allow_nan=False) for entry in entries)
@@ -47,17 +50,23 @@ def write_toktagger(rows: Iterable[Mapping[str, Any]]) -> bytes:
 
 
 def _annotation(row: Mapping[str, Any]) -> Entry | None:
-    """None for time in which a model found nothing, or could not tell."""
+    """None for what a model could not tell, and for a review that could judge nothing."""
     predicted = row.get("source") == "model"
     if row.get("state") == "cannot tell":
         return None
-    if _given(row.get("event")):
+    if _given(row.get("event")) and row["start"] == row["end"]:
+        shape = {"type": "time_point", "label": row["event"], "time": float(row["start"])}
+    elif _given(row.get("event")):
         times = {"time_min": float(row["start"]), "time_max": float(row["end"])}
         shape = {"type": "time_region", "label": row["event"], **times}
     elif predicted or _given(row.get("start")):
         return None
+    elif absent := covered_types(row["covers"]):
+        is_all = all(kind.instant or kind.name in absent for kind in BUILT_IN)
+        is_all = is_all and row["state"] == "reviewed"
+        shape = {"type": "class_label", "label": NO_EVENTS if is_all else f"no {', '.join(absent)}"}
     else:
-        shape = {"type": "class_label", "label": NO_EVENTS}
+        return None
     maker = row.get("model" if predicted else "author")
     confidence = float(row["confidence"]) if _given(row.get("confidence")) else 0.0
     return shape | {
@@ -83,7 +92,10 @@ def from_toktagger(entries: list[Entry], shots: Iterable[str], notes: list[str])
         if kind == "time_region":
             start, end = json_fields.interval(entry, ("time_min", "time_max"), place)
             event = json_fields.event(entry.get("label"), place)
-        elif kind != "class_label" or entry.get("label") != NO_EVENTS:
+        elif kind == "time_point":
+            start, end = json_fields.interval(entry, ("time", "time"), place)
+            event = json_fields.event(entry.get("label"), place)
+        elif kind != "class_label" or not (entry.get("label") == NO_EVENTS or "covers" in entry):
             others.append(kind)
             continue
         validated = is_true(str(entry.get("validated")))
@@ -97,12 +109,17 @@ def from_toktagger(entries: list[Entry], shots: Iterable[str], notes: list[str])
                 line=position,
                 dataset=text(entry, "dataset") or None,
                 author=text(entry, "created_by") or None,
-                source="TokTagger",
+                source=text(entry, "source") or "TokTagger",
+                time=logged_time(text(entry, "labelled_at")),
+                adopted_from=text(entry, "adopted_from") or None,
+                review=read_review(
+                    {key: text(entry, key) for key in _OWN_KEYS if key in entry}, place
+                ),
                 reviewed=validated and text(entry, "state") in ("", "reviewed"),
                 predicted=not validated,
             )
         )
     if others:
         kinds = ", ".join(map(quoted, sorted(set(others))[:3]))
-        notes.append(f"{len(others):,} annotations are not intervals ({kinds}) and were left out.")
+        notes.append(f"{len(others):,} annotations mark no time ({kinds}) and were left out.")
     return labels

@@ -5,22 +5,19 @@ from dataclasses import dataclass
 from sqlalchemy import select
 
 from fluxmark.errors import BadInput, NotFound
-from fluxmark.formats.labels.toktagger import write_toktagger
 from fluxmark.formats.tables import write_table
+from fluxmark.services.domains import all_domains, domain_named
 from fluxmark.services.exports.tables import Selection
 from fluxmark.services.group.people import Person
 from fluxmark.services.models import model_history
 from fluxmark.services.names import new_name
-from fluxmark.services.orbits import exports as orbit_exports
 from fluxmark.services.paging import Page, Window
-from fluxmark.services.shots import exports as shot_exports
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
 from fluxmark.storage.database import Record, fetch, insert, now, shaped
 from fluxmark.storage.label_log import Domain
 from fluxmark.storage.schema import snapshots
 
-EXPORTS = {"orbits": orbit_exports.EXPORTS, "shots": shot_exports.EXPORTS}
 _SUFFIXES = {"toktagger": "json", "jddb": "zip"}
 
 
@@ -41,18 +38,15 @@ class Snapshot:
 
 
 def export(selection: Selection, domain: Domain, table: str, format: str) -> File:
-    if (kind := EXPORTS[domain].get(table)) is None:
-        raise NotFound(f"The tables of {domain} are {', '.join(EXPORTS[domain])}")
+    tables = domain_named(domain).exports
+    if (kind := tables.get(table)) is None:
+        raise NotFound(f"The tables of {domain} are {', '.join(tables)}")
     if format not in kind.formats:
         raise BadInput(f"“{table}” can be exported as {', '.join(kind.formats)}")
     name = f"{domain.removesuffix('s')}-{table}.{_SUFFIXES.get(format, format)}"
-    if format == "jddb":
-        return File(name, shot_exports.jddb_zip(selection))
-    columns = kind.build(selection)
-    if format == "toktagger":
-        rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-        return File(name, write_toktagger(row for row in rows if row["state"] != "cannot tell"))
-    return File(name, write_table(columns, "csv" if format == "csv" else "parquet"))
+    if format in kind.writers:
+        return File(name, kind.writers[format](selection))
+    return File(name, write_table(kind.build(selection), "csv" if format == "csv" else "parquet"))
 
 
 def labels_seen_by(workspace: Workspace, domain: Domain, model: str) -> File:
@@ -67,10 +61,9 @@ def freeze(workspace: Workspace, person: Person, name: str) -> Snapshot:
     with workspace.database.read() as connection:
         new_name(connection, snapshots, name)
         selection = Selection(workspace, until=label_log.position(connection))
-    domains: tuple[Domain, ...] = ("orbits", "shots")
     files = [
-        export(selection, domain, "labels", format)
-        for domain in domains
+        export(selection, domain.name, "labels", format)
+        for domain in all_domains()
         for format in ("csv", "parquet")
     ]
     stored = {file.name: workspace.files.put(file.content) for file in files}

@@ -1,7 +1,7 @@
 """What the exports of orbits and of shots share."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from sqlalchemy import Table, select
@@ -41,7 +41,12 @@ class Selection:
 class Export:
     description: str
     build: Callable[[Selection], Columns]
-    formats: tuple[str, ...] = ("csv", "parquet")
+    # Formats of its own, beside those of every table.
+    writers: Mapping[str, Callable[[Selection], bytes]] = field(default_factory=dict)
+
+    @property
+    def formats(self) -> tuple[str, ...]:
+        return "csv", "parquet", *self.writers
 
 
 def as_columns(rows: Sequence[Mapping[Any, Any]], names: Iterable[str]) -> Columns:

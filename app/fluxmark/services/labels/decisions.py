@@ -1,4 +1,4 @@
-"""A decision is the events of one key press: written at most once, and undone as one."""
+"""A decision is the log rows of one key press: written at most once, and undone as one."""
 
 import uuid
 from collections.abc import Callable, Sequence, Set
@@ -14,15 +14,18 @@ from fluxmark.storage import label_log
 from fluxmark.storage.database import shaped
 from fluxmark.storage.label_log import Domain, Entry, LogRow
 
+_MOST_LISTED = 5000
+
 Draft = Callable[[Connection], Sequence[Entry]]
 Follow = Callable[[Connection, Sequence[LogRow]], object]
 
 
 @dataclass(frozen=True)
 class Decision:
-    id: int | None  # of its newest event; null if nothing needed to change
+    id: int | None  # of its newest row in the log; null if nothing needed to change
     action: str  # names the decision, for undo
-    events: list[LogRow]
+    events: list[LogRow]  # its rows, or the newest 5,000 of them
+    written: int
 
 
 def decide(
@@ -46,7 +49,7 @@ def decide(
         if not events:
             events = label_log.append(connection, action, draft(connection))
             follow(connection, events)
-    return Decision(events[-1].id if events else None, action, events)
+    return Decision(events[-1].id if events else None, action, events[-_MOST_LISTED:], len(events))
 
 
 def history(workspace: Workspace, domain: Domain, subject_id: int, window: Window) -> Page[LogRow]:

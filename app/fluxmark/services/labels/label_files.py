@@ -40,15 +40,20 @@ class LabelImport:
             )
 
 
+def logged_source(stated: str | None) -> str:
+    return stated if stated in _OWN_SOURCES else label_log.IMPORT
+
+
 def stamp(domain: str, subject_id: int, label: OrbitLabel | ShotLabel, person: Person) -> Entry:
-    """Fluxmark's own exports keep their authors and sources when they move between workspaces."""
+    """Fluxmark's own exports keep their authors, sources and times in another workspace."""
     return Entry(
         domain=domain,
         subject_id=subject_id,
         value=None,
         author=label.author or person.name,
-        source=label.source if label.source in _OWN_SOURCES else label_log.IMPORT,
+        source=logged_source(label.source),
         note=label.note,
+        time=label.time,
     )
 
 

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
+from fluxmark.services.domains import domain_named
 from fluxmark.services.group.people import Person
 from fluxmark.services.labels.decisions import Decision, decide
-from fluxmark.services.orbits import reviews as orbit_labelling
-from fluxmark.services.shots import reviews as shot_labelling
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
 from fluxmark.storage.label_log import Entry, LogRow
@@ -17,15 +16,12 @@ def undo(workspace: Workspace, person: Person, undone: str, action: str | None =
     """A new decision that brings back what was in force before the decision `undone`."""
 
     def draft(connection: Connection) -> list[Entry]:
-        events = label_log.of_action(connection, undone)
-        if any(event.author != person.name for event in events):
+        rows = label_log.of_action(connection, undone)
+        if any(row.author != person.name for row in rows):
             person.require("owner")
-        return label_log.reversal(connection, events, person.name)
+        return label_log.reversal(connection, rows, person.name)
 
-    def follow(connection: Connection, events: Sequence[LogRow]) -> None:
-        if events[0].domain == "orbits":
-            orbit_labelling.copy_labels(connection, events)
-        else:
-            shot_labelling.copy_labels(workspace, connection, events)
+    def follow(connection: Connection, rows: Sequence[LogRow]) -> None:
+        domain_named(rows[0].domain).copy_labels(workspace, connection, rows)
 
     return decide(workspace, person, action, draft, follow)

@@ -14,14 +14,14 @@ from fluxmark.science.orbits.classifier.models import training_set
 from fluxmark.science.orbits.features.catalogue import FEATURE_NAMES, FEATURES
 from fluxmark.science.orbits.geometry.views import thumbnail
 from fluxmark.science.orbits.plot import CLASSES
-from fluxmark.services.orbits import predictions
+from fluxmark.services.orbits import plot_results, predictions
 from fluxmark.services.orbits.details import Thumbnail, orbit_in_plot
 from fluxmark.services.orbits.predictions import Measured, Predictor
 from fluxmark.services.orbits.queues import items_by_id
 from fluxmark.services.orbits.reviews import lengths_in_scope
 from fluxmark.services.workspace import Workspace
-from fluxmark.storage.database import fetch, find
-from fluxmark.storage.schema import derived_orbits, plots
+from fluxmark.storage.database import find
+from fluxmark.storage.schema import derived_orbits
 
 RELATIVES = 6
 _MEANINGS = {feature.name: feature.meaning for feature in FEATURES}
@@ -98,12 +98,12 @@ def _stored_features(workspace: Workspace, orbit_id: int, points: int | None) ->
         (length,) = lengths_in_scope(connection, orbit_id, points, "this")
         row = find(connection, derived_orbits, orbit_id=orbit_id, points=length)
         assert row is not None
-        file = fetch(connection, plots, row.plot_id).features_file
+        results = plot_results.plot_results(workspace, connection, row.plot_id)
         mine = select(derived_orbits.c.id).filter_by(plot_id=row.plot_id)
         place = sorted(connection.scalars(mine)).index(row.id)
     if not row.judged:
         raise BadInput(f"No model can judge this orbit. {row.note}")
-    return row.id, workspace.files.array(file)[place].copy()
+    return row.id, results[plot_results.FEATURES][place]
 
 
 @dataclass(frozen=True)

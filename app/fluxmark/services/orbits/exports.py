@@ -11,6 +11,7 @@ from fluxmark.services.datasets import in_use
 from fluxmark.services.exports.tables import HISTORY, Columns, Export, Selection, as_columns
 from fluxmark.services.orbits.classifications import feature_columns
 from fluxmark.services.orbits.findings import Finding
+from fluxmark.services.orbits.plot_results import FEATURES, plot_results
 from fluxmark.services.orbits.plots import derived_orbit, derived_query
 from fluxmark.services.orbits.predictions import PROBABILITY_COLUMNS
 from fluxmark.storage import label_log
@@ -76,9 +77,9 @@ def _features(selection: Selection) -> Columns:
     rows = []
     for plot, its in _derived(selection):
         whole = {row.orbit_id: row.points for row in its}
-        for row, values in zip(
-            its, selection.workspace.files.array(plot.features_file), strict=True
-        ):
+        with selection.workspace.database.read() as connection:
+            results = plot_results(selection.workspace, connection, plot.id)
+        for row, values in zip(its, results[FEATURES], strict=True):
             provenance = {
                 "f0": f"{plot.name}/{row.orbit}",
                 "f1": whole[row.orbit_id],

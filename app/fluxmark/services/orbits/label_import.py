@@ -67,7 +67,7 @@ def import_labels(
         return entries
 
     decision = decide(workspace, person, None, draft, copy_labels)
-    return replace(report, added=len(decision.events), action=decision.action)
+    return replace(report, added=decision.written, action=decision.action)
 
 
 def _by_derived_orbit(

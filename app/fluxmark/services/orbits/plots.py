@@ -11,8 +11,8 @@ from fluxmark.science.orbits.plot import UNKNOWN, Geometry, Plot
 from fluxmark.services.datasets import in_use
 from fluxmark.services.names import new_name
 from fluxmark.services.orbits.findings import Finding, class_counts, finding
+from fluxmark.services.orbits.plot_results import load_plot
 from fluxmark.services.orbits.predictions import PROBABILITY_COLUMNS
-from fluxmark.services.orbits.stored_plots import load_plot
 from fluxmark.services.paging import Page, Window
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage.database import Query, Record, count, fetch, shaped, update

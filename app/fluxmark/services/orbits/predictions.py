@@ -17,9 +17,10 @@ from fluxmark.science.orbits.features.catalogue import FEATURE_NAMES
 from fluxmark.science.orbits.plot import CLASSES
 from fluxmark.services.datasets import in_use
 from fluxmark.services.models import model_history
+from fluxmark.services.orbits.plot_results import FEATURES, plot_results
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
-from fluxmark.storage.database import fetch, find
+from fluxmark.storage.database import find
 from fluxmark.storage.schema import derived_orbits, models, plots
 
 PROBABILITY_COLUMNS = tuple(f"p_{name}" for name in CLASSES)
@@ -103,17 +104,18 @@ def plot_ids(workspace: Workspace, archived_too: bool = False) -> list[int]:
 def measured(workspace: Workspace, of_plots: Sequence[int]) -> Measured:
     code = {name: number for number, name in enumerate(CLASSES)}
     columns = select(*_row["id", "orbit_id", "points", "label", "label_source", "judged"])
-    facts, features = [np.empty((0, 6), int)], [np.empty((0, len(FEATURE_NAMES)))]
+    facts = [np.empty((0, 6), int)]
+    features: list[Floats] = [np.empty((0, len(FEATURE_NAMES)))]
     for plot_id in of_plots:  # one short read each, because SQLite's readers hold up its writers
         with workspace.database.read() as connection:
-            file = fetch(connection, plots, plot_id).features_file
+            results = plot_results(workspace, connection, plot_id)
             rows = connection.execute(columns.filter_by(plot_id=plot_id).order_by(_row.id)).all()
         coded = [
             (*numbers, code.get(label, UNLABELLED), source == label_log.REVIEW, judged)
             for *numbers, label, source, judged in rows
         ]
         facts.append(np.array(coded))
-        features.append(workspace.files.array(file).copy())  # a mapping would keep its file open
+        features.append(results[FEATURES])
     ids, orbit_ids, points, labels, confirmed, judged = np.concatenate(facts).T
     everything = Measured(ids, orbit_ids, points, labels, confirmed > 0, np.concatenate(features))
     return everything.where(judged > 0)

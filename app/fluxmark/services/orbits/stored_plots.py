@@ -3,31 +3,41 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from itertools import accumulate, groupby
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 from sqlalchemy import Connection, bindparam, select
 
 from fluxmark.jobs.task import Task
-from fluxmark.science.arrays import Floats, Ints
+from fluxmark.science.arrays import Ints
 from fluxmark.science.orbits.derived import derived_lengths
-from fluxmark.science.orbits.features.catalogue import FEATURE_VERSION
 from fluxmark.science.orbits.geometry.frame import find_frame
 from fluxmark.science.orbits.physics.profile import continuous_turns
 from fluxmark.science.orbits.plot import Orbit, Plot
+from fluxmark.science.results import Results
+from fluxmark.services import stored_results
 from fluxmark.services.datasets import dataset_named
 from fluxmark.services.imports import sources
 from fluxmark.services.imports.sources import Outcome
 from fluxmark.services.names import checked_name, free_name
 from fluxmark.services.orbits.classifications import measure_plot
+from fluxmark.services.orbits.plot_results import (
+    FEATURES,
+    PLOT_RESULTS,
+    MeasuredPlot,
+    derived_rows,
+    load_plot,
+    stored_lengths,
+)
 from fluxmark.services.orbits.predictions import (
     PROBABILITY_COLUMNS,
     prediction_columns,
     predictor,
 )
+from fluxmark.services.stored_results import Saved
 from fluxmark.services.workspace import Workspace
-from fluxmark.storage.database import Record, fetch, find, insert, now, update
+from fluxmark.storage.database import Record, find, insert, now, update
 from fluxmark.storage.files import array_bytes, name_of
 from fluxmark.storage.schema import derived_orbits, orbits, plots
 
@@ -53,7 +63,7 @@ def store_plot(
         return _already_stored(workspace, task, known, plot, file)
 
     lengths = [derived_lengths(len(orbit.points)) for orbit in plot.orbits]
-    plot_columns, derived = _analysis(workspace, task, plot, lengths)
+    plot_columns, derived, saved = _analysis(workspace, task, plot, lengths)
     plot_columns |= identity | {"points_file": workspace.files.put(points), "time": time}
     with workspace.database.write() as connection:
         if known := find(connection, plots, **identity):  # another process was quicker
@@ -71,6 +81,7 @@ def store_plot(
             created=now(),
             **plot_columns,
         )
+        saved.record(connection, "orbits", plot_id)
         orbit_ids = _insert_orbits(connection, plot_id, plot.orbits)
         for row, orbit_id in zip(derived, _per_length(orbit_ids, lengths), strict=True):
             row |= {"plot_id": plot_id, "orbit_id": orbit_id}
@@ -100,15 +111,15 @@ def remeasure(
     workspace: Workspace, task: Task, plot_id: int, axis: tuple[float, float] | None
 ) -> None:
     """About `axis`, or about a fresh estimate. The lengths stay, and so do their labels."""
-    mine = select(*derived_orbits.c["id", "orbit_id", "points"]).filter_by(plot_id=plot_id)
     with workspace.database.read() as connection:
         plot = replace(load_plot(workspace, connection, plot_id), axis=axis)
-        rows = connection.execute(mine.order_by(derived_orbits.c.id)).all()
-    lengths = [[row.points for row in same] for _, same in groupby(rows, lambda row: row.orbit_id)]
+        rows = derived_rows(connection, plot_id)
     ids = np.array([row.id for row in rows])
-    plot_columns, derived = _analysis(workspace, task, plot, lengths, ids)
+    plot_columns, derived, saved = _analysis(workspace, task, plot, stored_lengths(rows), ids)
     with workspace.database.write() as connection:
         update(connection, plots, plot_id, **plot_columns)
+        stored_results.forget(connection, "orbits", plot_id)
+        saved.record(connection, "orbits", plot_id)
         connection.execute(
             derived_orbits.update().where(derived_orbits.c.id == bindparam("row")),
             [columns | {"row": row.id} for columns, row in zip(derived, rows, strict=True)],
@@ -121,11 +132,12 @@ def _analysis(
     plot: Plot,
     lengths: Sequence[Sequence[int]],
     ids: Ints | None = None,
-) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    """The measured and predicted columns: of the plot, and of each derived orbit."""
+) -> tuple[dict[str, Any], list[dict[str, Any]], Saved]:
+    """The columns of the plot and of each derived orbit, and the plot's results."""
     frame = find_frame(plot)
     measurements = measure_plot(task, plot, frame, lengths)
-    features = np.array([each.features for each in measurements])
+    results = Results.of(MeasuredPlot(plot, frame, measurements))
+    features = results[FEATURES]
     derived = [
         {name: getattr(each, name) for name in _MEASURED + _ISLANDS}
         | {"turns": turns}
@@ -144,13 +156,8 @@ def _analysis(
     )
     for row, predicted in zip(judged, predictions, strict=True):
         derived[row] |= predicted
-    plot_columns = {
-        "frame": asdict(frame),
-        "axis_given": plot.axis is not None,
-        "features_file": workspace.files.put_array(features),
-        "feature_version": FEATURE_VERSION,
-    }
-    return plot_columns, derived
+    saved = stored_results.save(workspace.files, PLOT_RESULTS, results.as_arrays(PLOT_RESULTS))
+    return {"frame": asdict(frame), "axis_given": plot.axis is not None}, derived, saved
 
 
 def _per_length(per_orbit: Sequence[int], lengths: Sequence[Sequence[int]]) -> list[int]:
@@ -166,22 +173,3 @@ def _insert_orbits(connection: Connection, plot_id: int, lines: Sequence[Orbit])
     connection.execute(orbits.insert().values(plot_id=plot_id), rows)
     mine = select(orbits.c.id).filter_by(plot_id=plot_id).order_by(orbits.c.id)
     return list(connection.scalars(mine))
-
-
-def points_of(all_points: Floats, orbit: Record, length: int | None = None) -> Floats:
-    return all_points[orbit.first_point :][: orbit.points if length is None else length]
-
-
-def load_plot(workspace: Workspace, connection: Connection, plot_id: int) -> Plot:
-    """With the axis that is in use, whether given or estimated."""
-    row = fetch(connection, plots, plot_id)
-    rows = connection.execute(select(orbits).filter_by(plot_id=plot_id).order_by(orbits.c.id)).all()
-    points = workspace.files.array(row.points_file).copy()  # the kernels take writable arrays
-    return Plot(
-        name=row.name,
-        orbits=tuple(Orbit(orbit.name, points_of(points, orbit), orbit.lost) for orbit in rows),
-        geometry=row.frame["geometry"],
-        axis=tuple(row.frame["axis"]),
-        field_periods=row.field_periods,
-        simulated=row.simulated,
-    )

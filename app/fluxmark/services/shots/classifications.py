@@ -2,13 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, get_args
 
 from fluxmark.errors import BadInput
 from fluxmark.jobs.task import Task
-from fluxmark.science.learning.model import Model
-from fluxmark.science.shots.events.evidence import Evidence, find_crashes, gather_evidence
-from fluxmark.science.shots.events.finding import default_model, find_events
+from fluxmark.science.results import Results
+from fluxmark.science.shots.events.event_type import ShotResults
+from fluxmark.science.shots.events.evidence import find_crashes
+from fluxmark.science.shots.events.model_set import ModelSet
+from fluxmark.science.shots.events.predicting import predict
+from fluxmark.science.shots.events.vocabulary import installed
+from fluxmark.science.shots.judgement import instants, lasting
 from fluxmark.science.shots.kmeans.analytic import analytic_model, analytic_timeline
 from fluxmark.science.shots.kmeans.clusters import PUBLISHED, cluster_timeline
 from fluxmark.science.shots.kmeans.fitting import fit_clusters
@@ -25,14 +30,33 @@ class ClassifiedShot:
     simulated: bool
     intervals: list[Interval]
     cannot_tell: list[Interval]
+    point_events: list[Interval]  # each starts and ends at the same time
+    cannot_tell_points: list[Interval]  # where a point event would have gone unseen
 
     @classmethod
     def of(cls, name: str, simulated: bool, timeline: Timeline) -> "ClassifiedShot":
-        return cls(name, simulated, list(timeline.intervals), list(timeline.cannot_tell))
+        points = {kind.name for kind in installed() if kind.instant}
+        return cls(
+            name,
+            simulated,
+            lasting(timeline.intervals),
+            [each for each in timeline.cannot_tell if each.event not in points],
+            instants(timeline.intervals),
+            [each for each in timeline.cannot_tell if each.event in points],
+        )
 
-    def rows(self, cannot_tell: bool = False) -> list[dict[str, Any]]:
+    def rows(self, cannot_tell: bool) -> list[dict[str, Any]]:
         timeline = Timeline(self.intervals, self.cannot_tell if cannot_tell else ())
         return [{"shot": self.shot} | row for row in timeline_rows(timeline)]
+
+    def point_rows(self, cannot_tell: bool) -> list[dict[str, Any]]:
+        timeline = Timeline(self.point_events, self.cannot_tell_points if cannot_tell else ())
+        return [
+            row
+            | {"shot": self.shot, "time": row["start"], "until": row["end"]}
+            | ({"until": None} if row["state"] == "found" else {})
+            for row in timeline_rows(timeline)
+        ]
 
 
 def timeline_rows(timeline: Timeline) -> list[dict[str, Any]]:
@@ -45,16 +69,13 @@ def timeline_rows(timeline: Timeline) -> list[dict[str, Any]]:
 
 
 def classify_shots(
-    task: Task, shots: Iterable[Shot], method: Method, model: Model | None = None
+    task: Task, shots: Iterable[Shot], method: Method, trained: ModelSet
 ) -> list[ClassifiedShot]:
     """`analytic` has the paper's constants, and `kmeans` fits the shots given."""
     if method not in get_args(Method):
         raise BadInput(f"The methods are {', '.join(get_args(Method))}.")
     if method == "default":
-        return [
-            ClassifiedShot.of(name, simulated, find_events(evidence, model or default_model()))
-            for name, simulated, evidence in task.map(_evidence, shots)
-        ]
+        return list(task.map(partial(_classify, trained), shots))
     sampled = list(task.map(_samples, shots))
     if method == "analytic":
         thresholds = analytic_model(PUBLISHED)
@@ -74,8 +95,15 @@ def crash_rows(task: Task, shots: Iterable[Shot]) -> Iterator[dict[str, Any]]:
         yield from rows
 
 
-def _evidence(shot: Shot) -> tuple[str, bool, Evidence]:
-    return shot.name, shot.simulated, gather_evidence(shot)
+def _classify(trained: ModelSet, shot: Shot) -> ClassifiedShot:
+    return classify_by_default(Results.of(shot), trained)
+
+
+def classify_by_default(results: ShotResults, trained: ModelSet) -> ClassifiedShot:
+    shot = results.subject
+    return ClassifiedShot.of(
+        shot.name, shot.simulated, predict(installed(), results, trained.models)
+    )
 
 
 def _samples(shot: Shot) -> tuple[str, bool, Samples]:

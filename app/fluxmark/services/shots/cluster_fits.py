@@ -11,7 +11,6 @@ from sqlalchemy import Connection, select
 
 from fluxmark.errors import BadInput, NotFound
 from fluxmark.jobs.task import Task
-from fluxmark.science.shots.events.evidence import FEATURE_VERSION
 from fluxmark.science.shots.kmeans import analytic
 from fluxmark.science.shots.kmeans.analytic import AnalyticModel
 from fluxmark.science.shots.kmeans.boundaries import Face, boundary_faces
@@ -23,7 +22,8 @@ from fluxmark.services.datasets import in_use
 from fluxmark.services.models import model_history
 from fluxmark.services.shots import lanes
 from fluxmark.services.shots.predictions import active_clustering, refresh_predictions
-from fluxmark.services.shots.recordings import samples_of
+from fluxmark.services.shots.recordings import SAMPLES, with_results
+from fluxmark.services.shots.review_log import EDITED, PARTIAL, REVIEWED
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
 from fluxmark.storage.database import Record, count, find, insert, now
@@ -61,9 +61,10 @@ def fit(workspace: Workspace, task: Task, author: str, settings: ClusterSettings
         position = label_log.position(connection)
         query = select(shots).where(in_use(shots, settings.dataset_id)).order_by(shots.c.id)
         rows = connection.execute(query).all()
-        marks = _marks(connection, rows, (lanes.PARTIAL, lanes.EDITED, lanes.REVIEWED))
-    samples = [samples_of(workspace.files, row) for row in task.track(rows, "Reading shots")]
-    before = active_clustering(workspace).fit
+        marks = _marks(connection, rows, (PARTIAL, EDITED, REVIEWED))
+        before = active_clustering(workspace.files, connection).fit
+    reading = task.track(with_results(workspace, rows), "Reading shots", len(rows))
+    samples = [results[SAMPLES] for _, results in reading]
     job = samples, settings, marks, None if before == PUBLISHED else before
     ((fitted, report),) = task.mapper("Fitting k-means")(_fit, [job])
     ids = {part: [rows[place].id for place in getattr(fitted, part)] for part in ("train", "test")}
@@ -81,7 +82,7 @@ def fit(workspace: Workspace, task: Task, author: str, settings: ClusterSettings
             models,
             domain="clusters",
             name=name,
-            feature_version=FEATURE_VERSION,
+            feature_versions={},
             features=list(settings.variables),
             settings=asdict(settings),
             label_position=position,
@@ -116,8 +117,8 @@ def _fit(job: tuple[list[Samples], ClusterSettings, Any, Any]) -> tuple[ClusterF
 
 def refit_if_outgrown(workspace: Workspace, task: Task) -> None:
     """After an import, so that the cluster colouring is always there and needs no set-up."""
-    current = active_clustering(workspace)
     with workspace.database.read() as connection:
+        current = active_clustering(workspace.files, connection)
         row = find(connection, models, domain="clusters", name=current.name)
         settings = ClusterSettings(**row.settings) if row else ClusterSettings()
         usable = select(shots.c.id).where(
@@ -135,7 +136,7 @@ def _marks(
 ) -> dict[int, Sequence[Interval]]:
     """By place in `rows`."""
     marked = {row.id: place for place, row in enumerate(rows) if row.state in states}
-    timelines = lanes.read_lanes(connection, list(marked), lanes.REVIEW)
+    timelines = lanes.read_lanes(connection, list(marked), lanes.REVIEW, points=False)
     return {place: timelines[shot_id].intervals for shot_id, place in marked.items()}
 
 
@@ -166,12 +167,12 @@ def report(workspace: Workspace) -> ClusterReport:
     stored = json.loads(workspace.files.get(row.model_file))
     fitted = ClusterFit.from_dict(stored["fit"])
     with workspace.database.read() as connection:
-        is_reviewed = in_use(shots) & (shots.c.state == lanes.REVIEWED)
+        is_reviewed = in_use(shots) & (shots.c.state == REVIEWED)
         reviewed = connection.execute(select(shots).where(is_reviewed)).all()
-        marks = _marks(connection, reviewed, [lanes.REVIEWED])
+        marks = _marks(connection, reviewed, [REVIEWED])
     trained_on = set(fitted.train)
     train = tuple(place for place, shot in enumerate(reviewed) if shot.id in trained_on)
-    samples = [samples_of(workspace.files, shot) for shot in reviewed]
+    samples = [results[SAMPLES] for _, results in with_results(workspace, reviewed)]
     return ClusterReport(
         name=row.name,
         settings=ClusterSettings(**row.settings),

@@ -3,23 +3,30 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from fluxmark.science.shots.events.evidence import Evidence
+from sqlalchemy import select
+
+from fluxmark.science.shots.events.event_type import ShotResults
+from fluxmark.science.shots.events.evidence import EVIDENCE, Evidence
+from fluxmark.science.shots.judgement import Label, lasting
 from fluxmark.science.shots.kmeans.analytic import AnalyticModel
 from fluxmark.science.shots.kmeans.samples import Samples, mirnov_amplitude
 from fluxmark.science.shots.shot import Shot, Signal
 from fluxmark.science.shots.signals.display import envelope
 from fluxmark.science.shots.timeline import Timeline, doubtful_times
-from fluxmark.services.labels.agreement import second_lanes
+from fluxmark.services import stored_results
+from fluxmark.services.paging import Page, Window
 from fluxmark.services.shots import lanes
+from fluxmark.services.shots.event_types import vocabulary
+from fluxmark.services.shots.opinions import second_lanes
+from fluxmark.services.shots.options import Lane
 from fluxmark.services.shots.predictions import active_clustering
 from fluxmark.services.shots.previews import SignalFacts, signal_facts, time_range
-from fluxmark.services.shots.recordings import evidence_of, samples_of
-from fluxmark.services.shots.reviews import Span
-from fluxmark.services.shots.search import ShotFacts, shot_facts
-from fluxmark.services.shots.stored_shots import load_shot
+from fluxmark.services.shots.recordings import SAMPLES, results_of
+from fluxmark.services.shots.reviews import Points, points_of
+from fluxmark.services.shots.search import ShotFacts
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage.database import fetch, shaped
-from fluxmark.storage.schema import shots
+from fluxmark.storage.schema import shot_intervals, shots
 
 
 @dataclass(frozen=True)
@@ -27,9 +34,18 @@ class ShotDetail(ShotFacts):
     model: str
     cluster_fit: str
     signals: list[SignalFacts]
-    timelines: dict[str, Timeline]  # by method
+    timelines: dict[str, Timeline]  # by method, without their point events
     doubtful_times: list[float]
-    opinions: dict[str, list[Span]]  # second opinions, by reviewer
+    opinions: dict[str, list[Label]]  # second opinions, by reviewer
+    opinion_points: dict[str, Points]
+
+
+@dataclass(frozen=True)
+class PointEvent:
+    time: float
+    event: str
+    confidence: float
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -62,48 +78,90 @@ class ShotEvidence:
 
 @dataclass(frozen=True)
 class Content:
-    shot: Shot
-    samples: Samples
-    evidence: Evidence
+    results: ShotResults
     amplitude: Signal | None
+
+    @property
+    def shot(self) -> Shot:
+        return self.results.subject
+
+    @property
+    def samples(self) -> Samples:
+        return self.results[SAMPLES]
+
+    @property
+    def evidence(self) -> Evidence:
+        return self.results[EVIDENCE]
 
 
 def content(workspace: Workspace, shot_id: int) -> Content:
     with workspace.database.read() as connection:
         row = fetch(connection, shots, shot_id)
-    return _content(workspace, shot_id, (row.created, row.samples_file, row.evidence_file))
+        index = stored_results.indexes(connection, "shots", [shot_id])[shot_id]
+    files = frozenset(result.file for result in index.values())
+    return _content(workspace, shot_id, (row.created, row.name, files))
 
 
 @lru_cache(maxsize=6)
 def _content(workspace: Workspace, shot_id: int, _version: object) -> Content:
-    row, shot = load_shot(workspace, shot_id)
-    mirnov, files = shot.signal("mirnov"), workspace.files
-    amplitude = mirnov and mirnov_amplitude(mirnov)
-    return Content(shot, samples_of(files, row), evidence_of(files, row), amplitude)
+    with workspace.database.read() as connection:
+        results = results_of(workspace.files, connection, shot_id)
+    mirnov = results.subject.signal("mirnov")
+    return Content(results, mirnov and mirnov_amplitude(mirnov))
 
 
 def thresholds(workspace: Workspace) -> AnalyticModel | None:
-    return active_clustering(workspace).analytic
+    with workspace.database.read() as connection:
+        return active_clustering(workspace.files, connection).analytic
 
 
 def get_shot(workspace: Workspace, shot_id: int) -> ShotDetail:
-    held, clustering = content(workspace, shot_id), active_clustering(workspace)
+    held = content(workspace, shot_id)
     with workspace.database.read() as connection:
         row = fetch(connection, shots, shot_id)
+        clustering = active_clustering(workspace.files, connection)
         events, clusters = (
-            lanes.read_lane(connection, shot_id, lane) for lane in (lanes.DEFAULT, lanes.KMEANS)
+            lanes.read_lane(connection, shot_id, lane, points=False)
+            for lane in (lanes.DEFAULT, lanes.KMEANS)
         )
-        opinions = {mark.lane: own.intervals for mark, own in second_lanes(connection, shot_id)}
+        opinions = {
+            mark.lane: own.judgement.labels for mark, own in second_lanes(connection, shot_id)
+        }
+        measures = list(vocabulary(connection).summaries)
+        summary = lanes.read_summaries(connection, [shot_id], measures)[shot_id]
     timelines = {"default": events, "kmeans": clusters} | clustering.other_timelines(held.samples)
     return shaped(
         ShotDetail,
         row,
-        **shot_facts(row),
+        base=row.label_event,
+        summary=summary,
         signals=signal_facts(held.shot),
         timelines=timelines,
-        opinions=opinions,
+        opinions={name: lasting(labels) for name, labels in opinions.items()},
+        opinion_points={name: points_of(labels) for name, labels in opinions.items()},
         doubtful_times=doubtful_times(events, clusters),
     )
+
+
+def point_events(
+    workspace: Workspace,
+    shot_id: int,
+    lane: Lane,
+    event: str | None,
+    times: tuple[float | None, float | None],
+    window: Window,
+) -> Page[PointEvent]:
+    column, (start, end) = shot_intervals.c, times
+    query = select(column.start, column.event, column.confidence, column.reason)
+    query = query.where(column.shot_id == shot_id, column.lane == lane, lanes.IS_POINT)
+    query = query if start is None else query.where(column.start >= start)
+    query = query if end is None else query.where(column.start < end)
+    with workspace.database.read() as connection:
+        fetch(connection, shots, shot_id)
+        if event:
+            query = query.where(column.event == vocabulary(connection)[event].name)
+        in_order = query.order_by(column.start, column.event)
+        return window.of_query(connection, in_order, lambda row: PointEvent(*row))
 
 
 def traces(

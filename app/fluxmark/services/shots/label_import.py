@@ -1,8 +1,8 @@
-"""Existing shot labels, from a file."""
+"""Existing shot labels, from a file. They cover only what the file, or the user, says."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,32 +11,19 @@ from sqlalchemy import Connection, select
 from fluxmark.errors import BadInput
 from fluxmark.formats.failures import naming
 from fluxmark.formats.labels import ShotLabel, read_shot_labels
+from fluxmark.science.shots import spans
+from fluxmark.science.shots.events.built_in import BUILT_IN
+from fluxmark.science.shots.judgement import Judgement, Label, joined, merged_coverage, occupied
 from fluxmark.services.group.people import Person
 from fluxmark.services.labels.decisions import decide
-from fluxmark.services.labels.label_files import Directory, LabelImport, stamp
-from fluxmark.services.shots.event_types import insert_event_type, known_events
-from fluxmark.services.shots.lanes import PARTIAL, UNREVIEWED
-from fluxmark.services.shots.reviews import (
-    ReviewerLane,
-    Span,
-    checked,
-    copy_labels,
-    joined,
-    lane_entries,
-    next_state,
-)
+from fluxmark.services.labels.label_files import Directory, LabelImport, logged_source, stamp
+from fluxmark.services.shots.event_types import insert_event_type, vocabulary
+from fluxmark.services.shots.options import LabelOptions
+from fluxmark.services.shots.review_log import EDITED, PARTIAL, REVIEWED, STATES, UNREVIEWED
+from fluxmark.services.shots.reviews import ShotInReview, copy_labels
 from fluxmark.services.workspace import Workspace
-from fluxmark.storage import label_log
-from fluxmark.storage.database import Record
-from fluxmark.storage.label_log import MAIN_LANE, Entry
+from fluxmark.storage.label_log import Entry
 from fluxmark.storage.schema import shots
-
-
-@dataclass(frozen=True)
-class LabelOptions:
-    overwrite: bool = False  # replace the lane of a shot that has other labels
-    add_events: bool = False  # take unknown events as new types
-    reviewed: bool = False  # the file holds every event of its shots
 
 
 def import_label_file(
@@ -57,28 +44,28 @@ def import_labels(
     """All of them or none."""
     report, given = LabelImport(), [label for label in labels if not label.predicted]
     report.note_predictions(len(labels) - len(given))
+    named = list(dict.fromkeys(label.event for label in given if label.event))
 
     def draft(connection: Connection) -> list[Entry]:
-        known = _events(connection, given, options.add_events)
+        if options.add_events:
+            _add_event_types(connection, given, options.covers)
         directory, entries, kept = Directory(connection, shots), [], []
-        by_shot: dict[Record, list[ShotLabel]] = defaultdict(list)
+        by_shot: dict[int, list[ShotLabel]] = defaultdict(list)
         for label in given:
-            by_shot[directory.find(label.shot, label.dataset, f"line {label.line}")].append(label)
-        for shot, its in by_shot.items():
-            wanted = _spans(known, shot, its, person)
-            heads = label_log.heads_of(connection, "shots", shot.id, MAIN_LANE)
-            lane = ReviewerLane.of(heads)
-            differs = set(wanted) != set(lane.intervals)
-            if lane.state == UNREVIEWED or options.overwrite or not differs:
-                is_whole = options.reviewed or all(label.reviewed for label in its)
-                state = next_state(UNREVIEWED if differs else lane.state, PARTIAL, is_whole or None)
-                entries += lane_entries(
-                    heads, wanted, state, stamp("shots", shot.id, its[-1], person)
-                )
-                report.added += len(set(wanted) - set(lane.intervals))
-            elif not wanted or not set(wanted) <= set(lane.intervals):
-                kept.append(f"shot {shot.name}")
-            report.unchanged += len(set(wanted) & set(lane.intervals))
+            shot = directory.find(label.shot, label.dataset, f"line {label.line}")
+            by_shot[shot.id].append(label)
+        for shot_id, rows in by_shot.items():
+            view = ShotInReview.read(connection, shot_id)
+            stamps = _stamps(view, rows, person)
+            theirs = _with_coverage(view, Judgement(list(stamps)), rows, named, options)
+            wanted = _combined(view, theirs, options)
+            report.unchanged += len(stamps.keys() & view.lane.rows.keys())
+            if wanted is None:
+                kept.append(f"shot {view.shot.name}")
+                continue
+            report.added += len(stamps.keys() - view.lane.rows.keys())
+            mark = _mark(view, wanted, rows, person, options)
+            entries += view.lane.entries_to(wanted, mark, partial(_stamp_of, stamps, mark))
         report.note_kept(kept)
         return entries
 
@@ -86,26 +73,122 @@ def import_labels(
     return replace(report, action=decision.action)
 
 
-def _events(connection: Connection, labels: Sequence[ShotLabel], add_new: bool) -> list[str]:
-    known = known_events(connection)
-    for event in dict.fromkeys(label.event for label in labels) if add_new else ():
-        if event and event.casefold() not in map(str.casefold, known):
-            known.append(insert_event_type(connection, event))
-    return known
+def _add_event_types(
+    connection: Connection, labels: Sequence[ShotLabel], covers: Collection[str]
+) -> None:
+    """A new type is an instant if the file has only instants of it."""
+    are_instants: dict[str, bool] = {}
+    for label in labels:
+        if label.event:
+            are_instants[label.event] = are_instants.get(label.event, True) and label.is_instant
+    covered = [event for label in labels for event in (label.review and label.review.covers) or ()]
+    for event in dict.fromkeys([*are_instants, *covers, *covered]):
+        if vocabulary(connection).get(event) is None:
+            insert_event_type(connection, event, are_instants.get(event, False))
 
 
-def _spans(
-    known: list[str], shot: Record, labels: Sequence[ShotLabel], person: Person
-) -> dict[Span, Entry]:
+def _stamps(view: ShotInReview, rows: Sequence[ShotLabel], person: Person) -> dict[Label, Entry]:
     """Overlapping intervals of one event join, under the name and note of the first."""
     stamps = {}
-    for label in labels:
-        if label.event is None or label.start is None or label.end is None:
+    for row in rows:
+        if row.event is None or row.start is None or row.end is None:
             continue
         try:
-            span = checked(known, shot, Span(label.start, label.end, label.event))
+            (label,) = view.checked([Label(row.start, row.end, row.event)])
         except BadInput as error:
-            raise BadInput(f"line {label.line}: {error}.") from error
-        stamps[span] = stamp("shots", shot.id, label, person)
-    by_start = {(span.event, span.start): entry for span, entry in stamps.items()}
-    return {span: by_start[span.event, span.start] for span in joined(stamps)}
+            raise BadInput(f"line {row.line}: {error}.") from error
+        entry = stamp("shots", view.shot.id, row, person)
+        stamps[label] = replace(entry, adopted_from=row.adopted_from)
+    by_start = {(label.event, label.start): entry for label, entry in stamps.items()}
+    return {
+        label: stamps.get(label, by_start[label.event, label.start]) for label in joined(stamps)
+    }
+
+
+def _stamp_of(stamps: dict[Label, Entry], otherwise: Entry, label: Label) -> Entry:
+    return stamps.get(label, otherwise)
+
+
+def _with_coverage(
+    view: ShotInReview,
+    found: Judgement,
+    rows: Sequence[ShotLabel],
+    named_in_file: Sequence[str],
+    options: LabelOptions,
+) -> Judgement:
+    record = [(view.shot.start, view.shot.end)]
+    stated = [row.review.covers for row in rows if row.review and row.review.covers is not None]
+    coverage = merged_coverage(
+        *(
+            {view.lane.types[event].name: spans.intersection(its, record)}
+            for covers in stated
+            for event, its in covers.items()
+        ),
+        dict.fromkeys(view.names(options.covers), record),
+    )
+    found = replace(found, coverage=coverage)
+    if options.covers:
+        return found
+    if options.reviewed:
+        return view.covering(found, [*view.lane.types.lasting_names, *view.names(named_in_file)])
+    if stated or not all(row.reviewed or _state(row) == EDITED for row in rows):
+        return found
+    # Fluxmark's earlier exports, which judged these. Another tool knows only its own types.
+    is_ours = any(row.review or row.event is None for row in rows)
+    built_in = [kind.name for kind in BUILT_IN if is_ours and not kind.instant]
+    return view.covering(found, view.names([*built_in, *named_in_file]))
+
+
+def _combined(view: ShotInReview, theirs: Judgement, options: LabelOptions) -> Judgement | None:
+    """None if the two contradict each other, and the stored one is to stay."""
+    ours = view.lane.judgement
+    if options.overwrite:
+        others = [event for event in ours.types if options.covers and event not in theirs.types]
+        ours = Judgement(
+            [label for event in others for label in ours.labels_of(event)],
+            {event: its for event, its in ours.coverage.items() if event in others},
+        )
+    elif any(_contradict(ours, theirs, event) for event in theirs.types):
+        return None
+    return Judgement(
+        joined([*ours.labels, *theirs.labels]), merged_coverage(ours.coverage, theirs.coverage)
+    )
+
+
+def _contradict(first: Judgement, second: Judgement, event: str) -> bool:
+    """Whether one has a label that the other rules out, or that it may have moved elsewhere."""
+    ours, theirs = set(first.labels_of(event)), set(second.labels_of(event))
+    return bool(
+        (ours - theirs and theirs - ours)
+        or spans.intersection(occupied(ours - theirs), second.covered(event))
+        or spans.intersection(occupied(theirs - ours), first.covered(event))
+    )
+
+
+def _mark(
+    view: ShotInReview,
+    wanted: Judgement,
+    rows: Sequence[ShotLabel],
+    person: Person,
+    options: LabelOptions,
+) -> Entry:
+    is_replaced = options.overwrite and not options.covers
+    is_replaced = is_replaced and list(wanted.labels) != list(view.lane.judgement.labels)
+    states = [PARTIAL, UNREVIEWED if is_replaced else view.lane.state]
+    if options.reviewed or all(row.reviewed for row in rows):
+        states.append(REVIEWED)
+    states.append(min(map(_state, rows), key=STATES.index))
+    mark = replace(
+        stamp("shots", view.shot.id, rows[-1], person), value=max(states, key=STATES.index)
+    )
+    for review in filter(None, (row.review for row in rows)):
+        if review.author:
+            source = logged_source(review.source)
+            return replace(
+                mark, source=source, author=review.author, time=review.time, note=review.note
+            )
+    return mark
+
+
+def _state(row: ShotLabel) -> str:
+    return row.review.state if row.review and row.review.state in STATES else PARTIAL

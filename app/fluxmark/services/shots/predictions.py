@@ -1,14 +1,19 @@
 """Stored evidence and samples through the active models, into the stored lanes."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from sqlalchemy import Connection, select
 
 from fluxmark.jobs.task import Task
-from fluxmark.science.learning.model import Model
-from fluxmark.science.shots.events.evidence import Evidence
-from fluxmark.science.shots.events.finding import find_events
+from fluxmark.science.results import Arrays, Results
+from fluxmark.science.shots.events.event_type import ShotResults
+from fluxmark.science.shots.events.model_set import ModelSet
+from fluxmark.science.shots.events.outline import evidence_of
+from fluxmark.science.shots.events.predicting import predict, searched
+from fluxmark.science.shots.events.vocabulary import Vocabulary
 from fluxmark.science.shots.kmeans.analytic import AnalyticModel, analytic_model, analytic_timeline
 from fluxmark.science.shots.kmeans.clusters import (
     PUBLISHED,
@@ -17,12 +22,18 @@ from fluxmark.science.shots.kmeans.clusters import (
     nothing_told,
 )
 from fluxmark.science.shots.kmeans.samples import Samples
-from fluxmark.science.shots.timeline import Timeline, doubt
+from fluxmark.science.shots.shot import Shot
+from fluxmark.science.shots.timeline import Interval, Timeline, doubt
+from fluxmark.services import stored_results
 from fluxmark.services.models import model_history
 from fluxmark.services.shots import lanes
-from fluxmark.services.shots.recordings import Analysis, evidence_of, samples_of
+from fluxmark.services.shots.event_types import vocabulary
+from fluxmark.services.shots.recordings import SAMPLES, results_of, with_results
+from fluxmark.services.shots.review_log import read_review
+from fluxmark.services.stored_results import Saved, Wanted
 from fluxmark.services.workspace import Workspace
-from fluxmark.storage.database import find, update
+from fluxmark.storage.database import Record, find, update
+from fluxmark.storage.files import FileStore, name_of
 from fluxmark.storage.schema import models, shots
 
 _SHOTS_PER_WRITE = 10  # so that a reviewer's label never waits long for its turn
@@ -47,40 +58,73 @@ class Clustering:
 
 @dataclass(frozen=True)
 class Prediction:
-    model: str
-    cluster_fit: str
     events: Timeline
     clusters: Timeline
-    evidence: Evidence
-
-    def write(self, connection: Connection, shot_id: int) -> None:
-        lanes.write_lane(connection, shot_id, lanes.DEFAULT, self.events)
-        lanes.write_lane(connection, shot_id, lanes.KMEANS, self.clusters)
-        by = {"model": self.model, "cluster_fit": self.cluster_fit}
-        update(connection, shots, shot_id, doubt=doubt(self.events, self.clusters), **by)
-        lanes.settle(connection, shot_id, self.evidence)
 
 
 @dataclass(frozen=True)
 class Predictor:
+    """The active models, and the event types that they are asked for."""
+
     name: str
-    model: Model
+    trained: ModelSet
+    model_file: str | None
+    types: Vocabulary
     clustering: Clustering
 
-    def predict(self, analysis: Analysis) -> Prediction:
-        samples, evidence = analysis
-        events = find_events(evidence, self.model)
-        clusters = cluster_timeline(self.clustering.fit, samples)
-        return Prediction(self.name, self.clustering.name, events, clusters, evidence)
+    @cached_property
+    def kept_results(self) -> Wanted:
+        return [SAMPLES, *evidence_of(searched(self.types, self.trained.models))]
+
+    @cached_property
+    def stamp(self) -> str:
+        """Changes with anything that a stored prediction or summary depends on."""
+        detectors = [
+            (kind.name, kind.needs, kind.detector and kind.detector.version)
+            for kind in searched(self.types, self.trained.models)
+        ]
+        evidence = [(result.name, result.stamp) for result in self.kept_results]
+        parts = self.name, self.model_file, detectors, evidence, list(self.types.summaries)
+        return name_of(repr(parts).encode())[:16]
+
+    def predict(self, results: ShotResults) -> Prediction:
+        events = predict(self.types, results, self.trained.models)
+        return Prediction(events, cluster_timeline(self.clustering.fit, results[SAMPLES]))
+
+    def analyse(self, shot: Shot) -> tuple[dict[str, Arrays], Prediction]:
+        """It predicts from the arrays as they are stored, as every later prediction will."""
+        arrays = Results.of(shot).as_arrays(self.kept_results)
+        return arrays, self.predict(from_arrays(shot, arrays))
+
+    def write(
+        self, connection: Connection, shot_id: int, prediction: Prediction, results: ShotResults
+    ) -> None:
+        events, clusters = prediction.events, prediction.clusters
+        lanes.write_lane(connection, shot_id, lanes.DEFAULT, events)
+        lanes.write_lane(connection, shot_id, lanes.KMEANS, clusters)
+        update(
+            connection,
+            shots,
+            shot_id,
+            model=self.name,
+            cluster_fit=self.clustering.name,
+            predicted_with=self.stamp,
+            searched=[kind.name for kind in searched(self.types, self.trained.models)],
+            set_aside=results[SAMPLES].set_aside,
+            doubt=doubt(events, clusters),
+        )
+        lanes.settle(connection, shot_id, read_review(connection, shot_id), events, results)
 
 
-def active_clustering(workspace: Workspace) -> Clustering:
-    with workspace.database.read() as connection:
-        name = model_history.active_name(connection, "clusters")
-        row = find(connection, models, domain="clusters", name=name)
-    if row is None:
+def from_arrays(shot: Shot, arrays: dict[str, Arrays]) -> ShotResults:
+    return Results(lambda: shot, lambda result: arrays.get(result.name))
+
+
+def active_clustering(files: FileStore, connection: Connection) -> Clustering:
+    name = model_history.active_name(connection, "clusters")
+    if (row := find(connection, models, domain="clusters", name=name)) is None:
         return Clustering(name, PUBLISHED, analytic_model(PUBLISHED))
-    stored = json.loads(workspace.files.get(row.model_file))
+    stored = json.loads(files.get(row.model_file))
     analytic = stored["analytic"] and AnalyticModel.from_dict(stored["analytic"])
     return Clustering(name, ClusterFit.from_dict(stored["fit"]), analytic)
 
@@ -88,23 +132,68 @@ def active_clustering(workspace: Workspace) -> Clustering:
 def predictor(workspace: Workspace) -> Predictor:
     with workspace.database.read() as connection:
         name = model_history.active_name(connection, "shots")
-    model = model_history.load_model(workspace, "shots", name)
-    return Predictor(name, model, active_clustering(workspace))
+        run = find(connection, models, domain="shots", name=name)
+        types, clustering = vocabulary(connection), active_clustering(workspace.files, connection)
+    trained = model_history.load_model(workspace, "shots", name)
+    return Predictor(name, trained, run.model_file if run else None, types, clustering)
+
+
+def suggestions_by_method(
+    workspace: Workspace, connection: Connection, shot: Record
+) -> dict[str, Sequence[Interval]]:
+    """Of the paper's methods, each under the name that an adopted label keeps."""
+    clustering = active_clustering(workspace.files, connection)
+    others = clustering.other_timelines(results_of(workspace.files, connection, shot.id)[SAMPLES])
+    return {
+        "published": others["published"].intervals,
+        f"analytic:{clustering.name}": others["analytic"].intervals,
+        f"kmeans:{shot.cluster_fit}": lanes.read_lane(connection, shot.id, lanes.KMEANS).intervals,
+    }
+
+
+def stale_shots(workspace: Workspace, active: Predictor, limit: int | None = None) -> list[Record]:
+    """Each shot names its models, so whatever a crash leaves behind is found next time."""
+    is_stale = (
+        shots.c.predicted_with.is_distinct_from(active.stamp)
+        | (shots.c.cluster_fit != active.clustering.name)
+        | stored_results.lacks_any(shots, "shots", active.kept_results)
+    )
+    with workspace.database.read() as connection:
+        return list(
+            connection.execute(select(shots).where(is_stale).order_by(shots.c.id).limit(limit))
+        )
 
 
 def refresh_predictions(workspace: Workspace, task: Task) -> None:
-    """Each shot names its models, so whatever a crash leaves behind is done next time."""
-    active, files = predictor(workspace), workspace.files
-    is_stale = (shots.c.model != active.name) | (shots.c.cluster_fit != active.clustering.name)
+    active = predictor(workspace)
+    stale, pending = stale_shots(workspace, active), []
+    for shot, results in task.track(with_results(workspace, stale), "Predicting", len(stale)):
+        saved = keep_results(workspace, shot.id, results, active.kept_results)
+        pending.append((shot.id, saved, active.predict(results), results))
+        if len(pending) == _SHOTS_PER_WRITE:
+            _write(workspace, active, pending)
+    _write(workspace, active, pending)
+
+
+def keep_results(
+    workspace: Workspace, shot_id: int, results: ShotResults, wanted: Wanted
+) -> Saved | None:
+    """Works out and saves those that are not stored, and leaves the others alone."""
     with workspace.database.read() as connection:
-        stale = connection.execute(select(shots).where(is_stale).order_by(shots.c.id)).all()
-    pending = []
-    for shot in task.track(stale, "Predicting"):
-        pending.append(
-            (shot.id, active.predict((samples_of(files, shot), evidence_of(files, shot))))
-        )
-        if len(pending) == _SHOTS_PER_WRITE or shot is stale[-1]:
-            with workspace.database.write() as connection:
-                for shot_id, prediction in pending:
-                    prediction.write(connection, shot_id)
-            pending.clear()
+        index = stored_results.indexes(connection, "shots", [shot_id])[shot_id]
+    if missing := stored_results.missing(index, wanted):
+        return stored_results.save(workspace.files, missing, results.as_arrays(missing))
+    return None
+
+
+def _write(
+    workspace: Workspace,
+    active: Predictor,
+    pending: list[tuple[int, Saved | None, Prediction, ShotResults]],
+) -> None:
+    with workspace.database.write() as connection:
+        for shot_id, saved, prediction, results in pending:
+            if saved:
+                saved.record(connection, "shots", shot_id)
+            active.write(connection, shot_id, prediction, results)
+    pending.clear()

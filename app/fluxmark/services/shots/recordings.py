@@ -1,37 +1,67 @@
-"""A shot's signals and their analysis, as stored files."""
+"""A shot's signals as stored files, and the results that are worked out from them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
-from fluxmark.science.shots.events.evidence import FEATURE_VERSION, Evidence, gather_evidence
+from sqlalchemy import Connection, select
+
+from fluxmark.science.results import Result
+from fluxmark.science.shots.events.event_type import ShotResults
 from fluxmark.science.shots.kmeans.samples import Samples, sample_shot
-from fluxmark.science.shots.shot import Shot, Signal, single_channels
-from fluxmark.storage.database import Record
+from fluxmark.science.shots.shot import Channel, Hints, Shot, Signal
+from fluxmark.services import stored_results
+from fluxmark.services.workspace import Workspace
+from fluxmark.storage.database import Record, fetch
 from fluxmark.storage.files import FileStore
+from fluxmark.storage.schema import recordings, shots
 
-Analysis = tuple[Samples, Evidence]
+SAMPLES: Result[Shot, Samples] = Result(
+    "samples",
+    1,
+    lambda results: sample_shot(results.subject),
+    to_arrays=Samples.to_arrays,
+    from_arrays=Samples.from_arrays,
+)
+
+_SHOTS_PER_READ = 200  # on SQLite a long read holds up the reviewers' labels
+_RECORDED = select(recordings, shots.c.name, shots.c.simulated).join(shots)
 
 
-def analyse(shot: Shot) -> Analysis:
-    return sample_shot(shot), gather_evidence(shot)
+def results_of(files: FileStore, connection: Connection, shot_id: int) -> ShotResults:
+    """They need the database no more, so they outlast the transaction."""
+    return _results(files, connection, [shot_id])[shot_id]
 
 
-def analysis_columns(files: FileStore, analysis: Analysis) -> dict[str, Any]:
-    samples, evidence = analysis
+def with_results(
+    workspace: Workspace, rows: Sequence[Record]
+) -> Iterator[tuple[Record, ShotResults]]:
+    for first in range(0, len(rows), _SHOTS_PER_READ):
+        batch = rows[first : first + _SHOTS_PER_READ]
+        with workspace.database.read() as connection:
+            results = _results(workspace.files, connection, [row.id for row in batch])
+        yield from ((row, results.pop(row.id)) for row in batch if row.id in results)
+
+
+def _results(
+    files: FileStore, connection: Connection, ids: Sequence[int]
+) -> dict[int, ShotResults]:
+    indexes = stored_results.indexes(connection, "shots", ids)
     return {
-        "set_aside": samples.set_aside,
-        "samples_file": files.put_arrays(samples.to_arrays()),
-        "evidence_file": files.put_arrays(evidence.to_arrays()),
-        "feature_version": FEATURE_VERSION,
+        row.shot_id: stored_results.opened(
+            files,
+            indexes[row.shot_id],
+            partial(shot_from, files, row.name, row.simulated, row._mapping),
+        )
+        for row in connection.execute(_RECORDED.where(recordings.c.shot_id.in_(ids)))
     }
 
 
-def samples_of(files: FileStore, shot: Record) -> Samples:
-    return Samples.from_arrays(files.arrays(shot.samples_file))
-
-
-def evidence_of(files: FileStore, shot: Record) -> Evidence:
-    return Evidence.from_arrays(files.arrays(shot.evidence_file))
+def load_shot(workspace: Workspace, shot_id: int) -> tuple[Record, Shot]:
+    with workspace.database.read() as connection:
+        row = fetch(connection, shots, shot_id)
+        results = results_of(workspace.files, connection, shot_id)
+    return row, results.subject
 
 
 def recording_columns(files: FileStore, shot: Shot) -> dict[str, Any]:
@@ -45,10 +75,15 @@ def recording_columns(files: FileStore, shot: Shot) -> dict[str, Any]:
         }
         for name, signal in shot.signals.items()
     }
+    roles = {
+        role: [{key: fact for key, fact in vars(each).items() if fact is not None} for each in its]
+        for role, its in shot.roles.items()
+    }
     return {
         "signals": signals,
-        "roles": dict(shot.main_signals),
+        "roles": roles,
         "units": dict(shot.units),
+        "hints": shot.hints.model_dump(mode="json", exclude_defaults=True),
         "flat_top_start": shot.flat_top_start,
         "disruption_time": shot.disruption_time,
     }
@@ -64,5 +99,10 @@ def shot_from(files: FileStore, name: str, simulated: bool, recording: Mapping[A
         )
         for signal, entry in recording["signals"].items()
     }
+    roles = {
+        role: tuple(Channel(**each) for each in its) for role, its in recording["roles"].items()
+    }
     facts = {key: recording[key] for key in ("units", "flat_top_start", "disruption_time")}
-    return Shot(name, signals, single_channels(recording["roles"]), simulated=simulated, **facts)
+    return Shot(
+        name, signals, roles, simulated=simulated, hints=Hints(**recording["hints"]), **facts
+    )

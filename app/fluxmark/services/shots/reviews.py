@@ -1,56 +1,62 @@
-"""The reviewer's lane of a shot.
-
-In the log it is one label for each interval, and one without an extent that holds its state.
-"""
+"""What a reviewer is shown of a shot, and what each decision on it saves."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 from sqlalchemy import Connection
 
-from fluxmark.errors import BadInput, Conflict
+from fluxmark.errors import Conflict
+from fluxmark.science.shots import spans
+from fluxmark.science.shots.judgement import (
+    Coverage,
+    Judgement,
+    Label,
+    Timed,
+    by_type,
+    instants,
+    joined,
+    lasting,
+    merged_coverage,
+    occupied,
+)
 from fluxmark.science.shots.timeline import Interval, Timeline
 from fluxmark.services.group.people import Person
 from fluxmark.services.labels import decisions
 from fluxmark.services.labels.decisions import Decision, decide
 from fluxmark.services.paging import Page, Window
 from fluxmark.services.shots import lanes
-from fluxmark.services.shots.event_types import known_events, spelled_as_known
-from fluxmark.services.shots.lanes import EDITED, PARTIAL, REVIEWED, UNREVIEWED
-from fluxmark.services.shots.predictions import active_clustering
-from fluxmark.services.shots.recordings import evidence_of, samples_of
+from fluxmark.services.shots.predictions import suggestions_by_method
+from fluxmark.services.shots.recordings import results_of
+from fluxmark.services.shots.review_log import (
+    EDITED,
+    PARTIAL,
+    UNREVIEWED,
+    ReviewerLane,
+    checked,
+    next_state,
+    read_review,
+)
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
 from fluxmark.storage.database import Record, fetch, update
-from fluxmark.storage.label_log import MAIN_LANE, Entry, Head, LogRow
+from fluxmark.storage.files import array_bytes, name_of
+from fluxmark.storage.label_log import MAIN_LANE, Entry, LogRow
 from fluxmark.storage.schema import labels, shots
 
-_BEYOND_THE_RECORD = 0.002  # s: a model's edges fall on whole milliseconds, and a record's need not
-
-
-@dataclass(frozen=True, order=True)
-class Span:
-    start: float
-    end: float
-    event: str
+Points = dict[str, list[float]]  # the times of each type's instants
 
 
 @dataclass(frozen=True)
-class ReviewerLane:
+class ShownLane:
     state: str
-    base: int | None  # the newest event
-    intervals: list[Span]
-
-    @classmethod
-    def of(cls, heads: Sequence[Head]) -> "ReviewerLane":
-        state = next((head.value for head in heads if head.start is None), None)
-        intervals = sorted(filter(None, map(span_of, heads)))
-        return cls(state or UNREVIEWED, heads[-1].id if heads else None, intervals)
-
-    def as_intervals(self) -> list[Interval]:
-        """Pieces of one event that touch are one interval of it."""
-        return [Interval(*vars(span).values()) for span in joined(self.intervals, touching=True)]
+    base: int | None  # the newest row of the log
+    intervals: list[Label]
+    points: Points
+    coverage: Coverage  # for each event type, the time that was searched for it
+    suggested: list[Interval]  # the model's, where the review says nothing
+    suggested_points: Points
+    suggested_by: str  # changes with the model's answer for this shot
 
 
 @dataclass(frozen=True)
@@ -60,171 +66,213 @@ class Change:
     note: str = ""
     second_opinion: bool = False
     action: str | None = None
+    covers: Sequence[str] | None = None  # the event types that were in view; by default all
+    suggested_by: str | None = None  # as it was shown
 
 
-def span_of(head: Head) -> Span | None:
-    if head.value is None or head.start is None or head.end is None:
-        return None
-    return Span(head.start, head.end, head.value)
+@dataclass(frozen=True)
+class ShotInReview:
+    """One lane of a shot, with the model's answer behind it."""
+
+    shot: Record
+    lane: ReviewerLane
+    model: Timeline
+    blind: bool
+
+    @classmethod
+    def read(cls, connection: Connection, shot_id: int, lane: str = MAIN_LANE) -> "ShotInReview":
+        shot = fetch(connection, shots, shot_id)
+        model = lanes.read_lane(connection, shot_id, lanes.DEFAULT)
+        return cls(shot, read_review(connection, shot_id, lane), model, lane != MAIN_LANE)
+
+    @cached_property
+    def suggested(self) -> list[Interval]:
+        return [] if self.blind else self.lane.judgement.standing(self.model.intervals)
+
+    @property
+    def suggested_by(self) -> str:
+        every = [*self.model.intervals, *self.model.cannot_tell]
+        edges = array_bytes([(each.start, each.end) for each in every])
+        return name_of(edges + ",".join(each.event for each in every).encode())[:16]
+
+    def checked(self, given: Iterable[Label]) -> list[Label]:
+        return [checked(self.lane.types, self.shot, label) for label in given]
+
+    def names(self, events: Iterable[str]) -> list[str]:
+        return [self.lane.types[event].name for event in events]
+
+    def covering(self, judgement: Judgement, events: Iterable[str]) -> Judgement:
+        """Also covers these types, wherever the signals can show them."""
+        unseen, record = by_type(self.model.cannot_tell), [(self.shot.start, self.shot.end)]
+        visible = {}
+        for event in events:
+            seen = spans.difference(record, occupied(unseen.get(event, ())))
+            # One who marks an event that no detector could see has judged it by other signs.
+            visible[event] = seen or (record if judgement.labels_of(event) else [])
+        return replace(judgement, coverage=merged_coverage(judgement.coverage, visible))
 
 
-def joined(spans: Iterable[Span], touching: bool = False) -> list[Span]:
-    result: list[Span] = []
-    for span in sorted(spans, key=lambda span: (span.event, span.start)):
-        last = result[-1] if result and result[-1].event == span.event else None
-        if last and (span.start < last.end or (touching and span.start == last.end)):
-            result[-1] = replace(last, end=max(last.end, span.end))
-        else:
-            result.append(span)
-    return sorted(result)
-
-
-def checked(known: list[str], shot: Record, span: Span) -> Span:
-    where = f"The interval from {span.start:.9g} to {span.end:.9g} s"
-    if not span.start < span.end:
-        raise BadInput(f"{where} does not end after it starts")
-    if span.start < shot.start - _BEYOND_THE_RECORD or span.end > shot.end + _BEYOND_THE_RECORD:
-        raise BadInput(
-            f"{where} leaves shot {shot.name}, which lasts from {shot.start:.6g} to "
-            f"{shot.end:.6g} s; times are in seconds"
-        )
-    return replace(span, event=spelled_as_known(known, span.event))
+def points_of(events: Iterable[Timed]) -> Points:
+    grouped = by_type(instants(events))
+    return {event: [each.start for each in its] for event, its in grouped.items()}
 
 
 def get_lane(
     workspace: Workspace, person: Person, shot_id: int, second_opinion: bool = False
-) -> ReviewerLane:
-    lane = person.name if second_opinion else MAIN_LANE
+) -> ShownLane:
     with workspace.database.read() as connection:
-        fetch(connection, shots, shot_id)
-        return ReviewerLane.of(label_log.heads_of(connection, "shots", shot_id, lane))
-
-
-def set_intervals(
-    workspace: Workspace, person: Person, shot_id: int, intervals: Sequence[Span], change: Change
-) -> Decision:
-    """The lane becomes exactly these. Only what differs is written to the log."""
-    return _edit(workspace, person, shot_id, change, EDITED, lambda connection, lane: intervals)
-
-
-def add_interval(
-    workspace: Workspace, person: Person, shot_id: int, span: Span, change: Change
-) -> Decision:
-    return _edit(
-        workspace, person, shot_id, change, PARTIAL, lambda _, lane: [*lane.intervals, span]
+        view = ShotInReview.read(connection, shot_id, person.name if second_opinion else MAIN_LANE)
+    own = view.lane.judgement
+    return ShownLane(
+        state=view.lane.state,
+        base=view.lane.base,
+        intervals=lasting(own.labels),
+        points=points_of(own.labels),
+        coverage=own.coverage,
+        suggested=lasting(view.suggested),
+        suggested_points=points_of(view.suggested),
+        suggested_by=view.suggested_by,
     )
 
 
+def set_intervals(
+    workspace: Workspace,
+    person: Person,
+    shot_id: int,
+    intervals: Sequence[Label],
+    change: Change,
+    points: Points | None = None,
+) -> Decision:
+    """The lane becomes exactly these. Without `points`, its point events stay as they are.
+
+    Setting a lane for the first time, or accepting it, covers its types. A later edit covers no
+    more than it changes, so a type that was added in between stays unexamined.
+    """
+
+    def outcome(view: ShotInReview) -> Judgement:
+        own, types = view.lane.judgement, view.lane.types
+        given = [Label(time, time, event) for event, its in (points or {}).items() for time in its]
+        wanted = view.checked([*intervals, *given])
+        wanted += instants(own.labels) if points is None else []
+        edited = own.edited(set(own.labels) - set(wanted), wanted)
+        if change.covers is not None:
+            return view.covering(edited, view.names(change.covers))
+        is_whole = change.reviewed or not set(types.lasting_names) & set(own.coverage)
+        is_whole = is_whole or view.lane.state in (UNREVIEWED, PARTIAL)
+        events = [*types.lasting_names, *view.names(points or ())]
+        return view.covering(edited, events) if is_whole else edited
+
+    return _decide(workspace, person, shot_id, change, EDITED, outcome, any_method=True)
+
+
+def edit(
+    workspace: Workspace,
+    person: Person,
+    shot_id: int,
+    remove: Sequence[Label],
+    add: Sequence[Label],
+    change: Change,
+) -> Decision:
+    """Changes what is shown, the reviewer's or suggested, and covers only the time changed."""
+
+    def outcome(view: ShotInReview) -> Judgement:
+        return view.lane.judgement.edited(view.checked(remove), view.checked(add), view.suggested)
+
+    return _decide(workspace, person, shot_id, change, EDITED, outcome)
+
+
+def add_interval(
+    workspace: Workspace, person: Person, shot_id: int, label: Label, change: Change
+) -> Decision:
+    """It replaces the suggestions that it overlaps, and says nothing of other time."""
+
+    def outcome(view: ShotInReview) -> Judgement:
+        return view.lane.judgement.edited((), view.checked([label]))
+
+    return _decide(workspace, person, shot_id, change, PARTIAL, outcome)
+
+
 def accept(workspace: Workspace, person: Person, shot_id: int, change: Change) -> Decision:
-    """Mark the shot reviewed. Where the lane says nothing, it takes over the model's intervals."""
+    """Mark the shot reviewed, and adopt the suggestions that still stand."""
 
-    def accepted(connection: Connection, lane: ReviewerLane) -> Sequence[Span]:
-        if change.second_opinion:
-            return lane.intervals
-        spoken_of = {span.event for span in lane.intervals}
-        best = _spans(lanes.read_lane(connection, shot_id, lanes.BEST))
-        return [*lane.intervals, *(span for span in best if span.event not in spoken_of)]
+    def outcome(view: ShotInReview) -> Judgement:
+        own = view.lane.judgement
+        events = view.lane.types.names if change.covers is None else view.names(change.covers)
+        adopted = (Label.of(each) for each in view.suggested if each.event in events)
+        return view.covering(replace(own, labels=joined([*own.labels, *adopted])), events)
 
-    return _edit(workspace, person, shot_id, replace(change, reviewed=True), EDITED, accepted)
+    return _decide(workspace, person, shot_id, replace(change, reviewed=True), EDITED, outcome)
 
 
-def _edit(
+def _decide(
     workspace: Workspace,
     person: Person,
     shot_id: int,
     change: Change,
     at_least: str,
-    outcome: Callable[[Connection, ReviewerLane], Sequence[Span]],
+    outcome: Callable[[ShotInReview], Judgement],
+    any_method: bool = False,
 ) -> Decision:
     lane = person.name if change.second_opinion else MAIN_LANE
 
     def draft(connection: Connection) -> list[Entry]:
-        shot, known = fetch(connection, shots, shot_id), known_events(connection)
-        heads = label_log.heads_of(connection, "shots", shot_id, lane)
-        current = ReviewerLane.of(heads)
-        wanted = joined(checked(known, shot, span) for span in outcome(connection, current))
-        if heads and current.base != change.base:
-            newest = fetch(connection, labels, heads[-1].id)._asdict()
-            raise Conflict(
-                f"{newest['author']} changed this shot's labels after the version you saw",
-                name=f"Shot {shot.name}",
-                current=newest | {"intervals": [asdict(span) for span in current.intervals]},
-            )
-        is_first = current.state in (UNREVIEWED, PARTIAL)  # later, nothing is taken over
-        adoptable = _predicted(workspace, connection, shot) if is_first else set()
-        source = label_log.SECOND_OPINION if change.second_opinion else label_log.REVIEW
-        by_hand = Entry(
+        view = ShotInReview.read(connection, shot_id, lane)
+        wanted = outcome(view)
+        _refuse_if_unseen(connection, view, change)
+        mark = Entry(
             domain="shots",
             subject_id=shot_id,
             lane=lane,
-            value=None,
+            value=next_state(view.lane.state, at_least, change.reviewed),
             author=person.name,
-            source=source,
+            source=label_log.SECOND_OPINION if view.blind else label_log.REVIEW,
             note=change.note,
         )
-        adopted = by_hand if change.second_opinion else replace(by_hand, source=label_log.ADOPTED)
-        stamped = {span: adopted if span in adoptable else by_hand for span in wanted}
-        return lane_entries(
-            heads,
-            stamped,
-            next_state(current.state, at_least, change.reviewed),
-            by_hand,
-            bool(change.reviewed),
+        suggestions: dict[str, Sequence[Interval]] = {f"default:{view.shot.model}": view.suggested}
+        if any_method and not view.blind and view.lane.state in (UNREVIEWED, PARTIAL):
+            suggestions = suggestions_by_method(workspace, connection, view.shot) | suggestions
+        adopted = {
+            Label.of(each): replace(mark, source=label_log.ADOPTED, adopted_from=method)
+            for method, its in suggestions.items()
+            for each in its
+        }
+        renew = bool(change.reviewed or change.note)
+        return view.lane.entries_to(wanted, mark, lambda label: adopted.get(label, mark), renew)
+
+    follow = partial(copy_labels, workspace)
+    return decide(workspace, person, change.action, draft, follow, {shot_id})
+
+
+def _refuse_if_unseen(connection: Connection, view: ShotInReview, change: Change) -> None:
+    lane, name = view.lane, f"Shot {view.shot.name}"
+    if lane.base is not None and lane.base != change.base:
+        newest = fetch(connection, labels, lane.base)._asdict()
+        intervals = [asdict(label) for label in lasting(lane.judgement.labels)]
+        raise Conflict(
+            f"{newest['author']} changed this shot's labels after the version you saw",
+            name=name,
+            current=newest | {"state": lane.state, "intervals": intervals},
+        )
+    if change.suggested_by and change.suggested_by != view.suggested_by:
+        raise Conflict(
+            "The model's suggestions for this shot have changed since you saw them",
+            name=name,
+            suggested_by=view.suggested_by,
         )
 
-    return decide(
-        workspace, person, change.action, draft, partial(copy_labels, workspace), {shot_id}
-    )
+
+def copy_labels(workspace: Workspace, connection: Connection, rows: Sequence[LogRow]) -> None:
+    """Bring the searchable copy of each shot's lane up to date with these new rows."""
+    for shot_id in {row.subject_id for row in rows if row.lane == MAIN_LANE}:
+        copy_review(workspace, connection, shot_id)
 
 
-def _spans(timeline: Timeline) -> list[Span]:
-    return [Span(each.start, each.end, each.event) for each in timeline.intervals]
-
-
-def _predicted(workspace: Workspace, connection: Connection, shot: Record) -> set[Span]:
-    """Every interval that some method suggests."""
-    stored = [lanes.read_lane(connection, shot.id, lane) for lane in (lanes.DEFAULT, lanes.KMEANS)]
-    others = active_clustering(workspace).other_timelines(samples_of(workspace.files, shot))
-    return {span for timeline in (*stored, *others.values()) for span in _spans(timeline)}
-
-
-def next_state(state: str, at_least: str, reviewed: bool | None) -> str:
-    if reviewed is False and state == REVIEWED:
-        return EDITED
-    order = [UNREVIEWED, PARTIAL, EDITED, REVIEWED]
-    return REVIEWED if reviewed else max(state, at_least, key=order.index)
-
-
-def lane_entries(
-    heads: Sequence[Head], wanted: dict[Span, Entry], state: str, stamp: Entry, renew: bool = False
-) -> list[Entry]:
-    """What turns the lane of `heads` into `wanted`. Each span comes with its author and source."""
-    present = {span: head.id for head in heads if (span := span_of(head))}
-    entries = [
-        replace(stamp, start=span.start, end=span.end, supersedes=event_id)
-        for span, event_id in present.items()
-        if span not in wanted
-    ]
-    entries += [
-        replace(its_stamp, start=span.start, end=span.end, value=span.event)
-        for span, its_stamp in wanted.items()
-        if span not in present
-    ]
-    mark = next((head for head in heads if head.start is None), None)
-    # Every change renews the mark, so an undo can tell that the shot has changed since.
-    if entries or renew or mark is None or state != mark.value:
-        entries.append(replace(stamp, value=state, supersedes=mark.id if mark else None))
-    return entries
-
-
-def copy_labels(workspace: Workspace, connection: Connection, events: Sequence[LogRow]) -> None:
-    """Bring the searchable copy of each shot's lane up to date with these new events."""
-    for shot_id in {event.subject_id for event in events if event.lane == MAIN_LANE}:
-        lane = ReviewerLane.of(label_log.heads_of(connection, "shots", shot_id, MAIN_LANE))
-        lanes.write_lane(connection, shot_id, lanes.REVIEW, Timeline(lane.as_intervals()))
-        update(connection, shots, shot_id, state=lane.state, label_event=lane.base)
-        evidence = evidence_of(workspace.files, fetch(connection, shots, shot_id))
-        lanes.settle(connection, shot_id, evidence)
+def copy_review(workspace: Workspace, connection: Connection, shot_id: int) -> None:
+    lane = read_review(connection, shot_id)
+    lanes.write_lane(connection, shot_id, lanes.REVIEW, Timeline(lane.judgement.intervals))
+    update(connection, shots, shot_id, state=lane.state, label_event=lane.base)
+    model = lanes.read_lane(connection, shot_id, lanes.DEFAULT)
+    lanes.settle(connection, shot_id, lane, model, results_of(workspace.files, connection, shot_id))
 
 
 def shot_history(workspace: Workspace, shot_id: int, window: Window) -> Page[LogRow]:

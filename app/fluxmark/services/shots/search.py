@@ -2,50 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, exists, func, select, true
 
 from fluxmark.errors import BadInput
-from fluxmark.science.shots.events.finding import Summary
 from fluxmark.science.shots.timeline import Interval
 from fluxmark.services.datasets import in_use
 from fluxmark.services.group.people import Person
-from fluxmark.services.labels import agreement
 from fluxmark.services.paging import Page, Window
 from fluxmark.services.shots import lanes
-from fluxmark.services.shots.event_types import known_events, spelled_as_known
+from fluxmark.services.shots.event_types import vocabulary
+from fluxmark.services.shots.opinions import unsettled_shots
+from fluxmark.services.shots.options import ShotFilter
+from fluxmark.services.shots.review_log import REVIEWED
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
 from fluxmark.storage.database import Query, Record, count, shaped
-from fluxmark.storage.schema import labels, shot_intervals, shots
-
-Measure = Literal[
-    "mode_onset", "locking_time", "unlocking_time", "sawtooth_period", "mode_frequency"
-]
+from fluxmark.storage.schema import labels, shot_intervals, shots, summary_values
 
 LONGEST_SEQUENCE = 6
+_SORT_COLUMNS = {"name": shots.c.sort_name, "doubt": shots.c.doubt, "state": shots.c.state}
 _ROUNDING = 1e-9  # s: 0.32 − 0.30 is a hair over 0.02, and must not count as over 20 ms
-
-
-@dataclass(frozen=True)
-class ShotFilter:
-    dataset_id: int | None = None
-    name: str | None = None
-    lane: Literal["best", "default", "kmeans", "review"] = "best"
-    event: str | None = None
-    min_duration: float | None = None
-    max_duration: float | None = None
-    sequence: str | None = None
-    state: Literal["unreviewed", "partial", "edited", "reviewed", "open"] | None = None
-    min_doubt: float | None = None
-    set_aside: bool | None = None
-    measure: Measure | None = None
-    at_least: float | None = None
-    at_most: float | None = None
-    opinions: Literal["wanted", "differ"] | None = None
-    sort: Literal["name", "doubt", "duration", "state"] | Measure = "name"
-    descending: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,7 +38,7 @@ class ShotFacts:
     base: int | None  # the newest event in the reviewer's lane
     doubt: float
     set_aside: str  # why k-means cannot use it
-    summary: Summary
+    summary: dict[str, float | None]  # the values that the event types declare
 
 
 @dataclass(frozen=True)
@@ -69,16 +47,13 @@ class ListedShot(ShotFacts):
 
     intervals: Sequence[Interval]
     cannot_tell: Sequence[Interval]
+    point_counts: dict[str, int]
 
 
 @dataclass(frozen=True)
 class QueuedShot:
     id: int
     name: str
-
-
-def shot_facts(row: Record) -> dict[str, Any]:
-    return {"summary": shaped(Summary, row), "base": row.label_event}
 
 
 def search(
@@ -88,9 +63,18 @@ def search(
         query = _ordered(connection, wanted, _matches(connection, person, wanted))
         ids = [row.id for row in window.rows(connection, query)]
         rows = {row.id: row for row in connection.execute(select(shots).where(shots.c.id.in_(ids)))}
-        timelines = lanes.read_lanes(connection, ids, wanted.lane)
+        timelines = lanes.read_lanes(connection, ids, wanted.lane, points=False)
+        points = lanes.point_counts(connection, ids, wanted.lane)
+        summaries = lanes.read_summaries(connection, ids, list(vocabulary(connection).summaries))
         items = [
-            shaped(ListedShot, rows[each], **shot_facts(rows[each]), **vars(timelines[each]))
+            shaped(
+                ListedShot,
+                rows[each],
+                base=rows[each].label_event,
+                summary=summaries[each],
+                point_counts=points[each],
+                **vars(timelines[each]),
+            )
             for each in ids
         ]
         is_all = not window.offset and len(ids) < window.limit
@@ -129,10 +113,19 @@ def _ordered(connection: Connection, wanted: ShotFilter, matching: ColumnElement
         longest = func.max(shot_intervals.c.end - shot_intervals.c.start)
         its = _found(connection, shot_intervals, wanted, wanted.event)
         key = select(longest).where(its).scalar_subquery()
+    elif wanted.sort in _SORT_COLUMNS:
+        key = _SORT_COLUMNS[wanted.sort]
     else:
-        key = shots.c["sort_name" if wanted.sort == "name" else wanted.sort]
+        key = _summary_value(connection, wanted.sort)
     order = (key.desc() if wanted.descending else key.asc()).nulls_last()
     return select(shots.c.id, shots.c.name).where(matching).order_by(order, shots.c.id)
+
+
+def _summary_value(connection: Connection, name: str) -> ColumnElement[float]:
+    if name not in (known := vocabulary(connection).summaries):
+        raise BadInput(f"“{name}” is no summary value; use {', '.join(known)}")
+    mine = summary_values.c.shot_id == shots.c.id, summary_values.c.name == name
+    return select(summary_values.c.value).where(*mine).scalar_subquery()
 
 
 def _found(
@@ -140,7 +133,9 @@ def _found(
 ) -> ColumnElement[bool]:
     found = (table.c.shot_id == shots.c.id) & (table.c.lane == wanted.lane)
     if event:
-        found &= table.c.event == spelled_as_known(known_events(connection), event)
+        found &= table.c.event == vocabulary(connection)[event].name
+    else:
+        found &= table.c.end > table.c.start
     return found & ~table.c.cannot_tell
 
 
@@ -155,13 +150,13 @@ def _matches(connection: Connection, person: Person, wanted: ShotFilter) -> Colu
     if wanted.name:
         matches &= shots.c.name.icontains(wanted.name, autoescape=True)
     if wanted.state == "open":
-        matches &= shots.c.state != lanes.REVIEWED
+        matches &= shots.c.state != REVIEWED
     elif wanted.state:
         matches &= shots.c.state == wanted.state
     if wanted.set_aside is not None:
         matches &= (shots.c.set_aside != "") == wanted.set_aside
     if wanted.measure:
-        measure = shots.c[wanted.measure]
+        measure = _summary_value(connection, wanted.measure)
         matches &= measure.is_not(None) & _between(measure, wanted.at_least, wanted.at_most)
     if (wanted.event, wanted.min_duration, wanted.max_duration) != (None, None, None):
         duration = shot_intervals.c.end - shot_intervals.c.start - _ROUNDING
@@ -172,9 +167,9 @@ def _matches(connection: Connection, person: Person, wanted: ShotFilter) -> Colu
     if wanted.sequence:
         matches &= _in_sequence(connection, wanted, wanted.sequence)
     if wanted.opinions == "wanted":
-        matches &= (shots.c.state == lanes.REVIEWED) & ~_accepted_by(person)
+        matches &= (shots.c.state == REVIEWED) & ~_accepted_by(person)
     elif wanted.opinions == "differ":
-        matches &= shots.c.id.in_(agreement.unsettled_shots(connection))
+        matches &= shots.c.id.in_(unsettled_shots(connection))
     return matches
 
 
@@ -199,6 +194,6 @@ def _accepted_by(person: Person) -> ColumnElement[bool]:
     marks = label_log.heads_query("shots").where(
         labels.c.subject_id == shots.c.id,
         labels.c.start.is_(None),
-        labels.c.value == lanes.REVIEWED,
+        labels.c.value == REVIEWED,
     )
     return marks.where(marks.selected_columns.author == person.name).exists()

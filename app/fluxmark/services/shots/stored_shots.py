@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from sqlalchemy import Connection, select
@@ -11,25 +12,24 @@ from sqlalchemy import Connection, select
 from fluxmark.errors import BadInput
 from fluxmark.formats.shots import ShotOptions
 from fluxmark.jobs.task import Task
+from fluxmark.science.results import Arrays
 from fluxmark.science.shots.shot import Shot
+from fluxmark.services import stored_results
 from fluxmark.services.datasets import dataset_named
 from fluxmark.services.imports import sources
 from fluxmark.services.imports.sources import Outcome
 from fluxmark.services.names import checked_name, free_name
-from fluxmark.services.shots import cluster_fits, lanes
-from fluxmark.services.shots.predictions import Predictor, predictor
-from fluxmark.services.shots.recordings import (
-    Analysis,
-    analyse,
-    analysis_columns,
-    recording_columns,
-    shot_from,
-)
+from fluxmark.services.shots import cluster_fits
+from fluxmark.services.shots.predictions import Prediction, Predictor, from_arrays, predictor
+from fluxmark.services.shots.recordings import recording_columns, shot_from
+from fluxmark.services.shots.review_log import UNREVIEWED
 from fluxmark.services.workspace import Workspace
-from fluxmark.storage.database import Record, fetch, insert, now, update
+from fluxmark.storage.database import Record, insert, now, update
 from fluxmark.storage.schema import recordings, shots
 
 _NUMBER_WIDTH = 12
+
+Analysis = tuple[dict[str, Arrays], Prediction]
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def store_shots(
                 waiting.append(arrival)
                 yield arrival.shot
 
-    for analysis in task.map(_analysis_or_fault, needing_analysis()):
+    for analysis in task.map(partial(_analysis_or_fault, active), needing_analysis()):
         arrival = waiting.popleft()
         if isinstance(analysis, str):
             outcomes.append(Outcome(arrival.file, "failed", f"{arrival.file}: {analysis}"))
@@ -73,10 +73,10 @@ def store_shots(
     return outcomes
 
 
-def _analysis_or_fault(shot: Shot) -> Analysis | str:
+def _analysis_or_fault(active: Predictor, shot: Shot) -> Analysis | str:
     try:
         checked_name(shot.name)
-        return analyse(shot)
+        return active.analyse(shot)
     except BadInput as error:
         return str(error)
 
@@ -97,11 +97,11 @@ def _arrival(workspace: Workspace, file: str, shot: Shot, options: ShotOptions) 
         *(options.profile.tags.keys() & shot.roles if options.profile else ()),
     }
     roles = (
-        recording["roles"] | known.roles | {role: shot.main_signals.get(role) for role in chosen}
+        recording["roles"] | known.roles | {role: recording["roles"].get(role) for role in chosen}
     )
     recording = _recording(known) | {
         "signals": known.signals | recording["signals"],
-        "roles": {role: name for role, name in roles.items() if name},
+        "roles": {role: channels for role, channels in roles.items() if channels},
     }
     merged = shot_from(workspace.files, known.name, known.simulated, recording)
     return _Arrival(file, merged, recording, known)
@@ -124,13 +124,19 @@ def _store(
 ) -> Outcome:
     file, shot, known = arrival.file, arrival.shot, arrival.known
     start, end = shot.span
-    columns = analysis_columns(workspace.files, analysis) | {"start": start, "end": end}
-    prediction, wanted = active.predict(analysis), shot.name.strip()
+    (arrays, prediction), wanted = analysis, shot.name.strip()
+    saved = stored_results.save(workspace.files, active.kept_results, arrays)
+
+    def write_analysis(connection: Connection, shot_id: int) -> None:
+        stored_results.forget(connection, "shots", shot_id)
+        saved.record(connection, "shots", shot_id)
+        active.write(connection, shot_id, prediction, from_arrays(shot, arrays))
+
     with workspace.database.write() as connection:
         if known:
-            update(connection, shots, known.id, **columns)
+            update(connection, shots, known.id, start=start, end=end)
             connection.execute(recordings.update().filter_by(shot_id=known.id), arrival.recording)
-            prediction.write(connection, known.id)
+            write_analysis(connection, known.id)
             message = "The stored signals are the same; took over the new roles and channels."
             return Outcome(file, "updated", message, known.id, known.name)
         if twin := _same_shot(connection, wanted, arrival.recording):  # twice in one batch
@@ -146,26 +152,11 @@ def _store(
             sort_name=re.sub(r"\d+", lambda digits: digits[0].zfill(_NUMBER_WIDTH), name.lower()),
             simulated=shot.simulated,
             created=now(),
-            state=lanes.UNREVIEWED,
-            **columns,
+            state=UNREVIEWED,
+            start=start,
+            end=end,
+            set_aside="",
         )
         connection.execute(recordings.insert(), arrival.recording | {"shot_id": shot_id})
-        prediction.write(connection, shot_id)
+        write_analysis(connection, shot_id)
     return sources.stored(file, shot_id, name, wanted)
-
-
-def load_shot(workspace: Workspace, shot_id: int) -> tuple[Record, Shot]:
-    with workspace.database.read() as connection:
-        row = fetch(connection, shots, shot_id)
-        recording = connection.execute(select(recordings).filter_by(shot_id=shot_id)).one()
-    return row, shot_from(workspace.files, row.name, row.simulated, recording._mapping)
-
-
-def reanalyse(workspace: Workspace, shot_id: int) -> None:
-    """For a release that gathers other evidence."""
-    analysis = analyse(load_shot(workspace, shot_id)[1])
-    columns = analysis_columns(workspace.files, analysis)
-    prediction = predictor(workspace).predict(analysis)
-    with workspace.database.write() as connection:
-        update(connection, shots, shot_id, **columns)
-        prediction.write(connection, shot_id)

@@ -5,6 +5,7 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 
+from fluxmark.services.domains import domain_named
 from fluxmark.services.exports import downloads
 from fluxmark.services.exports.downloads import Snapshot
 from fluxmark.services.exports.tables import Selection
@@ -41,7 +42,7 @@ class NewSnapshot(Body):
 @router.get("/{domain}/exports")
 def list_exports(domain: Domain, window: Paging) -> Page[ExportKind]:
     """The tables that can be exported."""
-    kinds = downloads.EXPORTS[domain].items()
+    kinds = domain_named(domain).exports.items()
     return window.of_list(
         [ExportKind(name, kind.description, kind.formats) for name, kind in kinds]
     )

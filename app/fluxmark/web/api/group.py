@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from fastapi import APIRouter
 
+from fluxmark.services.domains import domain_named
 from fluxmark.services.group import reviewers
 from fluxmark.services.group.people import Person, Role
 from fluxmark.services.group.reviewers import Invitation
@@ -82,4 +83,4 @@ def undo_decision(
 @router.get("/{domain}/agreement")
 def reviewer_agreement(workspace: Space, domain: Domain) -> AgreementReport:
     """Cohen's κ between blind second opinions and the labels, by class and by pair."""
-    return agreement.reviewer_agreement(workspace, domain)
+    return agreement.reviewer_agreement(workspace, domain_named(domain).opinions)

@@ -3,13 +3,12 @@
 from fastapi import APIRouter, Response
 
 from fluxmark.figures.rounds import rounds_figure
+from fluxmark.services.domains import domain_named
 from fluxmark.services.exports import downloads
 from fluxmark.services.jobs import Job
 from fluxmark.services.models import model_history
 from fluxmark.services.models.model_history import Run
-from fluxmark.services.orbits import runs as orbit_training
 from fluxmark.services.paging import EVERYTHING, Page
-from fluxmark.services.shots import runs as shot_training
 from fluxmark.storage.label_log import Domain
 from fluxmark.web.api.common import (
     GIVES_A_FIGURE,
@@ -28,8 +27,6 @@ from fluxmark.web.api.common import (
 from fluxmark.web.api.uploads import Sent
 
 router = APIRouter(prefix="/{domain}/models", tags=["Model history"])
-
-_ACTIVATE = {"orbits": orbit_training.activate, "shots": shot_training.activate}
 
 
 class Choice(Body):
@@ -59,7 +56,7 @@ def activate_model(
     return jobs.start(
         f"{domain}.activate",
         f"Predicting with {choice.name}",
-        lambda task: _ACTIVATE[domain](workspace, task, choice.name),
+        lambda task: domain_named(domain).activate(workspace, task, choice.name),
     )
 
 

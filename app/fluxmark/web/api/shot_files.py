@@ -19,7 +19,7 @@ from fluxmark.services.models import model_history
 from fluxmark.services.paging import Page
 from fluxmark.services.shots import imports, label_import, previews, profiles
 from fluxmark.services.shots.classifications import ClassifiedShot, Method, classify_shots
-from fluxmark.services.shots.label_import import LabelOptions
+from fluxmark.services.shots.options import LabelOptions
 from fluxmark.services.shots.previews import ShotPreview
 from fluxmark.web.api.common import (
     STARTS_A_JOB,
@@ -35,7 +35,7 @@ from fluxmark.web.api.common import (
     example,
     figure_response,
 )
-from fluxmark.web.api.options import typed_values
+from fluxmark.web.api.options import query_options, typed_values
 from fluxmark.web.api.uploads import DrawnPreview, Sent
 
 router = APIRouter(prefix="/shots", tags=["Shot files"])
@@ -171,7 +171,10 @@ def fetch_from_mdsplus(
 
 @router.post("/labels/import")
 def import_shot_labels(
-    workspace: Space, person: Owner, sent: Sent, options: Annotated[LabelOptions, Depends()]
+    workspace: Space,
+    person: Owner,
+    sent: Sent,
+    options: Annotated[LabelOptions, query_options(LabelOptions)],
 ) -> LabelImport:
     """One table, TokTagger or Label Studio file, whole or not at all."""
     with sent.one_path() as path:

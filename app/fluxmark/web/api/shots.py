@@ -1,6 +1,5 @@
 """Search shots, and look at one."""
 
-from dataclasses import fields
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
@@ -9,26 +8,31 @@ from fluxmark.errors import BadInput
 from fluxmark.figures.shot_signals import Overlays, shot_figure
 from fluxmark.services.paging import Page
 from fluxmark.services.shots import details, search
-from fluxmark.services.shots.details import ShotDetail, ShotEvidence, Traces
+from fluxmark.services.shots.details import PointEvent, ShotDetail, ShotEvidence, Traces
+from fluxmark.services.shots.options import Lane, ShotFilter
 from fluxmark.services.shots.previews import time_range
-from fluxmark.services.shots.search import ListedShot, QueuedShot, ShotFilter
+from fluxmark.services.shots.search import ListedShot, QueuedShot
 from fluxmark.web.api.common import (
     GIVES_A_FIGURE,
     Anyone,
     Finite,
     Id,
+    Name,
     Number,
     Paging,
     Space,
     figure_response,
 )
+from fluxmark.web.api.options import query_options
 
 router = APIRouter(prefix="/shots", tags=["Shots"])
 
-_KNOWN = {*(field.name for field in fields(ShotFilter)), "limit", "offset", "after", "before"}
+_KNOWN = {*ShotFilter.model_fields, "limit", "offset", "after", "before"}
 
 
-async def _wanted(request: Request, wanted: Annotated[ShotFilter, Depends()]) -> ShotFilter:
+async def _wanted(
+    request: Request, wanted: Annotated[ShotFilter, query_options(ShotFilter)]
+) -> ShotFilter:
     """A mistyped filter would otherwise match every shot."""
     if unknown := request.query_params.keys() - _KNOWN:
         raise BadInput(f"Shots have no filter named {', '.join(sorted(unknown))}")
@@ -71,6 +75,20 @@ def shot_queue(
 def get_shot(workspace: Space, shot_id: Id) -> ShotDetail:
     """Its signals, its summary, and each method's timeline with the reason for every interval."""
     return details.get_shot(workspace, shot_id)
+
+
+@router.get("/{shot_id:int}/points")
+def list_point_events(
+    workspace: Space,
+    shot_id: Id,
+    window: Paging,
+    lane: Lane = "best",
+    event: Name | None = None,
+    start: Finite | None = None,
+    end: Finite | None = None,
+) -> Page[PointEvent]:
+    """Its crashes, ELMs, disruptions and other point events, each with its reason."""
+    return details.point_events(workspace, shot_id, lane, event, (start, end), window)
 
 
 @router.get("/{shot_id:int}/traces")

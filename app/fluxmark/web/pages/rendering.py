@@ -1,5 +1,6 @@
 """Templates, and what every page is told."""
 
+from dataclasses import asdict
 from typing import Any
 
 from fastapi import Request
@@ -8,7 +9,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from fluxmark.figures import palette
 from fluxmark.science.orbits.plot import CLASSES, LETTERS
-from fluxmark.science.shots.shot import EVENTS, ROLES
+from fluxmark.science.shots.shot import ROLES
+from fluxmark.services.shots.event_types import list_event_types
 from fluxmark.settings import ASSETS
 from fluxmark.web.assets import asset_folders
 
@@ -22,22 +24,21 @@ _TEMPLATES = Environment(
 _VOCABULARY = {
     "classes": CLASSES,
     "letters": LETTERS,
-    "events": EVENTS,
     "roles": ROLES,
     "colours": palette.COLOURS,
-    "ownEventColours": palette.OWN_EVENT_COLOURS,
 }
 
 
 def render(request: Request, template: str, status: int = 200, **page: Any) -> HTMLResponse:
     person = getattr(request.state, "person", None)
+    events = list_event_types(request.app.state.workspace) if person and status == 200 else []
     html = _TEMPLATES.get_template(template).render(
         root=request.scope["root_path"],
         assets=asset_folders(),
         template=template.removesuffix(".html"),
         person=person,
         workspace_key=request.app.state.workspace.identity if person else None,
-        vocabulary=_VOCABULARY,
+        vocabulary=_VOCABULARY | {"events": [asdict(kind) for kind in events]},
         page=page,
     )
     return HTMLResponse(html, status)

@@ -1,0 +1,52 @@
+"""Orbits, as the shared services meet them."""
+
+from sqlalchemy import select
+
+from fluxmark.jobs.task import Task
+from fluxmark.services import stored_results
+from fluxmark.services.domains import DomainServices
+from fluxmark.services.models import model_history
+from fluxmark.services.orbits import exports, reviews, runs
+from fluxmark.services.orbits.opinions import OPINIONS
+from fluxmark.services.orbits.plot_results import PLOT_RESULTS
+from fluxmark.services.orbits.predictions import refresh_predictions
+from fluxmark.services.orbits.stored_plots import remeasure
+from fluxmark.services.workspace import Workspace
+from fluxmark.storage.schema import derived_orbits, plots
+
+_OUTDATED = select(plots).where(stored_results.lacks_any(plots, "orbits", PLOT_RESULTS))
+
+
+def _is_behind(workspace: Workspace) -> bool:
+    with workspace.database.read() as connection:
+        active = model_history.active_name(connection, "orbits")
+        stale = select(derived_orbits.c.id).where(derived_orbits.c.model != active)
+        outdated_runs = model_history.outdated_runs(connection, "orbits")
+        return any(run.name == active for run in outdated_runs) or any(
+            connection.execute(query.limit(1)).first() for query in (_OUTDATED, stale)
+        )
+
+
+def _catch_up(workspace: Workspace, task: Task) -> None:
+    retired = model_history.retire_outdated(workspace, "orbits")
+    with workspace.database.read() as connection:
+        outdated = connection.execute(_OUTDATED).all()
+    for plot in outdated:
+        remeasure(workspace, task, plot.id, tuple(plot.frame["axis"]) if plot.axis_given else None)
+    if retired and retired.run_file:
+        runs.repeat_run(workspace, task, retired)
+    refresh_predictions(workspace, task)
+
+
+DOMAIN = DomainServices(
+    name="orbits",
+    members=plots,
+    exports=exports.EXPORTS,
+    opinions=OPINIONS,
+    copy_labels=lambda _, connection, rows: reviews.copy_labels(connection, rows),
+    is_behind=_is_behind,
+    catch_up=_catch_up,
+    activate=runs.activate,
+    compare=runs.compare,
+    changed_item=runs.ChangedOrbit,
+)

@@ -1,0 +1,38 @@
+"""Shots, as the shared services meet them."""
+
+from fluxmark.jobs.task import Task
+from fluxmark.services.domains import DomainServices
+from fluxmark.services.models import model_history
+from fluxmark.services.shots import exports, predictions, reviews, runs
+from fluxmark.services.shots.opinions import OPINIONS
+from fluxmark.services.workspace import Workspace
+from fluxmark.storage.schema import shots
+
+
+def _is_behind(workspace: Workspace) -> bool:
+    with workspace.database.read() as connection:
+        active = model_history.active_name(connection, "shots")
+        outdated = model_history.outdated_runs(connection, "shots")
+    if any(run.run_file or run.name == active for run in outdated):
+        return True
+    return bool(predictions.stale_shots(workspace, predictions.predictor(workspace), limit=1))
+
+
+def _catch_up(workspace: Workspace, task: Task) -> None:
+    runs.refit_outdated(workspace, task)
+    model_history.retire_outdated(workspace, "shots")
+    predictions.refresh_predictions(workspace, task)
+
+
+DOMAIN = DomainServices(
+    name="shots",
+    members=shots,
+    exports=exports.EXPORTS,
+    opinions=OPINIONS,
+    copy_labels=reviews.copy_labels,
+    is_behind=_is_behind,
+    catch_up=_catch_up,
+    activate=runs.activate,
+    compare=runs.compare,
+    changed_item=runs.ChangedShot,
+)

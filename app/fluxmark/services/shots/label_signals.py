@@ -1,0 +1,87 @@
+"""Events as signals at 1 kHz. A 0 says that a reviewer or a model looked, and found nothing."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote
+
+import numpy as np
+
+from fluxmark.formats.shots.jddb import write_label_signals
+from fluxmark.science.arrays import Floats
+from fluxmark.science.shots.judgement import as_judgement
+from fluxmark.science.shots.timeline import millisecond_edges, milliseconds
+from fluxmark.services.exports.tables import Columns, Selection
+from fluxmark.services.shots import lanes
+from fluxmark.services.shots.event_types import list_event_types
+from fluxmark.services.shots.review_log import UNREVIEWED, read_review
+from fluxmark.storage.database import Record
+from fluxmark.storage.schema import shots
+
+
+def names_of(shot: Record) -> dict[str, Any]:
+    return {"dataset": shot.dataset, "shot": shot.name, "simulated": shot.simulated}
+
+
+def provenance(shot: Record) -> dict[str, Any]:
+    is_predicted = shot.state == UNREVIEWED
+    source = {"source": "model", "model": shot.model} if is_predicted else {"source": "review"}
+    return names_of(shot) | {"model": None, "state": shot.state} | source
+
+
+def _signals(
+    selection: Selection, events: list[str]
+) -> Iterator[tuple[Record, Floats, dict[str, Floats]]]:
+    """With the time at which each millisecond starts. One voice speaks for a whole shot."""
+    for shot in selection.members(shots):
+        with selection.workspace.database.read() as connection:
+            if shot.state == UNREVIEWED:
+                model = lanes.read_lane(connection, shot.id, lanes.DEFAULT)
+                said = as_judgement(model, shot.searched, (shot.start, shot.end))
+            else:
+                said = read_review(connection, shot.id).judgement
+        if len(times := milliseconds(shot.start, shot.end)):
+            signals = {event: said.signal(event, times) for event in events}
+            yield shot, millisecond_edges(times)[:-1], signals
+
+
+def _event_names(selection: Selection) -> list[str]:
+    return [kind.name for kind in list_event_types(selection.workspace)]
+
+
+def milliseconds_table(selection: Selection) -> Columns:
+    events = _event_names(selection)
+    found = list(_signals(selection, events))
+    shot_of_row = np.repeat(np.arange(len(found)), [len(times) for _, times, _ in found])
+    facts = [provenance(shot) for shot, _, _ in found]
+
+    def repeated(name: str) -> Any:
+        return np.array([fact[name] for fact in facts], object)[shot_of_row]
+
+    return {
+        **{name: repeated(name) for name in ("dataset", "shot")},
+        "time": np.concatenate([np.empty(0), *(times for _, times, _ in found)]),
+        **{
+            event: np.concatenate([np.empty(0, "f4"), *(signals[event] for *_, signals in found)])
+            for event in events
+        },
+        **{name: repeated(name) for name in ("source", "state", "model", "simulated")},
+    }
+
+
+def jddb_zip(selection: Selection) -> bytes:
+    """A new JDDB file for each shot."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for shot, times, signals in _signals(selection, _event_names(selection)):
+            meta = {name.capitalize(): value for name, value in provenance(shot).items()}
+            folder, name = (_file_name(text) for text in (shot.dataset, shot.name))
+            archive.writestr(f"{folder}/{name}.hdf5", write_label_signals(times[0], signals, meta))
+    return buffer.getvalue()
+
+
+def _file_name(name: str) -> str:
+    """One part of a path, whatever the name holds."""
+    return re.sub(r"^\.", "%2E", quote(name, safe=" ()"))

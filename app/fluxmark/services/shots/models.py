@@ -1,0 +1,17 @@
+"""A model of shots is a set: one for each event type, so a new type retires none."""
+
+from fluxmark.science.shots.events.model_set import ModelSet
+from fluxmark.science.shots.events.vocabulary import installed
+from fluxmark.services.models.model_kinds import ModelKind, Versions
+
+
+def _versions_of(trained: ModelSet) -> Versions:
+    return {event: model.feature_version for event, model in trained.models.items()}
+
+
+def _present_version(event: str) -> int | None:
+    event_type = installed().get(event)
+    return event_type.detector.feature_version if event_type and event_type.detector else None
+
+
+MODELS = ModelKind({"default": ModelSet}, ModelSet.from_bytes, _versions_of, _present_version)
