@@ -3,7 +3,7 @@ import pytest
 
 from fluxmark.science.shots.shot import EVENTS
 from fluxmark.science.shots.simulation.campaign import simulate_shot
-from fluxmark.science.shots.simulation.conditions import WIDE
+from fluxmark.science.shots.simulation.conditions import CROWDED, WIDE
 from fluxmark.science.shots.timeline import event_mask, event_masks, milliseconds
 
 
@@ -39,3 +39,11 @@ def test_wide_conditions_have_quiet_time_coexistence_and_missing_signals():
     assert all(
         any(role not in some for some in roles) for role in ("sxr", "mirnov", "rotation", "ip")
     )
+
+
+def test_crowded_shots_have_every_kind_of_point_event_inside_the_plasma():
+    made = [simulate_shot(5, index, CROWDED) for index in range(8)]
+    assert {i.event for each in made for i in each.point_events} == {"crash", "ELM", "disruption"}
+    for each in made:
+        times = [interval.start for interval in each.point_events]
+        assert (np.interp(times, each.plasma.times, each.plasma.current) > 0.05).all()

@@ -1,13 +1,14 @@
 """Whole simulated shots. The same seed, index and conditions always give the same shot."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from fluxmark.science.arrays import Floats
 from fluxmark.science.shots.shot import Shot, Signal, single_channels
-from fluxmark.science.shots.simulation.conditions import JTEXT, Conditions, draw
-from fluxmark.science.shots.simulation.faults import spoil_mirnov, spoil_sxr
+from fluxmark.science.shots.simulation.conditions import JTEXT, Conditions, draw, on_some_machine
+from fluxmark.science.shots.simulation.crowding import crowd
+from fluxmark.science.shots.simulation.faults import spoil_further, spoil_mirnov, spoil_sxr
 from fluxmark.science.shots.simulation.plasma import STATE_RATE, Plasma, evolve, wander
 from fluxmark.science.shots.simulation.scenario import draw_scenario
 from fluxmark.science.shots.simulation.waveforms import record
@@ -16,7 +17,9 @@ from fluxmark.science.shots.timeline import Interval
 PAPER_CAMPAIGN = 236  # shots
 SLOW_STRIDE = 2  # currents and density are recorded at 10 kHz
 SLOW_RATES = (1e3, 5e3)  # Hz
+AUXILIARY_RATES = {"dalpha": (8e3, 2e5), "density": (1e3, 5e4)}  # Hz
 UNITS = {
+    "dalpha": "a.u.",
     "sxr": "a.u.",
     "mirnov": "a.u.",
     "rotation": "km/s",
@@ -30,12 +33,23 @@ UNITS = {
 @dataclass(frozen=True)
 class SimulatedShot:
     shot: Shot
-    truth: list[Interval]
+    truth: list[Interval]  # the events that last
     crash_times: Floats
+    plasma: Plasma
+    elm_times: Floats = field(default_factory=lambda: np.empty(0))
+    disruption: float | None = None
+
+    @property
+    def point_events(self) -> list[Interval]:
+        ending = np.array([] if self.disruption is None else [self.disruption])
+        kinds = {"crash": self.crash_times, "ELM": self.elm_times, "disruption": ending}
+        return [Interval(float(time), float(time), kind) for kind in kinds for time in kinds[kind]]
 
 
 def simulate_shot(seed: int, index: int, conditions: Conditions = JTEXT) -> SimulatedShot:
     random = np.random.default_rng([seed, index])
+    if conditions.crowded:
+        conditions = on_some_machine(random, conditions)
     scenario = draw_scenario(random, conditions)
     plasma = evolve(random, conditions, scenario)
     start, end = float(plasma.times[0]), float(plasma.times[-1])
@@ -46,8 +60,19 @@ def simulate_shot(seed: int, index: int, conditions: Conditions = JTEXT) -> Simu
     waveforms = record(random, conditions, scenario, plasma, times)
 
     signals = _slow_signals(random, conditions, plasma, start, end)
-    sxr = spoil_sxr(random, conditions, waveforms.sxr, times)
-    mirnov = spoil_mirnov(random, conditions, waveforms.mirnov, times)
+    truth = scenario.truth
+    elm_times: Floats = np.empty(0)
+    sxr, mirnov = waveforms.sxr, waveforms.mirnov
+    if conditions.crowded:
+        scene = crowd(random, conditions, scenario, plasma, waveforms, times)
+        sxr, mirnov, truth, elm_times = scene.sxr, scene.mirnov, scene.truth, scene.elm_times
+        for role, values in (("dalpha", scene.dalpha), ("density", scene.density)):
+            stride = max(1, round(rate / draw(random, AUXILIARY_RATES[role])))
+            signals.pop(role, None)
+            if random.random() >= conditions.missing_chance:
+                signals[role] = Signal(values[::stride].copy(), start, rate / stride)
+    sxr = spoil_sxr(random, conditions, sxr, times)
+    mirnov = spoil_mirnov(random, conditions, mirnov, times)
     chance = conditions.missing_chance / 3
     absent = random.choice(["sxr", "mirnov", ""], p=[chance, chance, 1 - 2 * chance])
     for role, values in (("sxr", sxr), ("mirnov", mirnov)):
@@ -55,6 +80,8 @@ def simulate_shot(seed: int, index: int, conditions: Conditions = JTEXT) -> Simu
         stride = round(rate / draw(random, SLOW_RATES)) if slow else 1
         if role != absent:
             signals[role] = Signal(np.ascontiguousarray(values[::stride]), start, rate / stride)
+    if conditions.crowded:
+        signals = spoil_further(random, signals)
     shot = Shot(
         name=f"sim-{index:04d}",
         signals=signals,
@@ -62,7 +89,8 @@ def simulate_shot(seed: int, index: int, conditions: Conditions = JTEXT) -> Simu
         simulated=True,
         units={role: UNITS[role] for role in signals},
     )
-    return SimulatedShot(shot, scenario.truth, waveforms.crash_times)
+    disruption = scenario.end if scenario.disrupts else None
+    return SimulatedShot(shot, truth, waveforms.crash_times, plasma, elm_times, disruption)
 
 
 def _slow_signals(

@@ -11,6 +11,9 @@ Range = tuple[float, float]
 class Conditions:
     """The defaults are J-TEXT's, with the class centres and shares of time of the paper."""
 
+    crowded: bool = False  # with ELMs, second modes, look-alikes and worse faults, all at random
+    pace: float = 1.0  # how many times as long as on J-TEXT the ramps and phases last
+
     # Plasma
     free_sequence: bool = False  # any order, with quiet and coexisting events; else the paper's
     flat_top_length: Range = (0.42, 0.48)  # s
@@ -57,7 +60,7 @@ class Conditions:
 
 JTEXT = Conditions()
 
-# What the shipped model is trained on.
+# Any order of events, on machines of about J-TEXT's size.
 WIDE = Conditions(
     free_sequence=True,
     flat_top_length=(0.25, 0.5),
@@ -99,6 +102,33 @@ WIDE = Conditions(
     cropped_chance=0.25,
 )
 
+# Most of what the shipped models are trained on. `on_some_machine` narrows it for each shot.
+CROWDED = replace(
+    WIDE,
+    crowded=True,
+    disruption_chance=0.25,
+    heating_chance=0.4,
+    heating_gain=(1.1, 2.5),
+    sxr_kept_rotating=(0.65, 1.0),
+    sxr_kept_locked=(0.08, 1.0),
+    response_time=(0.001, 0.025),
+    sawtooth_period=(0.0013, 0.035),
+    sawtooth_drop=(0.03, 0.4),
+    crash_duration=(1e-5, 6e-4),
+    mode_size=(0.08, 2.5),
+    mode_in_sxr=(0.003, 0.12),
+    mode_turbulence=(0.003, 0.3),
+    mode_wander=(0.001, 0.15),
+    slowing_time=(0.001, 0.04),
+    sxr_noise=(0.002, 0.03),
+    mirnov_noise=(0.008, 0.07),
+    missing_chance=0.3,
+    slow_chance=0.03,
+    cropped_chance=0.1,
+)
+RATES = (10e3, 20e3, 20e3, 50e3, 50e3, 50e3, 100e3, 100e3, 100e3, 200e3, 250e3)  # Hz
+MOST_SAMPLES = 130_000
+
 # Kept out of training, for scoring: other gains and rates, and a reach past WIDE's ranges.
 UNSEEN = replace(
     WIDE,
@@ -111,6 +141,23 @@ UNSEEN = replace(
     slow_chance=0.0,
     locked_signal_chance=0.0,
 )
+
+
+def on_some_machine(random: np.random.Generator, conditions: Conditions) -> Conditions:
+    """The conditions of one machine: its size, its sampling rate and the modes that this shows."""
+    pace = draw(random, (1.2, 50)) if random.random() < 0.2 else draw(random, (0.7, 1.5))
+    rate = max(min(float(random.choice(RATES)), MOST_SAMPLES / (0.7 * pace)), 1e4)
+    bands = ((300, 1500), (1500, min(20e3, 0.35 * rate)), (0.1 * rate, 0.42 * rate))
+    shortest, longest = conditions.sawtooth_period
+    return replace(
+        conditions,
+        pace=pace,
+        rates=(rate,),
+        flat_top_length=(0.25 * pace, 0.5 * pace),
+        sawtooth_period=(max(shortest * pace, 25 / rate), longest * pace),
+        mode_frequency=bands[random.choice(3, p=(0.14, 0.74, 0.12))],
+        rotation_frames=tuple(frame * min(pace, 1) for frame in conditions.rotation_frames),
+    )
 
 
 def draw(random: np.random.Generator, limits: Range) -> float:

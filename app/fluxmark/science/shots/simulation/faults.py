@@ -1,9 +1,13 @@
 """What real instruments add to a signal."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fluxmark.science.arrays import Floats
+from fluxmark.science.shots.shot import Signal
 from fluxmark.science.shots.simulation.conditions import Conditions, draw
+from fluxmark.science.shots.simulation.plasma import wander
 from fluxmark.science.shots.simulation.waveforms import oscillation
 
 
@@ -55,3 +59,67 @@ def _spoil(
     if random.random() < conditions.fault_chance:
         values[int(len(values) * random.uniform(0.85, 0.99)) :] = np.nan
     return (values * draw(random, conditions.gain)).astype(np.float32)
+
+
+def spoil_further(random: np.random.Generator, signals: dict[str, Signal]) -> dict[str, Signal]:
+    """The faults of a crowded shot. Pickup reaches both fast signals at one frequency."""
+    spoiled = {role: signal.values.copy() for role, signal in signals.items()}
+    lines = [draw(random, (0.004, 0.49)) for _ in range(random.choice([0, 0, 1, 1, 2]))]
+    lines += [random.uniform(0.46, 0.499)] * (random.random() < 0.15)
+    for role, values in spoiled.items():
+        times = signals[role].times
+        noise, size = np.nanmedian(np.abs(np.diff(values[:4000]))), np.nanstd(values[::20])
+        for share in lines if role in ("sxr", "mirnov") else ():
+            if random.random() < (0.85 if role == "mirnov" else 0.3):
+                loudness = draw(random, (0.7, 20) if role == "mirnov" else (0.5, 4))
+                values += loudness * noise * _fading_line(random, times, share * signals[role].rate)
+        if role in ("sxr", "dalpha") and random.random() < 0.15:  # mains hum
+            hum = oscillation(times * random.choice([50, 60, 100, 300, 600]))
+            values += draw(random, (0.3, 3)) * noise * hum
+        if role in ("sxr", "dalpha") and random.random() < 0.2:
+            values -= draw(random, (0.5, 6)) * size * _drift(random, len(values))
+        if role == "dalpha" and random.random() < 0.3:
+            for spike in random.integers(len(values), size=random.integers(1, 12)):
+                values[spike : spike + random.integers(1, 3)] += draw(random, (1, 8)) * size
+        if role == "ip":
+            _spoil_current(random, values)
+        elif role != "rotation" and random.random() < 0.06:
+            first = random.integers(len(values))
+            values[first : first + int(draw(random, (0.002, 0.05)) * len(values))] = np.nan
+        if role in ("sxr", "mirnov", "dalpha") and random.random() < 0.15:
+            level = draw(random, (0.5, 8 if role == "mirnov" else 4)) * noise
+            values[:] = np.round(values / level) * level if level > 0 else values
+    return {role: replace(signals[role], values=values) for role, values in spoiled.items()}
+
+
+def _drift(random: np.random.Generator, length: int) -> Floats:
+    return np.linspace(0, 1, length) ** random.choice([1, 1, 1.5])
+
+
+def _fading_line(random: np.random.Generator, times: Floats, frequency: float) -> Floats:
+    """A power supply's tone, which holds its frequency while it comes and goes."""
+    length = times[-1] - times[0]
+    stray = 1 + draw(random, (1e-5, 4e-4)) * wander(random, times, length / 5)
+    turns = np.cumsum(frequency * stray) * (times[1] - times[0])
+    tone = oscillation(turns)
+    for multiple in random.choice([0.5, 2, 3], random.integers(3), replace=False):
+        tone += draw(random, (0.1, 0.7)) * oscillation(multiple * turns)
+    swell = wander(random, times, length * draw(random, (0.04, 0.3))) + random.uniform(-0.5, 1)
+    envelope = np.clip(swell * random.choice([0.7, 0.7, 30]), 0, 1)
+    if random.random() < 0.5:  # its supply runs only during the shot
+        envelope *= np.abs(times - times.mean()) < random.uniform(0.2, 0.4) * length
+    return tone * envelope
+
+
+def _spoil_current(random: np.random.Generator, values: Floats) -> None:
+    """An integrator that drifts, a record that ends in a sentinel, and a channel that drops out."""
+    peak = np.abs(values).max()
+    if random.random() < 0.25:
+        values += random.uniform(-0.5, 0.5) * peak * _drift(random, len(values))
+    if random.random() < 0.1:
+        values[int(random.uniform(0.93, 0.995) * len(values)) :] = random.choice([-9999, 0, 1e30])
+    if random.random() < 0.1:
+        first = int(random.uniform(0.25, 0.7) * len(values))
+        values[first : first + int(draw(random, (0.01, 2)) * len(values))] = random.choice(
+            [0, np.nan]
+        )

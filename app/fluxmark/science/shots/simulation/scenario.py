@@ -5,7 +5,6 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from fluxmark.science.shots.shot import EVENTS
 from fluxmark.science.shots.simulation.conditions import Conditions, draw
 from fluxmark.science.shots.timeline import Interval, in_order
 
@@ -36,6 +35,7 @@ FREE_LENGTH = (0.02, 0.2)  # s
 BRIEF_LENGTH = (0.006, 0.02)  # s, as on a small machine
 BRIEF_CHANCE = 0.15
 FEWEST_TEETH = 4
+FEWEST_CYCLES = 15
 
 
 @dataclass(frozen=True)
@@ -66,8 +66,9 @@ class Scenario:
 
     @property
     def truth(self) -> list[Interval]:
+        events = {event for phase in self.phases for event in phase.events}
         return list(
-            in_order(Interval(*span, event) for event in EVENTS for span in self.spans(event))
+            in_order(Interval(*span, event) for event in events for span in self.spans(event))
         )
 
 
@@ -75,13 +76,13 @@ def draw_scenario(random: np.random.Generator, conditions: Conditions) -> Scenar
     period = draw(random, conditions.sawtooth_period)
     length = draw(random, conditions.flat_top_length)
     if conditions.free_sequence:
-        states, lengths = _free_sequence(random, length, period)
+        states, lengths = _free_sequence(random, length, period, conditions)
     else:
         chances, sequences = zip(*PAPER_SEQUENCES, strict=True)
         states, parts = zip(*sequences[random.choice(len(chances), p=chances)], strict=True)
         lengths = np.array(parts) * random.uniform(0.6, 1.4, len(parts))
         lengths *= length / lengths.sum()
-    edges = random.uniform(0.08, 0.11) + np.concatenate(([0], np.cumsum(lengths)))
+    edges = conditions.pace * random.uniform(0.08, 0.11) + np.concatenate(([0], np.cumsum(lengths)))
     phases = [
         Phase(start, end, frozenset(state.split("+")) - {""})
         for state, (start, end) in zip(states, pairwise(edges.tolist()), strict=True)
@@ -91,7 +92,7 @@ def draw_scenario(random: np.random.Generator, conditions: Conditions) -> Scenar
 
 
 def _free_sequence(
-    random: np.random.Generator, length: float, period: float
+    random: np.random.Generator, length: float, period: float, conditions: Conditions
 ) -> tuple[tuple[str, ...], np.ndarray]:
     states, lengths = [], [0.0]
     choices = FIRST_STATES
@@ -102,6 +103,9 @@ def _free_sequence(
         # A pause in the sawteeth, like a run of them, only shows over a few periods.
         shortest = FEWEST_TEETH * period if "ST" in state else 2 * period
         brief = "ST" not in state and random.random() < BRIEF_CHANCE
-        lengths.append(max(draw(random, BRIEF_LENGTH if brief else FREE_LENGTH), shortest))
+        if "RTM" in state and conditions.crowded:
+            shortest = max(shortest, FEWEST_CYCLES / conditions.mode_frequency[0])
+        usual = conditions.pace * draw(random, BRIEF_LENGTH if brief else FREE_LENGTH)
+        lengths.append(max(usual, shortest))
         choices = SUCCESSORS[state]
     return tuple(states), np.array(lengths[1:])

@@ -36,6 +36,8 @@ def record(
 
     teeth, precursor_size, crash_times = _sawteeth(random, conditions, scenario, times)
     precursor = precursor_size * oscillation(times * draw(random, (4e3, 16e3)))
+    if conditions.crowded:
+        precursor = precursor_size * oscillation(_kink_phase(random, conditions, times))
     phase = np.interp(times, plasma.times, plasma.mode_phase)
     harmonic = draw(random, conditions.harmonic_size)
     mode = oscillation(phase) + harmonic * oscillation(2 * phase + random.random())
@@ -60,6 +62,12 @@ def record(
     return Waveforms(sxr, mirnov, crash_times)
 
 
+def _kink_phase(random: np.random.Generator, conditions: Conditions, times: Floats) -> Floats:
+    rate = conditions.rates[0]
+    frequency = draw(random, (min(2e3, rate / 8), min(18e3, 0.4 * rate)))
+    return np.cumsum(frequency * (1 + 0.03 * wander(random, times, 0.03))) / rate
+
+
 def _noise(random: np.random.Generator, conditions: Conditions, times: Floats) -> Floats:
     """White noise, and two slower kinds that averaging does not remove."""
     step = float(times[1] - times[0])
@@ -82,7 +90,12 @@ def _sawteeth(
     fall = min(draw(random, conditions.crash_duration), period / 6)
     bulge = random.uniform(0, 0.2)  # the rise flattens as the core reheats
     lead, tail = random.uniform(0.1, 0.5) * period, random.uniform(0.02, 0.15) * period
-    jitter = random.uniform(0.02, 0.12)
+    jitter, drift, unevenness, fullness = random.uniform(0.02, 0.12), 0.0, 0.15, 0.5
+    if conditions.crowded:
+        jitter, unevenness = draw(random, (0.003, 0.3)), random.uniform(0, 0.35)
+        drift = random.choice([0, 0.4]) * random.normal() / (scenario.end - scenario.start)
+        bulge, fullness = random.choice([0, 1]) * random.uniform(0, 0.42), random.uniform(0.3, 0.5)
+        bulge -= 0.5 - fullness
 
     tooth_knots, precursor_knots = [(times[0], 0.0)], [(times[0], 0.0)]
     crash_times = []
@@ -91,19 +104,27 @@ def _sawteeth(
         crash = start + period * random.uniform(0.4, 1)
         while crash + fall < end:
             crash_times.append(crash)
-            height = drop * random.uniform(0.85, 1.15) / 2
-            following = crash + period * float(np.clip(random.normal(1, jitter), 0.75, 1.3))
+            height = drop * random.uniform(1 - unevenness, 1 + unevenness) / 2
+            wait = period * np.exp(drift * (crash - (scenario.start + scenario.end) / 2))
+            limits = (0.55, 1.5) if conditions.crowded else (0.75, 1.3)
+            following = crash + wait * float(np.clip(random.normal(1, jitter), *limits))
             tooth_knots += [(crash - fall / 2, height), (crash + fall / 2, -height)]
-            if (middle := (crash + following) / 2) < end:
+            if (middle := crash + fullness * (following - crash)) < end:
                 tooth_knots.append((middle, bulge * drop))
             precursor_knots += [(max(crash - lead, start), 0), (crash, 1), (crash + tail, 0)]
             crash = following
         # The last rise is cut short, and what is left of it fades.
         last_time, last_height = tooth_knots[-1]
         reached = last_height + drop * max(end - last_time, 0) / period
-        tooth_knots += [(max(end, last_time), reached), (end + random.uniform(0.001, 0.002), 0.0)]
+        fading = period * random.uniform(0.5, 1.5) if conditions.crowded else 0.0
+        gone = end + max(random.uniform(0.001, 0.002), fading)
+        tooth_knots += [(max(end, last_time), reached), (gone, 0.0)]
     teeth, precursor = (
         np.interp(times, *np.transpose(sorted(knots))).astype(np.float32)
         for knots in (tooth_knots, precursor_knots)
     )
+    if conditions.crowded and random.random() < 0.3:  # each crash tails off
+        width = max(1, round(fall / (times[1] - times[0])))
+        tail_shape = np.exp(-np.arange(4 * width) / width)
+        teeth = np.convolve(teeth, tail_shape / tail_shape.sum())[: len(teeth)].astype(np.float32)
     return teeth, precursor**2, np.array(crash_times)
