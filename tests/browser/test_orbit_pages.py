@@ -10,20 +10,13 @@ from tests.support.data import (
     exported,
     import_files,
     import_ncsx,
+    items,
     label,
     labels_of,
     npy,
     upload,
 )
-from tests.support.pages import drop, painted_pixels, press_for_next, saved, shown
-
-
-def labels(server):
-    """By "orbit id/points", as the page names what it shows."""
-    found = (answer(server.api.get(f"/orbits/{n}"))["lengths"] for n in range(1, 7))
-    return {
-        f"{d['orbit_id']}/{d['points']}": d["label"] for its in found for d in its if d["label"]
-    }
+from tests.support.pages import drop, orbit_labels, painted_pixels, press_for_next, saved, shown
 
 
 def test_upload_relabel_undo_retrain_and_restart(page, server):
@@ -50,8 +43,8 @@ def test_upload_relabel_undo_retrain_and_restart(page, server):
     expect(page.locator("#notices")).to_contain_text("Trained run-1 on 2 labels")
 
     server.restart()
-    assert labels(server) == {first: "separatrix", slip: "island"}
-    assert skipped not in labels(server)
+    assert orbit_labels(server) == {first: "separatrix", slip: "island"}
+    assert skipped not in orbit_labels(server)
     page.goto(f"/orbits/review?orbit={slip.split('/')[0]}")
     expect(page.locator("#standing")).to_contain_text("island confirmed")
     page.keyboard.press("h")
@@ -77,6 +70,13 @@ def test_lengths_scopes_windows_and_the_last_decisions(page, server):
     press_for_next(page, "s")
     saved(page)
     assert labels_of(server.api, 5) == ["separatrix"] * 3
+    page.locator("#recent button").click()
+    expect(page.locator("#content")).to_have_attribute("data-shown", "5/1500")
+    press_for_next(page, "ArrowLeft")
+    press_for_next(page, "r")
+    expect(page.locator("#notices")).to_contain_text("keeps its confirmed label at 1,500 points")
+    saved(page)
+    assert labels_of(server.api, 5) == ["stochastic", "separatrix", "stochastic"]
 
 
 def test_a_clash_shows_both_labels_and_overwrites_nothing_unseen(page, server):
@@ -132,7 +132,7 @@ def test_decisions_outlast_an_absent_server_and_a_lost_answer(page, server):
     page.goto("/")
     expect(page.locator("#datasets")).to_contain_text("ncsx")
     saved(page)
-    assert labels(server) == decided
+    assert orbit_labels(server) == decided
     assert len(exported(server.api, "orbits", "history")) == 2
 
 
@@ -149,7 +149,7 @@ def test_reviewing_goes_on_by_itself_after_an_outage(page, server):
     page.unroute("**/api/**")
     decided.add(press_for_next(page, "i"))
     saved(page)
-    assert set(labels(server)) == decided
+    assert set(orbit_labels(server)) == decided
 
 
 def test_the_grid_confirms_only_what_is_framed(page, server):
@@ -159,10 +159,10 @@ def test_the_grid_confirms_only_what_is_framed(page, server):
     for key in ("x", "ArrowRight", "s", "a"):
         page.keyboard.press(key)
     expect(page.locator("#notices")).to_contain_text("Confirmed 5 labels")
-    assert sorted(labels(server).values()) == ["island"] * 4 + ["separatrix"]
+    assert sorted(orbit_labels(server).values()) == ["island"] * 4 + ["separatrix"]
     page.keyboard.press("u")
     expect(page.locator(".card")).to_have_count(6)
-    assert labels(server) == {}
+    assert orbit_labels(server) == {}
 
 
 def test_the_plot_page_moves_the_axis_saves_figures_and_opens_an_orbit(page, server):
@@ -198,6 +198,10 @@ def test_a_matrix_cell_a_leaf_and_a_comparison_open_their_orbits(page, server, e
     shown(page)
     expect(page.locator("#queue")).to_contain_text("Labelled island, predicted quasiperiodic")
     expect(page.locator("#standing")).to_contain_text("island imported")
+    expect(page.locator("#standing")).to_contain_text("quasiperiodic by the evaluation's 21 trees")
+    orbit = press_for_next(page, "a").split("/")[0]
+    saved(page)
+    assert items(server.api, f"/orbits/{orbit}/labels")[0]["value"] == "quasiperiodic"
     page.go_back()
     page.locator("#tree .leaf button:visible").first.click()
     shown(page)

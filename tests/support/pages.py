@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from tests.support.data import exported, items
+
 
 def drop(page, kind, name, content):
     files = page.evaluate_handle(
@@ -39,3 +41,10 @@ def painted_pixels(page, chart):
         """(canvas) => canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height)
             .data.filter((value, index) => index % 4 === 3 && value > 128).length"""
     )
+
+
+def orbit_labels(server):
+    """By "orbit id/points", as the page names what it shows."""
+    rows = exported(server.api, "orbits")
+    ids = {each["orbit"]: each["orbit_id"] for each in items(server.api, "/plots/1/orbits")}
+    return {f"{ids[row['orbit']]}/{row['points']}": row["class"] for row in rows}

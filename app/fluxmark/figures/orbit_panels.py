@@ -16,6 +16,7 @@ from fluxmark.figures.axes import (
 )
 from fluxmark.figures.palette import FAINT, MARK
 from fluxmark.figures.sections import section_titles
+from fluxmark.figures.thinning import thinned
 from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.geometry.frame import Frame
 from fluxmark.science.orbits.geometry.views import orbit_view, window_curves
@@ -27,22 +28,35 @@ _TOP, _BOTTOM = (0.47, 1.0), (0.0, 0.36)
 _TURN = (-3.25, 3.25)
 
 
-def review_figure(points: Floats, frame: Frame, neighbours: Floats, simulated: bool) -> Figure:
+def review_figure(
+    points: Floats, frame: Frame, neighbours: Floats, simulated: bool, most: int = MOST_POINTS
+) -> Figure:
     """Panels 1 to 4: the section, (θ, r), its zoom, and the flattened view.
 
-    The orbit's own traces have the `meta` "orbit", and the same order of points.
+    The orbit's own traces have the `meta` "orbit", and the same order of points. An orbit of over
+    `most` points is thinned, least of all in the window on which the zoom opens.
     """
     points = points[:MOST_POINTS]
     view = orbit_view(points, frame)
     windows = view.windows or ((*_TURN, 0.0, 1.0),)
+    views = [(points[:, 0], points[:, 1]), (view.theta, view.r), (view.along, view.offset)]
+    remarks = []
+    if len(points) > most:
+        left, right, bottom, top = windows[0]
+        zoomed = (left <= view.theta) & (view.theta <= right) & (bottom <= view.r) & (view.r <= top)
+        kept = thinned(views, most, np.flatnonzero(zoomed))
+        views = [(x[kept], y[kept]) for x, y in views]
+        remark = f"{most:,} points drawn; zoom for all"
+        remarks = [caption(remark, 1, _BOTTOM[1], xanchor="right", opacity=0.7, name="thinned")]
+    section, polar, flattened = ((_compact(x), _compact(y)) for x, y in views)
     faint = neighbours.astype(np.float32)
     size = 2.5 if len(points) < 1500 else 1.8
     traces = [
         dots(faint[:, 0], faint[:, 1], 1.2, FAINT),
-        dots(points[:, 0], points[:, 1], size, meta="orbit", **on_panel(1)),
-        dots(view.theta, view.r, size, meta="orbit", **on_panel(2)),
-        dots(view.theta, view.r, 3.5, meta="orbit", **on_panel(3)),
-        dots(view.along, view.offset, size, meta="orbit", **on_panel(4)),
+        dots(*section, size, meta="orbit", **on_panel(1)),
+        dots(*polar, size, meta="orbit", **on_panel(2)),
+        dots(*views[1], 3.5, meta="orbit", **on_panel(3)),
+        dots(*flattened, size, meta="orbit", **on_panel(4)),
     ]
     x_title, y_title = section_titles(frame.geometry)
     framed = points if len(points) > 1 else neighbours
@@ -66,9 +80,16 @@ def review_figure(points: Floats, frame: Frame, neighbours: Floats, simulated: b
         caption("Polar, about the axis", _LEFT[0], _BOTTOM[1]),
         caption("Zoomed", _RIGHT[0], _TOP[1], name="zoom"),
         caption("Flattened: r minus a smooth curve", _RIGHT[0], _BOTTOM[1]),
+        *remarks,
     ]
     layout = {key: value for n, xy in axes.items() for key, value in panel_axes(n, *xy).items()}
     return figure(traces, simulated, annotations=captions, meta={"windows": windows}, **layout)
+
+
+def _compact(values: Floats) -> np.ndarray:
+    """In single precision, where that still resolves a ten-thousandth of their range."""
+    is_wide = len(values) and np.ptp(values) > 1e-3 * np.abs(values).max()
+    return values.astype(np.float32) if is_wide else values
 
 
 def curves_figure(points: Floats, frame: Frame, simulated: bool) -> Figure:

@@ -5,7 +5,7 @@ const ARRAYS = { f4: Float32Array, f8: Float64Array, u1: Uint8Array };
 
 /** The numbers in one of Plotly's arrays, binary or plain. */
 export function numbers(array) {
-  if (!array?.bdata) return array;
+  if (array?.bdata === undefined) return array;
   if (!decoded.has(array)) {
     const text = atob(array.bdata);
     const bytes = new Uint8Array(text.length);

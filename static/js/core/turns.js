@@ -13,8 +13,12 @@ export async function change(act) {
     await act();
   } finally {
     byId("content").ariaBusy = "false";
+    dispatchEvent(new Event("changed"));
   }
 }
+
+/** For Undo, which concerns what was seen before, and so may wait its turn instead of being ignored. */
+export const afterChange = (act) => (isChanging() ? addEventListener("changed", () => afterChange(act), { once: true }) : act());
 
 /** For what a change has to fetch: it goes on by itself once the server is back. */
 export const fetched = (act) =>

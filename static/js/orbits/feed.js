@@ -1,10 +1,12 @@
-// The derived orbits that come next: from one of the server's queues, or picked on another page.
+// Where the derived orbits come from: one of the server's queues, or those picked on another page.
 
-import { get } from "../core/api.js";
-import { query, remember } from "../core/context.js";
-import { byId, fill, options } from "../core/dom.js";
+import { get, withQuery } from "../core/api.js";
+import { query } from "../core/context.js";
+import { byId, el, fill, link, options } from "../core/dom.js";
 import { count } from "../core/format.js";
 import { flush } from "../core/outbox.js";
+import { fetched } from "../core/turns.js";
+import { ReviewQueue, keyOf } from "./review/queue.js";
 
 const QUEUES = {
   default: "Misclassified, then unlabelled",
@@ -16,96 +18,77 @@ const QUEUES = {
   second_opinion: "Blind second opinion",
   disagreements: "Reviewers disagree",
 };
+const RECOUNT_MS = 400;
 
-export const keyOf = (item) => `${item.orbit_id}/${item.points}`;
-
-/** Opens the review page on just these derived orbits. */
-export function reviewPicked(title, items) {
-  sessionStorage.picked = JSON.stringify({ title, items });
+/** Opens the review page on just these derived orbits. Their `predicted` classes are the model `by`'s. */
+export function reviewPicked(title, items, by) {
+  sessionStorage.picked = JSON.stringify({ title, by, items: items.map(({ orbit_id, points, predicted }) => ({ orbit_id, points, predicted })) });
   location.assign("orbits/review?queue=picked");
 }
 
+/** Another queue or filter is another page, so a blind review can never turn into a sighted one. */
+export function reopenWith(changes) {
+  location.assign(addressWith(changes));
+}
+
+const addressWith = (changes) => withQuery(location.pathname, { ...Object.fromEntries(query), orbit: null, points: null, ...changes });
+
 export class Feed {
-  constructor(ahead, onChange) {
-    this.ahead = ahead;
-    this.reset();
-    this.showChoices();
-    byId("queue").addEventListener("change", ({ target }) => {
-      remember({ queue: target.value });
-      this.reset();
-      onChange();
-    });
+  constructor(usualQueue) {
+    this.name = query.get("queue") ?? usualQueue;
+    this.isBlind = this.name === "second_opinion";
+    this.picked = this.name === "picked" && JSON.parse(sessionStorage.picked ?? '{"title": "Picked", "items": []}');
+    this.filter = { plot_id: query.get("plot_id"), dataset_id: query.get("dataset_id"), predicted: this.isBlind ? null : query.get("predicted") };
+    this.queue = new ReviewQueue((offset, limit) => this.read(offset, limit));
+    const choices = [...(this.picked ? [["picked", this.picked.title]] : []), ...Object.entries(QUEUES)];
+    fill(byId("queue"), options(choices, this.name)).addEventListener("change", ({ target }) => reopenWith({ queue: target.value }));
+    this.showLimit();
   }
 
-  get name() {
-    return query.get("queue") ?? "default";
+  async read(offset, limit) {
+    if (this.picked) return { items: this.picked.items.slice(offset, offset + limit), total: this.picked.items.length, held: 0 };
+    await flush(); // decisions leave the queue
+    return fetched(() => get("orbits/queue", { queue: this.name, ...this.filter, limit, offset }));
   }
 
-  get picked() {
-    return JSON.parse(sessionStorage.picked ?? '{"title": "Picked", "items": []}');
+  /** The answer for which this orbit was picked, if that was not the active model's. */
+  pickedAnswer(item) {
+    const predicted = this.picked.by && this.picked.items.find((other) => keyOf(other) === keyOf(item))?.predicted;
+    return predicted ? { by: this.picked.by, predicted } : null;
   }
 
-  reset() {
-    this.upcoming = [];
-    this.passed = new Set(); // shown or decided: never offered twice in one round
-    this.skipped = 0;
-    this.offset = 0;
-    this.round = Symbol();
+  async showLimit() {
+    const { plot_id: plot, dataset_id: dataset, predicted } = this.filter;
+    if (this.picked || !(plot || dataset || predicted)) return;
+    const place = plot ? `the plot “${(await get(`plots/${plot}`)).name}”` : dataset && "one dataset";
+    const limit = [place, predicted && `orbits predicted ${predicted}`].filter(Boolean).join(", and to ");
+    const lift = () => link(addressWith({ plot_id: null, dataset_id: null, predicted: null }), "Show all");
+    fill(byId("limit"), `This queue is limited to ${limit}. `, lift()).hidden = false;
+    if (place) fill(byId("within"), el("span", { class: "shortened", title: place }, `Only ${place}.`), lift()).hidden = false;
   }
 
-  async showChoices() {
-    const show = (sizes) => {
-      const text = ([name, title]) => [name, sizes ? `${title} (${count(sizes[name])})` : title];
-      const picked = this.name === "picked" ? [["picked", this.picked.title]] : [];
-      fill(byId("queue"), options([...picked, ...Object.entries(QUEUES).map(text)], this.name));
-    };
-    if (!byId("queue").length) show(null);
-    show(await get("orbits/queues", this.filter()));
+  /** How much is left, and why, when nothing is, the queue's size is not 0. */
+  showCounts() {
+    const { left, skipped, held, total } = this.queue;
+    const some = (number, text) => number > 0 && `${count(number)} ${text}`;
+    byId("left").textContent = [`${count(left)} left`, some(skipped.length, "skipped"), some(held, "with colleagues")].filter(Boolean).join(", ");
+    const staying = this.picked ? 0 : total - held - skipped.length;
+    byId("empty-title").textContent = total || skipped.length ? "You have reached the end of this queue" : "This queue is empty";
+    const reasons = [
+      held > 0 && `Colleagues have ${count(held)} open. Those that they leave undecided are free again within five minutes.`,
+      staying > 0 && `It still holds ${count(staying)} that you have just labelled.`,
+    ];
+    byId("empty-reasons").textContent = reasons.filter(Boolean).join(" ");
+    Object.assign(byId("revisit"), { hidden: !skipped.length, textContent: `Go back to the ${count(skipped.length)} skipped or left out` });
+    clearTimeout(this.recounting);
+    this.recounting = setTimeout(() => this.showSizes().catch(() => {}), RECOUNT_MS); // the next turn tries again
   }
 
-  filter() {
-    return Object.fromEntries(["plot_id", "dataset_id", "predicted"].map((name) => [name, query.get(name)]));
-  }
-
-  pass(items) {
-    for (const item of items) this.passed.add(keyOf(item));
-    this.upcoming = this.upcoming.filter((item) => !this.passed.has(keyOf(item)));
-  }
-
-  putBack(item) {
-    this.passed.delete(keyOf(item));
-    this.upcoming.unshift(item);
-    this.offset = 0;
-  }
-
-  async take(number) {
-    if (this.upcoming.length < number) await this.refill();
-    const items = this.upcoming.slice(0, number);
-    this.pass(items);
-    return items;
-  }
-
-  async refill() {
-    const { round } = this;
-    const isNew = (item) => !this.passed.has(keyOf(item));
-    if (this.name === "picked") {
-      this.upcoming = this.picked.items.filter(isNew);
-      byId("left").textContent = `${count(this.upcoming.length)} more`;
-      return;
-    }
+  async showSizes() {
     await flush();
-    // The queue is read again each time, from just behind what was skipped: decisions leave it.
-    const settled = new Set([...this.passed].slice(0, -this.ahead));
-    let offset = this.offset;
-    for (let limit = 2 * this.ahead; ; limit *= 2) {
-      const page = await get("orbits/queue", { queue: this.name, ...this.filter(), limit, offset });
-      if (round !== this.round) return;
-      const fresh = page.items.filter(isNew);
-      if (fresh.length < this.ahead && page.items.length === limit) continue;
-      offset += Math.max(0, page.items.findIndex((item) => !settled.has(keyOf(item))));
-      Object.assign(this, { upcoming: fresh, offset });
-      byId("left").textContent = `${count(page.total)} left`;
-      return;
+    const sizes = await get("orbits/queues", this.filter);
+    for (const choice of byId("queue").options) {
+      if (choice.value in sizes) choice.text = `${QUEUES[choice.value]} (${count(sizes[choice.value])})`;
     }
   }
 }

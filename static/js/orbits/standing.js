@@ -10,12 +10,7 @@ const SOURCES = {
   simulated: "simulated first guess",
 };
 
-export function inScope(lengths, points, scope) {
-  return lengths.filter((length) => scope === "all" || length.points === points || (scope === "longer" && length.points > points));
-}
-
-export function showLengths(element, lengths, points, scope, choose) {
-  const affected = inScope(lengths, points, scope);
+export function showLengths(element, lengths, points, affected, choose) {
   const cell = (length) =>
     el(
       "button",
@@ -23,7 +18,7 @@ export function showLengths(element, lengths, points, scope, choose) {
         type: "button",
         class: affected.includes(length) ? "in-scope" : null,
         "aria-current": length.points === points,
-        onclick: () => choose(length.points),
+        onclick: () => choose(length),
       },
       count(length.points),
       el("span", { class: length.label_source === "review" ? null : "unconfirmed" }, chip(length.label)),
@@ -34,14 +29,15 @@ export function showLengths(element, lengths, points, scope, choose) {
   if (element.scrollWidth > element.clientWidth) element.querySelector("[aria-current=true]").scrollIntoView({ inline: "center", block: "nearest" });
 }
 
-export function showStanding(element, derived, opinions) {
+export function showStanding(element, derived, opinions, picked) {
   const { label, predicted, iota, q, island_count: islands, resonance, island_width: width } = derived;
   fill(
     element,
     facts({
       Label: [namedChip(label), label && muted(` ${SOURCES[derived.label_source]}`)],
       ...Object.fromEntries(opinions.filter(({ points }) => points === derived.points).map(({ author, value }) => [`${author}'s opinion`, namedChip(value)])),
-      Model: [namedChip(predicted), " ", sureness(derived.confidence)],
+      Prediction: picked && [namedChip(picked.predicted), muted(` by ${picked.by}`)],
+      [picked ? "Active model" : "Model"]: [namedChip(predicted), " ", sureness(derived.confidence)],
       Rotation: derived.rotation_number === null ? null : [fixed(derived.rotation_number, 6), iota !== null && muted(`; ι ${brief(iota, 5)}, q ${brief(q, 4)}`)],
       Islands: islands && [String(islands), resonance && ` at ${resonance}`, width && `, ${brief(width)} wide`],
       Note: derived.note || null,

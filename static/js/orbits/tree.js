@@ -13,10 +13,10 @@ function condition({ feature, threshold }, isBelow, meanings) {
   return [`${meaning}: `, el("b", {}, answer), muted(` (${feature}) `)];
 }
 
-/** `open(rows, class)` is called for a click on a leaf's count. */
+/** `open(leaf, class)` is called for a click on a leaf's count. */
 export function branches(node, meanings, open, depth = 0) {
   const counts = (child, show) => classes.map((name, index) => child.counts[index] > 0 && [" ", show(index, [chip(name), ` ${count(child.counts[index])}`])]).flat();
-  const leaf = (child, text) => el("div", { class: "leaf" }, text, counts(child, (index, content) => button(content, () => open(child.rows, index))));
+  const leaf = (child, text) => el("div", { class: "leaf" }, text, counts(child, (index, content) => button(content, () => open(child, index))));
   if (node.rows) return [leaf(node, "All orbits")];
   return [node.below, node.above].map((child) => {
     const text = condition(node, child === node.below, meanings);

@@ -20,8 +20,8 @@ let report, figures;
 const ensemble = (criterion, trees, grouped) =>
   report.evaluation.ensembles.find((each) => each.criterion === criterion && each.n_trees === Number(trees) && each.grouped === grouped);
 
-function review(title, rows) {
-  reviewPicked(title, rows.map((row) => ({ orbit_id: report.rows[row][0], points: report.rows[row][1] })));
+function review(title, rows, predicted, by) {
+  reviewPicked(title, rows.map((row) => ({ orbit_id: report.rows[row][0], points: report.rows[row][1], predicted })), by);
 }
 
 function showValidation() {
@@ -39,7 +39,7 @@ function showConfusion() {
     const { matrix: counts, error, predictions, method, exact } = ensemble(criterion, trees, grouped).left_out;
     const open = (label, predicted) => {
       const rows = [...predictions.keys()].filter((row) => report.labels[row] === label && predictions[row] === predicted);
-      review(`Labelled ${classes[label]}, predicted ${classes[predicted]}`, rows);
+      review(`Labelled ${classes[label]}, predicted ${classes[predicted]}`, rows, classes[predicted], `the evaluation's ${trees} trees (${CRITERIA[criterion]})`);
     };
     return matrix({ rows: classes, counts, open, caption: `${folds}: ${percent(error, 2)}${exact ? "" : ` (${method})`}` });
   };
@@ -73,7 +73,8 @@ async function show() {
   showValidation();
   showConfusion();
   showRankings();
-  const openLeaf = (its, label) => review(`A leaf's ${classes[label]} orbits`, its.filter((row) => report.labels[row] === label));
+  const openLeaf = ({ rows: its, counts }, label) =>
+    review(`A leaf's ${classes[label]} orbits`, its.filter((row) => report.labels[row] === label), classes[counts.indexOf(Math.max(...counts))], "the evaluation's single tree");
   fill(byId("tree"), branches(tree, report.meanings, openLeaf));
   byId("tree-text").textContent = text;
   await Promise.all([showHistogram(rankings[0].features[0]), topK.show(figures.top_k, "top k features")]);

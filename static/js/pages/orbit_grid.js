@@ -1,113 +1,121 @@
 // A screenful of thumbnails, confirmed with one key.
 
 import { thumbnail } from "../charts/thumbnail.js";
-import { get } from "../core/api.js";
-import { classes, colours, query, remember } from "../core/context.js";
+import { get, withQuery } from "../core/api.js";
+import { classes, colours, context, mayReview, query } from "../core/context.js";
 import { button, byId, el, fill, link, muted, options, showEmpty } from "../core/dom.js";
 import { chip, count, plural, sureness } from "../core/format.js";
 import { bind } from "../core/keys.js";
 import { notify } from "../core/notices.js";
-import { submit, submitUndo } from "../core/outbox.js";
-import { Feed } from "../orbits/feed.js";
+import { afterChange, change, fetched, isChanging } from "../core/turns.js";
+import { UndoHistory } from "../core/undo_history.js";
+import { Feed, reopenWith } from "../orbits/feed.js";
+import { CardChanges, Screenful } from "../orbits/review/screenful.js";
+import { server } from "../orbits/shelf.js";
 
 const [CARD_WIDTH, CARD_HEIGHT] = [280, 140];
 
-// Only as many as fit: nothing below the fold is confirmed unseen.
-const { clientWidth, clientHeight } = byId("content");
-const room = Math.max(1, Math.floor((clientWidth + 4) / CARD_WIDTH) * Math.floor((clientHeight + 4) / CARD_HEIGHT));
+const feed = new Feed("unlabelled");
+const { queue, isBlind } = feed;
+const screen = new Screenful({
+  queue,
+  server,
+  isBlind,
+  history: new UndoHistory(sessionStorage, context, "grid", isBlind),
+  changes: new CardChanges(sessionStorage, `fluxmark/${context.workspace}/${context.name}/cards/${isBlind}`),
+});
+let elements = [];
 
-if (!query.has("queue")) remember({ queue: "unlabelled" });
-const feed = new Feed(room, next);
-const confirmed = []; // the actions, for undo
-let cards = [];
-let current = 0;
-let turns = 0;
+/** Only as many as fit: nothing below the fold is confirmed unseen. */
+function fit() {
+  const { width, top, bottom } = byId("room").getBoundingClientRect();
+  const height = Math.min(bottom, innerHeight) - top;
+  screen.fit(Math.max(1, Math.floor((width + 4) / CARD_WIDTH) * Math.floor((height + 4) / CARD_HEIGHT)));
+  for (const element of elements.splice(queue.shown.length)) element.remove();
+}
 
 function draw() {
-  cards.forEach((card, index) => {
-    const { item, element } = card;
-    element.className = `card panel${card.chosen ? " chosen" : ""}${index === current ? " current" : ""}`;
-    element.style.setProperty("--colour", colours[card.class] ?? "");
-    element.firstChild.ariaPressed = String(card.chosen);
+  screen.cards.forEach(({ item, class: value, isFramed }, index) => {
+    const element = elements[index];
+    element.className = `card panel${isFramed ? " chosen" : ""}${index === screen.marked ? " current" : ""}`;
+    element.style.setProperty("--colour", colours[value] ?? "");
+    element.firstChild.ariaPressed = String(isFramed);
     fill(
-      element.lastChild,
-      chip(card.class),
-      muted(card.class === item.predicted ? sureness(item.confidence) : card.class ? "yours" : ""),
-      item.label && item.label !== card.class && [muted("was"), chip(item.label)],
-      link(`orbits/review?orbit=${item.orbit_id}&points=${item.points}`, `${item.orbit} · ${count(item.points)} · ${item.plot}`),
+      element.querySelector(".verdict"),
+      chip(value),
+      muted(value === item.predicted ? sureness(item.confidence) : value ? "yours" : ""),
+      item.label && item.label !== value && [muted("was"), chip(item.label)],
     );
   });
 }
 
-function mark(index, change = {}) {
-  current = Math.max(0, Math.min(cards.length - 1, index));
-  if (cards.length) Object.assign(cards[current], change);
+/** Changes the cards that are on the screen. */
+function edit(act) {
+  if (isChanging()) return;
+  act();
   draw();
 }
 
-const toggle = (index) => mark(index, { chosen: !cards[index]?.chosen && Boolean(cards[index]?.class) });
+function editMarked(act) {
+  if (screen.marked === null) notify("Choose a card first: click it, or use the arrow keys.");
+  else edit(act);
+}
+
+/** Brings other cards. No key counts until they are drawn. */
+const turn = (act) =>
+  change(async () => {
+    elements = [];
+    fill(byId("content"));
+    await act();
+    elements = await Promise.all(queue.shown.map(cardOf)).catch((error) => {
+      queue.show([]);
+      throw error;
+    });
+    showEmpty(!elements.length);
+    fill(byId("content"), elements);
+    fit();
+    draw();
+    queue.refill(1).then(() => feed.showCounts());
+  });
 
 async function cardOf(item, index) {
-  const { section, flattened } = await get(`orbits/${item.orbit_id}/thumbnails`, { points: item.points });
+  const { orbit_id: orbit, points } = item;
+  const { section, flattened } = await fetched(() => get(`orbits/${orbit}/thumbnails`, { points }));
   const pictures = [thumbnail(section, 96, 96, "Section"), thumbnail(flattened, 158, 96, "Flattened")];
-  const element = el(
+  const onThis = (act) => () => edit(() => (screen.select(index), act()));
+  const point = () => index !== screen.marked && edit(() => screen.point(index));
+  const choice = (name) => button(chip(name), onThis(() => screen.correct(name)), { "aria-label": `Make it ${name}`, tabIndex: -1 });
+  const address = withQuery("orbits/review", { queue: isBlind ? feed.name : null, orbit, points });
+  return el(
     "div",
-    { onpointermove: () => index !== current && mark(index) },
-    button(pictures, () => toggle(index), { class: "pictures" }),
-    el("div", { class: "row tight" }),
+    { onpointerenter: point, onpointermove: point, onpointerleave: () => edit(() => screen.point(null)) },
+    button(pictures, onThis(() => screen.toggle()), { class: "pictures" }),
+    mayReview && el("div", { class: "choices" }, classes.map(choice)),
+    el("div", { class: "row tight" }, el("span", { class: "verdict row tight" }), link(address, `${item.orbit} · ${count(points)} · ${item.plot}`)),
   );
-  const suggested = classes.includes(item.predicted) ? item.predicted : null;
-  return { item, element, class: suggested, chosen: Boolean(suggested) };
 }
 
-async function next() {
-  cards = [];
-  fill(byId("content"));
-  const turn = ++turns;
-  const fresh = await Promise.all((await feed.take(room)).map(cardOf));
-  if (turn !== turns) return;
-  cards = fresh;
-  showEmpty(!cards.length);
-  fill(byId("content"), cards.map((card) => card.element));
-  mark(0);
-}
-
-async function confirm() {
-  const second_opinion = feed.name === "second_opinion";
-  const labels = cards
-    .filter((card) => card.chosen)
-    .map(({ item: { orbit_id, points, base }, class: value }) => ({ orbit_id, points, base, class: value, second_opinion }));
-  if (!labels.length) return;
-  const { action, saved } = submit(plural(labels.length, "label"), "POST", "orbits/labels", { labels });
-  confirmed.push(action);
-  saved.then((answer) => {
-    if (answer) notify(`Confirmed ${plural(answer.events.length, "label")}.`);
-    else if (confirmed.includes(action)) confirmed.splice(confirmed.indexOf(action), 1);
-  });
-  await next();
-}
-
-async function undo() {
-  if (!confirmed.length) return notify("There is nothing to undo.");
-  await submitUndo(confirmed.pop()).saved;
-  feed.reset();
-  await next();
+function confirm() {
+  fit();
+  if (isChanging() || !screen.cards.some((card) => card.isFramed)) return;
+  screen.confirm().then((answer) => answer && notify(`Confirmed ${plural(answer.events.length, "label")}.`));
+  return turn(() => screen.next());
 }
 
 fill(byId("predicted"), options([["", "any class"], ...classes], query.get("predicted")));
-byId("predicted").addEventListener("change", ({ target }) => {
-  remember({ predicted: target.value });
-  feed.reset();
-  feed.showChoices();
-  next();
-});
+byId("predicted").addEventListener("change", ({ target }) => reopenWith({ predicted: target.value }));
+byId("predicted").parentElement.hidden = isBlind;
 bind({
-  ...Object.fromEntries(classes.map((name) => [name, () => mark(current, { class: name, chosen: true })])),
+  ...Object.fromEntries(classes.map((name) => [name, () => editMarked(() => screen.correct(name))])),
   confirm,
-  undo,
-  skip: () => cards.length && next(),
-  toggle: () => toggle(current),
-  previous: () => mark(current - 1),
-  next: () => mark(current + 1),
+  undo: () => afterChange(() => (screen.history.last ? turn(() => screen.undo()) : notify("There is nothing to undo."))),
+  skip: () => turn(() => screen.skip()),
+  revisit: () => turn(() => screen.revisitSkipped()),
+  toggle: () => editMarked(() => screen.toggle()),
+  previous: () => edit(() => screen.step(-1)),
+  next: () => edit(() => screen.step(1)),
 });
-await next();
+new ResizeObserver(() => edit(fit)).observe(byId("room"));
+addEventListener("resize", () => edit(fit));
+fit();
+await turn(() => screen.next());

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Response
 from pydantic import Field
 
-from fluxmark.figures.orbit_panels import curves_figure, review_figure
+from fluxmark.figures.orbit_panels import MOST_POINTS, curves_figure, review_figure
 from fluxmark.services.labels.decisions import Decision
 from fluxmark.services.orbits import details, explanations, queues, reviews
 from fluxmark.services.orbits.details import OrbitDetail, Thumbnail
@@ -129,10 +129,12 @@ def orbit_thumbnails(
 
 
 @router.get("/{orbit_id:int}/figure", **GIVES_A_FIGURE)
-def orbit_figure(workspace: Space, orbit_id: Id, points: Number | None = None) -> Response:
-    """The four review panels."""
+def orbit_figure(
+    workspace: Space, orbit_id: Id, points: Number | None = None, most: Number = MOST_POINTS
+) -> Response:
+    """The four review panels. An orbit of over `most` points is thinned to that many."""
     orbit = details.orbit_in_plot(workspace, orbit_id, points)
-    return figure_response(review_figure(**vars(orbit)))
+    return figure_response(review_figure(**vars(orbit), most=most))
 
 
 @router.get("/{orbit_id:int}/curves/figure", **GIVES_A_FIGURE)
