@@ -11,7 +11,7 @@ import typer
 from fluxmark.cli import workspace as workspace_commands
 from fluxmark.cli.domains import domain_commands
 from fluxmark.cli.on_demand import loading_on_demand
-from fluxmark.cli.terminal import group, say, working
+from fluxmark.cli.terminal import group, say
 from fluxmark.errors import FluxmarkError
 
 DEMO_WORKSPACE = "~/fluxmark-demo"
@@ -48,18 +48,19 @@ def common(
 @app.command()
 def demo(port: Port = None, no_browser: NoBrowser = False) -> None:
     """Open the app on a real stellarator field and on simulated orbits and shots."""
-    from fluxmark.services.demo import fill_demo
-
     os.environ["FLUXMARK_WORKSPACE"] = os.environ.get("FLUXMARK_WORKSPACE") or DEMO_WORKSPACE
-    say("Preparing the demo. The first time this takes up to a minute.")
-    with working() as (workspace, task):
-        fill_demo(workspace, task)
-    serve(port, no_browser)
+    say("Starting the demo. The first time, its page shows the progress of preparing it.")
+    _serve(port, no_browser, is_demo=True)
 
 
 @app.command()
 def serve(port: Port = None, no_browser: NoBrowser = False) -> None:
     """Open the app on your workspace."""
+    _serve(port, no_browser, is_demo=False)
+
+
+def _serve(port: int | None, no_browser: bool, is_demo: bool) -> None:
+    from fluxmark.services.demo import demo_steps
     from fluxmark.services.workspace import Workspace
     from fluxmark.settings import Settings
     from fluxmark.web import server
@@ -70,7 +71,8 @@ def serve(port: Port = None, no_browser: NoBrowser = False) -> None:
         workspace.sole_server(),
         server.listen(settings.host, port) as listener,
     ):
-        server.serve(workspace, listener, not no_browser, say)
+        first = demo_steps(workspace) if is_demo else {}
+        server.serve(workspace, listener, not no_browser, say, first)
 
 
 def _orbit_commands() -> list[typer.Typer]:

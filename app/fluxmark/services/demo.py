@@ -1,6 +1,6 @@
 """A workspace to try: a real stellarator field, and simulated orbits and shots with work to do."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -34,20 +34,32 @@ _NCSX, _TOKAMAK, _CAMPAIGN = "NCSX stellarator", "Simulated tokamak", "Simulated
 _SIMULATOR = Person("simulator", "owner")
 
 
-def fill_demo(workspace: Workspace, task: Task) -> None:
-    """Safe to repeat, and to interrupt: each part is stored once, and labels are never replaced."""
+def demo_steps(workspace: Workspace) -> dict[str, Callable[[Task], object]]:
+    """What fills the demo, by title; nothing once it is full.
+
+    Safe to repeat, and to interrupt: each part is stored once, and labels are never replaced.
+    """
     with workspace.database.read() as connection:
         if find(connection, models, domain="orbits", author=_SIMULATOR.name):
-            return
+            return {}
         if set(connection.scalars(select(datasets.c.name))) - {_NCSX, _TOKAMAK, _CAMPAIGN}:
             raise Conflict(
                 f"{workspace.folder} holds your own data, and the demo's simulated labels would "
                 "mix with yours. Use `fluxmark serve`, or give the demo a new workspace."
             )
-    import_plots(workspace, task, [EXAMPLES / "ncsx_simsopt.npz"], PlotOptions(), _NCSX)
-    add_simulated_shots(workspace, task, DEMO_SHOTS)
-    add_simulated_orbits(workspace, task)
-    runs.retrain(workspace, task, _SIMULATOR.name, TrainingSettings())
+    ncsx = [EXAMPLES / "ncsx_simsopt.npz"]
+    return {
+        "Classifying the orbits of the NCSX stellarator": lambda task: import_plots(
+            workspace, task, ncsx, PlotOptions(), _NCSX
+        ),
+        "Simulating tokamak shots and finding their events": lambda task: add_simulated_shots(
+            workspace, task, DEMO_SHOTS
+        ),
+        "Simulating orbits with first labels": partial(add_simulated_orbits, workspace),
+        "Training a model on those labels": lambda task: runs.retrain(
+            workspace, task, _SIMULATOR.name, TrainingSettings()
+        ),
+    }
 
 
 def add_simulated_orbits(workspace: Workspace, task: Task, seed: int = 0) -> None:

@@ -25,6 +25,7 @@ from fluxmark.web.api import (
 from fluxmark.web.assets import mount_assets
 from fluxmark.web.errors import API_PREFIX, DOCUMENTED, handle_errors
 from fluxmark.web.pages import routes
+from fluxmark.web.preparation import Preparation, Steps
 from fluxmark.web.security import Guard
 
 # Fixed paths come before those that take a domain or an id in the same place.
@@ -39,7 +40,8 @@ Lists take `limit` and `offset`. Long work answers 202 with a job; add `wait=SEC
 result in the same call."""
 
 
-def create_app(workspace: Workspace) -> FastAPI:
+def create_app(workspace: Workspace, first: Steps | None = None) -> FastAPI:
+    """The steps `first` start at once, and the app answers with their progress until they end."""
     app = FastAPI(
         title="Fluxmark",
         version=version("fluxmark"),
@@ -61,5 +63,7 @@ def create_app(workspace: Workspace) -> FastAPI:
     app.include_router(routes.router)
     mount_assets(app)
     handle_errors(app)
+    if first:
+        app.add_middleware(Preparation(workspace, first).in_front_of)
     app.add_middleware(Guard, workspace=workspace)
     return app

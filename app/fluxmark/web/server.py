@@ -17,6 +17,7 @@ from fluxmark.services.upkeep import start_upkeep
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage.files import written_whole
 from fluxmark.web.app import create_app
+from fluxmark.web.preparation import Steps
 
 FIRST_PORT = 8765
 _PORTS_TRIED = 20
@@ -39,11 +40,15 @@ def listen(host: str, port: int | None) -> socket.socket:
 
 
 def serve(
-    workspace: Workspace, listener: socket.socket, browser: bool, say: Callable[[str], object]
+    workspace: Workspace,
+    listener: socket.socket,
+    browser: bool,
+    say: Callable[[str], object],
+    first: Steps,
 ) -> None:
     settings = workspace.settings
-    app = create_app(workspace)
     start_upkeep(workspace)
+    app = create_app(workspace, first)
     host = {"0.0.0.0": "127.0.0.1", "::": "[::1]", "::1": "[::1]"}.get(settings.host, settings.host)
     address = f"http://{host}:{listener.getsockname()[1]}{settings.root_path}/"
     link = f"{address}?token={quote(workspace.owner_token, safe='')}"
