@@ -32,6 +32,7 @@ def test_a_disagreement_returns_when_its_settling_is_undone(api, disagreed):
 def test_a_queue_says_how_many_colleagues_hold(api, invite):
     import_ncsx(api)
     (taken,) = items(invite("colleague"), "/orbits/queue", limit=1)
+    assert len(items(invite("onlooker"), "/orbits/queue", lease=False)) == 18
     page = answer(api.get("/orbits/queue"))
     assert (page["total"], page["held"], len(page["items"])) == (18, 3, 15)
     assert taken["orbit_id"] not in {item["orbit_id"] for item in page["items"]}

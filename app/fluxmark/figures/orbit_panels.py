@@ -72,7 +72,7 @@ def review_figure(
         ),
         4: (
             axis("position round the smooth curve (rad)", _TURN, domain=_RIGHT),
-            axis("distance from the curve", view.offset_range, domain=_BOTTOM),
+            axis("distance", view.offset_range, domain=_BOTTOM),
         ),
     }
     captions = [

@@ -33,7 +33,8 @@ export class SideTabs {
     else if (!derived.probabilities) fill(byId("why"), muted("The model cannot judge this orbit."));
     else {
       fill(byId("why"));
-      showWhy(byId("why"), await this.get(`${path}/explanation`, { points }));
+      const why = await this.get(`${path}/explanation`, { points });
+      if (this.derived === derived) showWhy(byId("why"), why);
     }
   }
 }

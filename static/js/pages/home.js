@@ -5,6 +5,7 @@ import { isOwner } from "../core/context.js";
 import { button, byId, el, facts, fill, link, showEmpty, simulatedBadge, table } from "../core/dom.js";
 import { count, moment, plural } from "../core/format.js";
 import { ask } from "../core/notices.js";
+import { showTellingOrbit, showTellingShot } from "../home/first_looks.js";
 
 async function change(dataset, changes) {
   await patch(`datasets/${dataset.id}`, changes);
@@ -66,6 +67,7 @@ async function show() {
     }),
   );
   fill(byId("datasets"), table(["Name", "Holds", "Imported", ""], datasets.map(datasetRow)));
+  await Promise.all([showTellingOrbit(byId("telling-orbit")), showTellingShot(byId("telling-shot"))]);
 }
 
 byId("review-shots").addEventListener("click", async (event) => {

@@ -59,9 +59,14 @@ class QueuePage(Page[QueueItem]):
 
 
 def queue(
-    workspace: Workspace, person: Person, name: QueueName, among: QueueFilter, window: Window
+    workspace: Workspace,
+    person: Person,
+    name: QueueName,
+    among: QueueFilter,
+    window: Window,
+    lease: bool = True,
 ) -> QueuePage:
-    """The orbits listed first are leased to `person`, and left out of others' queues for a time."""
+    """With `lease`, the orbits listed first are left out of others' queues for a time."""
     with workspace.database.read() as connection:
         query, held = _query(name, person, among), 0
 
@@ -71,7 +76,10 @@ def queue(
             free = query.where(_row.orbit_id.not_in(taken)) if taken else query
             return items_by_id(connection, [row.id for row in window.rows(connection, free)])
 
-        items = workspace.leases.take("orbits", person, choose, lambda item: item.orbit_id)
+        if lease:
+            items = workspace.leases.take("orbits", person, choose, lambda item: item.orbit_id)
+        else:
+            items = choose(set())
         if name == "second_opinion":
             blind: dict[str, Any] = dict.fromkeys(["label", "predicted", "confidence", "base"])
             items = [replace(item, **blind) for item in items]

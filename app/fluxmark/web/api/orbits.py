@@ -65,13 +65,19 @@ class ManyLabels(Body):
 
 @router.get("/queue")
 def orbit_queue(
-    workspace: Space, person: Anyone, window: Paging, among: Among, queue: QueueName = "default"
+    workspace: Space,
+    person: Anyone,
+    window: Paging,
+    among: Among,
+    queue: QueueName = "default",
+    lease: bool = True,
 ) -> QueuePage:
     """By default the misclassified, likeliest error first; then the unlabelled, least sure first.
 
-    For five minutes, the orbits of the first 50 items are left out of other reviewers' queues.
+    For five minutes, the orbits of the first 50 items are left out of other reviewers' queues,
+    unless `lease` is false. `held` counts the items that are left out of yours.
     """
-    return queues.queue(workspace, person, queue, among, window)
+    return queues.queue(workspace, person, queue, among, window, lease)
 
 
 @router.get("/queues")
