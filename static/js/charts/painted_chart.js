@@ -31,6 +31,14 @@ export class PaintedChart extends Chart {
     this.paint();
   }
 
+  /** Shows the data a frame ahead of the axes, which take Plotly longer. */
+  async redrawDataFirst() {
+    if (!this.isListening) return this.redraw();
+    this.paint();
+    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    await super.redraw();
+  }
+
   listen() {
     super.listen();
     this.plot.on("plotly_relayouting", (change) => this.follow(change, false));

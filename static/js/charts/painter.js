@@ -104,10 +104,16 @@ function paintEnvelope(pen, length, xAt, yAt, ink) {
 function paintMarkers(pen, { color, size, symbol }, length, xAt, yAt, ink, x, y) {
   const [width, height] = symbol === "line-ns-open" ? [1, size] : [size, size];
   pen.fillStyle = color ?? ink;
+  // Along a curve most markers fall on a pixel that already has one, and drawing is the slow part.
+  const marked = new Set();
+  const [columns, density] = [pen.canvas.width, devicePixelRatio];
   for (let index = 0; index < length; index++) {
     const column = xAt(index);
     const row = yAt(index);
     if (!x.holds(column) || !y.holds(row)) continue;
+    const pixel = Math.floor(row * density) * columns + Math.floor(column * density);
+    if (marked.has(pixel)) continue;
+    marked.add(pixel);
     if (symbol === "cross") {
       pen.fillRect(column - size / 2, row - 1, size, 2);
       pen.fillRect(column - 1, row - size / 2, 2, size);

@@ -82,7 +82,7 @@ export class Panels {
     chart.axis(`y${ZOOM}`).range = r;
     chart.figure.layout.annotations.find(({ name }) => name === "zoom").text = `Zoomed: ${which}`;
     this.highlight(theta, r);
-    return chart.redraw();
+    return chart.redrawDataFirst();
   }
 
   highlight([left, right], [bottom, top]) {
