@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fluxmark.formats.orbits import PlotOptions, read_plot
+from fluxmark.formats.orbits import PlotOptions, find_plots, read_plot
 from fluxmark.formats.shots import ShotOptions, read_shot
 from tests.formats.tracers import lost
 
@@ -73,3 +73,12 @@ def test_other_machines(samples, name, signals, role, channels, rate):
     assert shot.signal(role).rate == pytest.approx(rate, rel=1e-4)
     if role == "mirnov":
         assert all(channel.phi is not None for channel in shot.roles[role])
+
+
+def test_every_layout_is_one_plot_of_whole_lines(samples):
+    counts = {"fieldlines": 4, "simsopt_transit": 4, "m3dc1": 12, "pyoculus": 10, "simsopt_part": 2}
+    for path in (samples / "orbits" / "layouts").iterdir():
+        (found,) = find_plots(path)
+        orbits = read_plot(found).plot.orbits
+        assert len(orbits) == next((n for name, n in counts.items() if name in path.name), 6)
+        assert not any(orbit.lost for orbit in orbits)

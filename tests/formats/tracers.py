@@ -6,6 +6,9 @@ import struct
 import h5py
 import numpy as np
 import pandas as pd
+import xarray as xr
+import zarr
+from scipy.io import savemat
 
 
 def circles(lengths=(120, 120, 120), centre=1.6):
@@ -160,7 +163,80 @@ def file_per_orbit(folder, orbits):
     return folder / "plot"
 
 
+def flare(folder, orbits, planes=(0.0,)):
+    header = "# P0 1.7 0.0 0.0\n# DIRECTION 1\n# PHIX {}\n# NSYMMETRY 5\n# POINTS {}\n"
+    maps = [
+        header.format(phi, len(orbit)) + rows(orbit + phi, "{} {} 10.0 0.5")
+        for orbit in orbits
+        for phi in planes
+    ]
+    return written(folder / "maps.dat", "# TYPE poincare_map\n" + "".join(maps))
+
+
+def mafot(folder, orbits):
+    text = "# dtplot\n# theta[rad]\tr[m]\tphi[deg]\tpsi\tR[m]\tZ[m]\n#\n"
+    for orbit in orbits:
+        text += "".join(
+            f"1 0.2 {360 * n} 0.9 {r} {z}\n" for n, (r, z) in enumerate(orbit.tolist(), 1)
+        )
+    return written(folder / "plot.dat", text)
+
+
+def simple(folder, orbits):
+    lines = [f"{i} {n} 0.5 0 {r} {z}\n" for i, o in enumerate(orbits) for n, (r, z) in enumerate(o)]
+    return written(folder / "plot.dat", "# seed section s theta R Z\n" + "".join(lines))
+
+
+def ascot5(folder, orbits):
+    """Shuffled, with a plane of constant θ as well, beside an older run."""
+    table = frame(orbits).rename(columns={"orbit": "ids", "R": "r", "Z": "z"})
+    table = table.assign(mileage=table.index / 1e6, phi=360.0 * table.index, pncrid=0, pncrdi=1)
+    midplane = table.assign(phi=table["phi"] * 1.37, z=0.0, pncrid=1)
+    table = pd.concat([table, midplane]).sample(frac=1, random_state=0)
+    with h5py.File(folder / "ascot.h5", "w") as file:
+        for name, column in table.items():
+            file[f"results/run_42/orbit/{name}"] = column.to_numpy()
+            file[f"results/run_17/orbit/{name}"] = column.to_numpy()[:5]
+        file["results/run_42/endstate/ids"] = np.arange(len(orbits))
+        file["results/run_42/endstate/endcond"] = [8 if len(o) < 120 else 128 for o in orbits]
+        file["results"].attrs["active"] = np.bytes_("42")
+    return folder / "ascot.h5"
+
+
+def matlab_cells(folder, orbits):
+    cells = np.empty(len(orbits), object)
+    cells[:] = list(orbits)
+    savemat(folder / "plot.mat", {"lines": cells, "nfp": 3})
+    return folder / "plot.mat"
+
+
+def matlab_structs(folder, orbits):
+    lines = np.array([tuple(orbit.T) for orbit in orbits], [("R", object), ("Z", object)])
+    savemat(folder / "plot.mat", {"run": {"lines": lines}})
+    return folder / "plot.mat"
+
+
+def netcdf(folder, orbits):
+    r, z = padded(orbits).T
+    arrays = {"R": (("turn", "line"), r), "Z": (("turn", "line"), z), "start": ("line", r[0])}
+    xr.Dataset(arrays).to_netcdf(folder / "plot.nc", engine="h5netcdf")
+    return folder / "plot.nc"
+
+
+def hdf5_columns(folder, orbits):
+    with h5py.File(folder / "plot.h5", "w") as file:
+        for name, column in frame(orbits).items():
+            file[f"section/{name}"] = column.to_numpy()
+    return folder / "plot.h5"
+
+
+def zarr_stack(folder, orbits):
+    zarr.save(folder / "plot.zarr", punctures=padded(orbits))
+    return folder / "plot.zarr"
+
+
 WRITERS = (
+    *(flare, mafot, simple, ascot5, matlab_cells, matlab_structs, netcdf, hdf5_columns, zarr_stack),
     *(csv, parquet, blocks, savetxt, npy, pyoculus, npz, simsopt, m3dc1, zipped, jorek),
     *(nimrod_text, nimrod_binary, spec, fieldlines, bout, file_per_orbit),
 )

@@ -23,7 +23,7 @@ from fluxmark.formats.named.memory import arrays_in
 from fluxmark.formats.named.zarr_stores import is_zarr, zarr_arrays
 
 SUFFIXES = (".mat", ".nc", ".nc4", ".cdf", ".h5", ".hdf5", ".hdf", ".npz", ".sav", ".idl")
-SAFE_LINE = 'np.savez("data.npz", *list_of_arrays, **arrays_by_name)'
+SAFE_LINE = 'np.savez("shot.npz", time=time, sxr=sxr)'
 
 
 def holds_named_arrays(path: Path) -> bool:
@@ -88,7 +88,7 @@ def _npz_arrays(archive: zipfile.ZipFile) -> Arrays:
     arrays = {}
     for member in checked_members(archive):
         with archive.open(member) as file:
-            shape, dtype = npy_header(file)
+            shape, dtype = npy_header(file, SAFE_LINE)
         if dtype.kind in "biufSU":
             arrays[member.filename.removesuffix(".npy")] = _member(archive, member, shape, dtype)
     return arrays
@@ -107,12 +107,12 @@ def _member(
     return NamedArray(shape, lambda part: whole()[part], is_text=dtype.kind in "SU")
 
 
-def npy_header(file: IO[bytes]) -> tuple[tuple[int, ...], np.dtype[Any]]:
+def npy_header(file: IO[bytes], safe_line: str) -> tuple[tuple[int, ...], np.dtype[Any]]:
     major, _ = npy.read_magic(file)
     read = npy.read_array_header_1_0 if major == 1 else npy.read_array_header_2_0
     shape, _, dtype = read(file)
     if dtype.hasobject:
-        raise pickle_refusal(SAFE_LINE)
+        raise pickle_refusal(safe_line)
     if min(shape, default=0) < 0:
         raise BadInput(f"damaged: it claims an array of shape {shape}.")
     return shape, dtype

@@ -10,7 +10,7 @@ from fluxmark.errors import BadInput
 from fluxmark.formats import limits
 from fluxmark.formats.failures import listed, quoted
 from fluxmark.formats.orbits.array_order import guess_order
-from fluxmark.formats.orbits.codes.simsopt import HIT_COLUMNS, from_hits
+from fluxmark.formats.orbits.codes.simsopt import HIT_WIDTHS, from_hits
 from fluxmark.formats.orbits.options import ARRAY_AXES, PlotOptions
 from fluxmark.formats.orbits.section import NoPoints, Section, chosen_plane
 from fluxmark.formats.orbits.table import from_table
@@ -67,13 +67,15 @@ def from_named(arrays: Mapping[str, Floats], options: PlotOptions) -> Section:
 
 
 def from_lines(lines: Mapping[str, Floats], options: PlotOptions) -> Section:
-    """One (n, 2) array for each orbit, or simsopt's (n, 5)."""
+    """One (n, 2) array for each orbit, or simsopt's hits."""
     filled = [line for line in lines.values() if line.size]
     if not filled:
         raise NoPoints("holds no points.")
-    if not options.columns and all(line.shape[1:] == (HIT_COLUMNS,) for line in filled):
-        return from_hits({n: line.reshape(-1, HIT_COLUMNS) for n, line in lines.items()}, options)
     lying = all(line.ndim == 2 and len(line) == 2 for line in filled)
+    width = filled[0].shape[-1]
+    are_wide = width in HIT_WIDTHS and all(line.shape[1:] == (width,) for line in filled)
+    if are_wide and not options.columns and (not lying or _has_plane_index(filled[0])):
+        return from_hits({n: line.reshape(-1, width) for n, line in lines.items()}, options)
     if lying and any(line.shape[1] != 2 for line in filled) and not options.columns:
         lines = {name: line.T for name, line in lines.items()}
     orbits = [
@@ -90,7 +92,7 @@ def from_array(array: Floats, options: PlotOptions) -> Section:
     if order is None and array.ndim == 2:
         return _from_rows(array.T if len(array) == 2 != array.shape[1] else array, options)
     if order is None and array.ndim == 3:
-        if options.columns or (array.shape[2] == HIT_COLUMNS and _has_plane_index(array)):
+        if options.columns or (array.shape[2] in HIT_WIDTHS and _has_plane_index(array)):
             limits.ORBITS_PER_PLOT.check(len(array))
             return from_lines({str(i): line for i, line in enumerate(array)}, options)
         order = guess_order(array)
@@ -139,7 +141,7 @@ def _from_stack(array: Floats, order: tuple[str, ...], options: PlotOptions) -> 
 
 def _from_rows(rows: Floats, options: PlotOptions) -> Section:
     """One orbit, one line of simsopt's, or a table without a header."""
-    if rows.shape[1] == HIT_COLUMNS and _has_plane_index(rows) and not options.columns:
+    if rows.shape[1] in HIT_WIDTHS and _has_plane_index(rows) and not options.columns:
         return from_hits({"0": rows}, options)
     limits.COLUMNS.check(rows.shape[1])
     table = MemoryTable(("", column) for column in rows.T)
@@ -171,7 +173,7 @@ def _has_plane_index(rows: Floats) -> bool:
 def _is_line(array: Floats) -> bool:
     if array.ndim != 2:
         return not array.size
-    return 2 in array.shape or (array.shape[1] == HIT_COLUMNS and _has_plane_index(array))
+    return 2 in array.shape or (array.shape[1] in HIT_WIDTHS and _has_plane_index(array))
 
 
 def _numbers(data: Any) -> Floats:

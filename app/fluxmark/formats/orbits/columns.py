@@ -11,7 +11,17 @@ from fluxmark.formats.tables.table import Table
 from fluxmark.science.arrays import Ints
 from fluxmark.science.orbits.plot import SectionAngle
 
-_LINES = ("orbit", "line", "fieldline", "iline", "trajectory", "traj", "surface", "particle")
+_LINES = (
+    "orbit",
+    "line",
+    "fieldline",
+    "iline",
+    "trajectory",
+    "traj",
+    "surface",
+    "particle",
+    "seed",
+)
 _ENDINGS = ("", "id", "index", "idx", "number", "no", "no.", "#", "name")
 ORBIT_KEYS = (*(line + ending for line in _LINES for ending in _ENDINGS), "id")
 POLOIDAL_KEYS = ("theta", "θ", "poloidalangle", "angle")
@@ -53,6 +63,8 @@ class Columns:
 
 def find_columns(table: Table, options: PlotOptions) -> Columns:
     orbit, plane = table.find(ORBIT_KEYS), table.find(PLANE_KEYS)
+    if orbit is not None and table.headings[orbit].key == "seed":  # SIMPLE's section is a count
+        plane = table.find(key for key in PLANE_KEYS if key != "section")
     if options.columns:
         *given_orbit, first, second = map(table.chosen, options.columns)
         if len({*given_orbit, first, second}) < len(options.columns):

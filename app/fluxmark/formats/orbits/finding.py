@@ -8,16 +8,16 @@ from fluxmark.errors import BadInput
 from fluxmark.formats import catalogue
 from fluxmark.formats.containers import SUFFIXES, container_of
 from fluxmark.formats.failures import reading
-from fluxmark.formats.folders import in_natural_order, is_companion, walk
+from fluxmark.formats.folders import contents, in_natural_order, is_companion, walk
 from fluxmark.formats.orbits.codes.m3dc1 import is_trace_file
+from fluxmark.formats.orbits.named import may_hold_orbits
 from fluxmark.formats.orbits.options import AS_SAVED, PlotOptions
 from fluxmark.formats.orbits.orbit_files import read_one_orbit
+from fluxmark.formats.orbits.run_folders import rank_files, without_by_products
 from fluxmark.formats.orbits.section import PlotReader
 
 # Such as out12, line_3 and fort.21.
 NUMBERED_NAME = re.compile(r"(?!gplot)[^.]*\.?[0-9]+")
-# What a code writes twice, and the copy that is read in its place.
-TWINS = {"poinc_rho-theta": "poinc_R-Z", "nimfl.bin": "nimfl.dat"}
 FILES_TO_ASK = 3
 LARGEST_ORBIT_BYTES = 16 * 2**20  # a larger file is a plot, and is not read twice to learn that
 
@@ -26,26 +26,47 @@ def find_plots(path: Path, options: PlotOptions = AS_SAVED) -> list[Path]:
     """The plots in and below a folder, in natural order. A file is one plot."""
     path = Path(path)
     with reading(path):
-        return plots_in(path, options) if path.is_dir() else [path]
+        return plots_in(path, options) if path.is_dir() and not _is_whole(path) else [path]
 
 
 def plots_in(root: Path, options: PlotOptions) -> list[Path]:
     plots: list[Path] = []
-    for folder, files in walk(root, _may_hold_orbits):
-        if any(map(is_trace_file, files)):
-            plots.append(folder)
-            continue
-        single = orbit_files(files, options)
-        names = {file.name for file in files}
-        plots += [folder] if single else []
-        plots += [f for f in set(files) - set(single) if not _has_twin(f.name, names)]
+    for folder, found in walk(root, _may_hold_orbits, _is_whole):
+        files = without_by_products(found)
+        together = _together(files, options)
+        plots += [folder] if together else []
+        if not any(map(is_trace_file, together)):
+            plots += [each for each in {*files} - {*together} if _looks_like_a_plot(each)]
     if not plots:
-        raise BadInput("holds no files of orbits.")
+        raise BadInput(f"holds no files of orbits. {contents(root)}")
     return in_natural_order(plots)
 
 
-def files_in(folder: Path) -> list[Path]:
-    return next(walk(folder, _may_hold_orbits))[1]
+def files_of(plot: Path, options: PlotOptions) -> list[Path]:
+    """What a plot is read from: itself, or for a folder those of its files that are one plot."""
+    if not plot.is_dir() or _is_whole(plot):
+        return [plot]
+    return _together(without_by_products(next(walk(plot, _may_hold_orbits))[1]), options)
+
+
+def _together(files: list[Path], options: PlotOptions) -> list[Path]:
+    traces = list(filter(is_trace_file, files))
+    return traces or rank_files(files) or orbit_files(list(filter(Path.is_file, files)), options)
+
+
+def _is_whole(folder: Path) -> bool:
+    return catalogue.reader_for(PlotReader, folder) is not None
+
+
+def _looks_like_a_plot(path: Path) -> bool:
+    """These formats hold anything, such as the equilibrium that was traced."""
+    if path.suffix.lower() not in (".mat", ".nc", ".nc4", ".cdf", ".sav", ".idl", ".zarr"):
+        return True
+    try:
+        with reading(path):
+            return may_hold_orbits(path)
+    except BadInput:  # reading it will report the fault
+        return True
 
 
 def orbit_files(files: list[Path], options: PlotOptions) -> list[Path]:
@@ -95,7 +116,3 @@ def _may_hold_orbits(path: Path) -> bool:
         or NUMBERED_NAME.fullmatch(path.name)
     )
     return bool(is_data) and not is_companion(path)
-
-
-def _has_twin(name: str, names: set[str]) -> bool:
-    return any(old in name and name.replace(old, new) in names for old, new in TWINS.items())

@@ -64,7 +64,9 @@ class PlotOptions(AnchorOptions):
         None, description="The meaning of each axis, such as points,orbits,coordinates."
     )
     angle_unit: AngleUnit | None = Field(None, description="The unit of the angles.")
-    single_orbit: bool = Field(False, description="A table without orbit ids is one orbit.")
+    single_orbit: bool = Field(
+        False, description="A table or block without orbit ids is one orbit."
+    )
     format: Annotated[str | None, Typed("NAME", name="reader")] = Field(
         None, description="The file's format, if it is mistaken."
     )

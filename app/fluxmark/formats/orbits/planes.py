@@ -8,11 +8,13 @@ from fluxmark.errors import BadInput
 from fluxmark.formats.orbits.options import PlotOptions
 from fluxmark.formats.orbits.section import FULL_TURN, chosen_plane
 from fluxmark.science.arrays import Bools, Floats, Ints
+from fluxmark.science.orbits.plot import FEWEST_POINTS
 from fluxmark.science.orbits.tracing.winding import Crossings, turns_per_transit
 
 # Radians. Tracers miss their plane by a few milliradians, and save planes a degree or more apart.
 SAME_PLANE = 0.012
 WIDEST_PLANE = 0.1
+MOST_SPARSE_PLANES = 100
 ALL_ROUND = 0.6 * FULL_TURN  # more than a field period, unless that is the whole torus
 
 
@@ -29,6 +31,11 @@ def choose_by_angle(angles: Floats, options: PlotOptions) -> PlaneChoice:
     """`angles` are toroidal, in radians, and may keep growing from turn to turn."""
     sections = section_numbers(angles, options.field_periods or 1)
     planes = int(sections.max(initial=0)) + 1
+    if planes > MOST_SPARSE_PLANES and len(angles) < planes * FEWEST_POINTS:
+        raise BadInput(
+            "the toroidal angle takes small steps, so these are paths of lines and not punctures "
+            "of a plane. Save only the crossings."
+        )
     on_plane = sections == chosen_plane(options, planes)
     merged = int(section_numbers(angles[on_plane], 1).max(initial=0)) + 1
     notes = merging_notes(angles, sections, merged, options)
@@ -53,6 +60,11 @@ def windings_through_planes(
     by_line = np.split(planes, np.cumsum([len(each) for each in angles])[:-1])
     turns = turns_per_transit(list(map(Crossings, by_line, points)), one_each)
     return [None if each is None else each / punctures_per_turn for each in turns]
+
+
+def is_one_angle(angles: Floats) -> bool:
+    """Whether these angles, in radians, are the same but for whole turns."""
+    return bool((np.abs(np.angle(np.exp(1j * (angles - angles[:1])))) < WIDEST_PLANE).all())
 
 
 def section_numbers(angles: Floats, field_periods: int) -> Ints:

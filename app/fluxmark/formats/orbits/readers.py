@@ -5,15 +5,17 @@ from pathlib import Path
 from typing import Any
 
 from fluxmark.errors import BadInput
-from fluxmark.formats import archives, catalogue, hdf5
+from fluxmark.formats import archives, catalogue
 from fluxmark.formats.containers import container_of, pickle_refusal
 from fluxmark.formats.failures import listed, own_name, reading
 from fluxmark.formats.orbits.arrays import from_data
 from fluxmark.formats.orbits.codes.m3dc1 import is_trace_file, read_m3dc1
-from fluxmark.formats.orbits.finding import files_in, orbit_files, plots_in
+from fluxmark.formats.orbits.codes.nimrod import read_nimrod
+from fluxmark.formats.orbits.finding import files_of, plots_in
 from fluxmark.formats.orbits.numpy_files import SAFE_LINE
 from fluxmark.formats.orbits.options import AS_SAVED, PlotOptions, PlotReading
 from fluxmark.formats.orbits.orbit_files import read_orbit_files
+from fluxmark.formats.orbits.run_folders import rank_files
 from fluxmark.formats.orbits.section import PlotReader, Section, finish
 
 
@@ -21,7 +23,7 @@ def read_plot(path: Path | str, options: PlotOptions = AS_SAVED) -> PlotReading:
     """One plot from a file, from a folder of its orbits, or from a zip of either."""
     path = Path(path)
     with reading(path):
-        name = own_name(path) if path.is_dir() else path.stem
+        name = own_name(path).removesuffix(".zarr") if path.is_dir() else path.stem
         if not path.is_dir() and container_of(path) == "zip":
             with tempfile.TemporaryDirectory() as folder:
                 archives.extract(path, Path(folder))
@@ -49,14 +51,12 @@ def _from_path(path: Path, options: PlotOptions) -> Section:
 
 
 def _from_folder(folder: Path, options: PlotOptions) -> Section:
-    files = files_in(folder)
-    if any(map(is_trace_file, files)):
-        return read_m3dc1(folder, options)
-    if single := orbit_files(files, options):
-        section = read_orbit_files(single, options)
-        if others := sorted(file.name for file in {*files} - {*single}):
-            section.notes.append(f"Not part of this plot: {listed(others)}.")
-        return section
+    if files := files_of(folder, options):
+        if is_trace_file(files[0]):
+            return read_m3dc1(folder, options)
+        return (
+            read_nimrod(folder, options) if rank_files(files) else read_orbit_files(files, options)
+        )
     plots = plots_in(folder, options)
     if len(plots) > 1:
         names = [str(plot.relative_to(folder)) for plot in plots]
@@ -66,12 +66,6 @@ def _from_folder(folder: Path, options: PlotOptions) -> Section:
 
 
 def _refusal(path: Path) -> BadInput:
-    container = container_of(path)
-    if container == "pickle":
+    if container_of(path) == "pickle":
         return pickle_refusal(SAFE_LINE)
-    if container == "zip":
-        return BadInput("an archive within an archive or folder. Unpack it first.")
-    return BadInput(
-        "an HDF5 file with neither SPEC's /poincare nor FIELDLINES' R_lines. "
-        f"It holds {listed(hdf5.members(path)) or 'nothing'}."
-    )
+    return BadInput("an archive within an archive or folder. Unpack it first.")

@@ -13,6 +13,7 @@ from fluxmark.formats.orbits.options import AngleUnit, Coordinates, PlotOptions,
 from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.geometry.given_axis import OUTSIDE_NOTE, is_among_points
 from fluxmark.science.orbits.plot import Geometry, Orbit, Plot, SectionAngle
+from fluxmark.science.orbits.tracing.joins import find_joins
 from fluxmark.science.orbits.tracing.tails import without_stall, without_tails
 from fluxmark.science.orbits.tracing.winding import oriented
 
@@ -51,6 +52,24 @@ class PlotReader(Reader[PlotOptions, Section]):
 def numbered(lines: list[Floats]) -> list[Orbit]:
     """For formats in which every line is written, so that an empty one was lost at once."""
     return [Orbit(str(i), points, lost=not len(points)) for i, points in enumerate(lines)]
+
+
+def joins_in(blocks: list[Floats], options: PlotOptions, notes: list[str]) -> list[list[int]]:
+    """For codes that may write several lines to a block: where each further one begins."""
+    if options.single_orbit or options.columns or options.coordinates not in (None, "cartesian"):
+        return [[] for _ in blocks]
+    joins = find_joins(blocks)
+    if count := sum(map(len, joins)):
+        notes.append(
+            f"Several lines were saved without a break, so they were split at {count:,} places "
+            "where a puncture does not follow from those before it. Chaotic lines in a row may "
+            "remain joined."
+        )
+    return joins
+
+
+def split_lines(blocks: list[Floats], joins: list[list[int]]) -> list[Floats]:
+    return [line for block, at in zip(blocks, joins, strict=True) for line in np.split(block, at)]
 
 
 def chosen_plane(options: PlotOptions, planes: int) -> int:

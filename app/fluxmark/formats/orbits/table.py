@@ -29,7 +29,7 @@ from fluxmark.formats.tables import open_table
 from fluxmark.formats.tables.spelling import is_true
 from fluxmark.formats.tables.table import Cells, Table
 from fluxmark.science.arrays import Bools, Floats, Ints
-from fluxmark.science.orbits.plot import Orbit
+from fluxmark.science.orbits.plot import FEWEST_POINTS, Orbit
 
 
 class NoOrbitBoundaries(BadInput):
@@ -38,7 +38,7 @@ class NoOrbitBoundaries(BadInput):
     def __init__(self) -> None:
         super().__init__(
             "has no orbit column and no empty lines between orbits, so it cannot be split into "
-            "orbits (ORBIT, FLARE and MAFOT write such tables). Add a column named orbit, or "
+            "orbits (ORBIT, MGTRC and older FLARE write such tables). Add a column named orbit, or "
             "say that it is a single orbit."
         )
 
@@ -124,6 +124,8 @@ def _orbits(
     has_no_point = np.isnan(points[:, 0]) & np.isnan(points[:, 1])
     if columns.orbit is None:
         starts = [0] if options.single_orbit else _block_starts(cells, has_no_point)
+        if len(starts) == 1 and columns.toroidal_angle is not None and not options.single_orbit:
+            starts = _restarts(cells.numbers(columns.toroidal_angle))
         if len(starts) == 1 and not (cells.zones or options.single_orbit or may_be_one_orbit):
             raise NoOrbitBoundaries
         limits.ORBITS_PER_PLOT.check(len(starts))
@@ -158,6 +160,15 @@ def _block_starts(cells: Cells, has_no_point: Bools) -> list[int]:
         return [0, *sorted(blanks)]
     resumes = np.flatnonzero(has_no_point[:-1] & ~has_no_point[1:]) + 1
     return [0, *resumes[int(has_no_point[0]) :].tolist()]
+
+
+def _restarts(angles: Floats) -> list[int]:
+    """MAFOT's φ grows by turns along a line, and starts again with the next."""
+    restarts = np.flatnonzero(np.diff(np.abs(angles)) <= 0) + 1
+    longest = np.diff([0, *restarts, len(angles)]).max()
+    # An angle that counts within a turn starts again too, but never gets past 360°.
+    goes_on = longest >= FEWEST_POINTS and np.nanmax(np.abs(angles)) > 2 * 360
+    return [0, *restarts.tolist()] if goes_on else [0]
 
 
 def _single_time(times: Floats, orbits: int) -> float | None:

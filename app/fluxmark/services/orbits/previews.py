@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fluxmark.errors import BadInput
 from fluxmark.formats.orbits import PlotOptions, PlotReading, find_plots, read_plot
+from fluxmark.formats.orbits.finding import files_of
 from fluxmark.science.orbits.geometry.frame import find_frame
 from fluxmark.science.orbits.plot import Geometry, Plot
 from fluxmark.services.imports import sources
@@ -39,7 +40,10 @@ def gathered(dropped: Sequence[Path], options: PlotOptions) -> Sequence[Path]:
 
 def opened_plots(paths: Sequence[Path], options: PlotOptions) -> Opened[PlotReading]:
     return sources.opened(
-        paths, lambda path: find_plots(path, options), lambda path: read_plot(path, options)
+        paths,
+        lambda path: find_plots(path, options),
+        lambda path: read_plot(path, options),
+        lambda path: files_of(path, options),
     )
 
 

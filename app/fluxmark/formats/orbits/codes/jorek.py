@@ -10,9 +10,10 @@ from fluxmark.formats import limits
 from fluxmark.formats.containers import is_text_named
 from fluxmark.formats.orbits.columns import KNOWN_KEYS
 from fluxmark.formats.orbits.options import PlotOptions
-from fluxmark.formats.orbits.section import PlotReader, Section, numbered
+from fluxmark.formats.orbits.section import PlotReader, Section, joins_in, numbered, split_lines
 from fluxmark.formats.orbits.table import NoOrbitBoundaries
 from fluxmark.formats.tables import open_table
+from fluxmark.science.arrays import Floats
 
 
 def read_jorek(path: Path, options: PlotOptions) -> Section:
@@ -28,12 +29,20 @@ def read_jorek(path: Path, options: PlotOptions) -> Section:
         for row, blanks in Counter(cells.blanks).items()
         for _ in range(max(blanks // 2, row > 0))
     ]
-    if not ends and not options.single_orbit:
-        raise NoOrbitBoundaries
     limits.ORBITS_PER_PLOT.check(len(ends))
-    lines = np.split(points, ends[:-1] if ends[-1:] == [cells.rows] else ends)
+    blocks = np.split(points, ends[:-1] if ends[-1:] == [cells.rows] else ends)
     is_polar = "rho-theta" in path.name.lower()
-    return Section("JOREK", numbered(lines), "polar" if is_polar else None, "rad")
+    notes: list[str] = []
+    # The connection-length tracer writes one block for each MPI rank, under the same name.
+    joins = joins_in([_cartesian(block) if is_polar else block for block in blocks], options, notes)
+    if not ends and not any(joins) and not options.single_orbit:
+        raise NoOrbitBoundaries
+    lines = numbered(split_lines(blocks, joins))
+    return Section("JOREK", lines, "polar" if is_polar else None, "rad", notes=notes)
+
+
+def _cartesian(polar: Floats) -> Floats:
+    return polar[:, :1] * np.column_stack([np.cos(polar[:, 1]), np.sin(polar[:, 1])])
 
 
 JOREK = PlotReader(

@@ -12,7 +12,7 @@ from fluxmark.formats.failures import reading
 from fluxmark.formats.folders import walk
 from fluxmark.formats.orbits.options import PlotOptions
 from fluxmark.formats.orbits.planes import choose_by_angle, windings_through_planes
-from fluxmark.formats.orbits.section import PlotReader, Section
+from fluxmark.formats.orbits.section import PlotReader, Section, joins_in
 from fluxmark.formats.tables import open_table
 from fluxmark.formats.tables.layout import EmptyTable
 from fluxmark.science.arrays import Floats
@@ -45,6 +45,8 @@ def read_m3dc1(path: Path, options: PlotOptions) -> Section:
     if not lines:
         raise BadInput("holds no files named out0, out1 and so on.")
 
+    notes: list[str] = []
+    lines = _split(_with_plane_angles(lines, notes), options, notes)
     lengths = [len(rows) for rows in lines.values()]
     angles = [np.radians(rows[:, 0]) for rows in lines.values()]
     choice = choose_by_angle(np.concatenate(angles), options)
@@ -58,11 +60,37 @@ def read_m3dc1(path: Path, options: PlotOptions) -> Section:
         for (name, rows), kept, turns in zip(lines.items(), on_plane, windings, strict=True)
     ]
     return Section(
-        "M3D-C1", orbits, planes=choice.planes, field_periods=periods, notes=choice.notes
+        "M3D-C1", orbits, planes=choice.planes, field_periods=periods, notes=choice.notes + notes
     )
 
 
 M3DC1 = PlotReader("m3dc1", read_m3dc1, recognises=lambda path: is_text_named(path, "out[0-9]+"))
+
+
+def _with_plane_angles(lines: dict[str, Floats], notes: list[str]) -> dict[str, Floats]:
+    """In a cylinder, `-adaptive` writes the axial length as φ. Its steps are no share of a turn."""
+    steps = np.abs(np.diff(max(lines.values(), key=len)[:, 0]))
+    if len(steps) < 2 or not (step := float(np.median(steps))) or np.ptp(steps) > 0.01 * step:
+        return lines
+    share = max(step / 360, 360 / step)
+    if abs(share - round(share)) < 0.002 * share**0.5:
+        return lines
+    notes.append(f"The first column grows by {step:.6g}, so it was read as a length, on one plane.")
+    return {name: rows * [0, 1, 1] for name, rows in lines.items()}
+
+
+def _split(lines: dict[str, Floats], options: PlotOptions, notes: list[str]) -> dict[str, Floats]:
+    """`-ds` puts several lines in a file. Those of out3 are then named 3.0, 3.1 and so on."""
+    files = list(lines.values())
+    choice = choose_by_angle(np.radians(np.concatenate([rows[:, 0] for rows in files])), options)
+    on_plane = np.split(choice.on_plane, np.cumsum([len(rows) for rows in files])[:-1])
+    punctures = [rows[kept, 1:] for rows, kept in zip(files, on_plane, strict=True)]
+    split: dict[str, Floats] = {}
+    for name, kept, joins in zip(lines, on_plane, joins_in(punctures, options, notes), strict=True):
+        rows = np.flatnonzero(kept)
+        parts = np.split(lines[name], rows[joins] - rows[0]) if joins else []
+        split |= {f"{name}.{i}": part for i, part in enumerate(parts)} or {name: lines[name]}
+    return split
 
 
 def _rows(path: Path, options: PlotOptions) -> Floats:
