@@ -9,7 +9,16 @@ import typer
 
 from fluxmark.cli.options import IntoDataset, ModelName, NewFile, Paths, Seed, shot_options, taking
 from fluxmark.cli.pictures import save_picture
-from fluxmark.cli.terminal import Format, end_with, report_import, running, say, show, working
+from fluxmark.cli.terminal import (
+    Format,
+    end_with,
+    report_import,
+    running,
+    say,
+    say_passed_over,
+    show,
+    working,
+)
 from fluxmark.errors import BadInput
 
 app = typer.Typer()
@@ -24,6 +33,7 @@ CannotTell = Annotated[
 
 
 def _shots(found: Any) -> Iterator[Any]:
+    say_passed_over(found.passed_over)
     said: set[str] = set()
     for file, reading in found:
         for note in set(reading.notes) - said:  # a campaign's files mostly repeat one another
@@ -111,6 +121,7 @@ def import_shots(
 
     with working() as (workspace, task):
         report = imports.import_shots(workspace, task, paths, options, dataset)
+    say_passed_over(report.passed_over)
     report_import(report.items, format)
 
 

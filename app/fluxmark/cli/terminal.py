@@ -105,6 +105,11 @@ def end_with(failures: Sequence["Outcome"]) -> None:
         raise typer.Exit(1)
 
 
+def say_passed_over(files: Sequence[str]) -> None:
+    for file in files:
+        say(f"Passed over: {file}")
+
+
 def report_import(outcomes: Sequence["Outcome"], format: str | None) -> None:
     if stored := [outcome for outcome in outcomes if outcome.status != "failed"]:
         show_records(stored, "file status id name message", format)

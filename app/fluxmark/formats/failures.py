@@ -53,14 +53,18 @@ def validating() -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
-        faults = []
-        for fault in error.errors()[:MOST_NAMED_FAULTS]:
-            place = ".".join(str(part) for part in fault["loc"] if "[" not in str(part))
-            cause = fault["msg"].removeprefix("Value error, ").rstrip(".")
-            is_short = isinstance(fault["input"], str | float | int) and "ctx" not in fault
-            given = f" (it is {quoted(fault['input'])})" if is_short else ""
-            faults.append(f"{place}: {cause}{given}.".removeprefix(": "))
-        raise BadInput(" ".join(faults)) from error
+        raise BadInput(explained(error)) from error
+
+
+def explained(error: ValidationError) -> str:
+    faults = []
+    for fault in error.errors()[:MOST_NAMED_FAULTS]:
+        place = ".".join(str(part) for part in fault["loc"] if "[" not in str(part))
+        cause = fault["msg"].removeprefix("Value error, ").rstrip(".")
+        is_short = isinstance(fault["input"], str | float | int) and "ctx" not in fault
+        given = f" (it is {quoted(fault['input'])})" if is_short else ""
+        faults.append(f"{place}: {cause}{given}.".removeprefix(": "))
+    return " ".join(faults)
 
 
 def own_name(path: Path) -> str:

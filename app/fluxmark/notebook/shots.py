@@ -7,9 +7,14 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
-from fluxmark.errors import BadInput
 from fluxmark.figures.shot_signals import Overlays, shot_figure
-from fluxmark.formats.shots import ShotOptions, read_shot, shot_from_arrays, shot_from_frame
+from fluxmark.formats.shots import (
+    ShotOptions,
+    read_shot,
+    shot_from_arrays,
+    shot_from_frame,
+    shot_from_named,
+)
 from fluxmark.notebook.common import Location, local_task, open_workspace, plotly_figure
 from fluxmark.science.results import Results
 from fluxmark.science.shots.events.event_type import ShotResults
@@ -122,21 +127,21 @@ def classify_shot(
 ) -> ShotResult:
     """Find the events of one shot.
 
-    `data` is a path, a DataFrame with time as a column or index, or arrays by name along with
-    `time`. `signals` maps roles to names that are not the roles' own. `reading` takes the options
-    of the readers, such as `time_unit`.
+    `data` is a path, a DataFrame with time as a column or index, an xarray Dataset, or arrays by
+    name: along with `time`, or each as a pair (times, values). `signals` maps roles to names that
+    are not the roles' own. `reading` takes the options of the readers, such as `profile`.
     """
     if isinstance(profile := reading.get("profile"), str | PathLike):
         reading["profile"] = named_profile(str(profile))
     options = ShotOptions(signals=signals or {}, **reading)
     if isinstance(data, str | PathLike):
         read = read_shot(Path(data), options)
-    elif not isinstance(data, Mapping):
+    elif hasattr(data, "columns"):
         read = shot_from_frame("shot", data, options)
-    elif time is not None:
+    elif time is not None and isinstance(data, Mapping):
         read = shot_from_arrays("shot", time, data, options)
     else:
-        raise BadInput("Arrays of signals need their `time`.")
+        read = shot_from_named("shot", data, options)
     shot = replace(read.shot, name=name or read.shot.name)
     results, trained = Results.of(shot), named_model("shots", str(model))
     if method == "default":

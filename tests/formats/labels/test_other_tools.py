@@ -111,6 +111,7 @@ def test_label_studio(read):
         ("17737", 0.3, 0.4, "RTM", True),
         ("12386", 0.1, 0.2, "LM", False),
         ("39915", None, None, None, False),
+        ("5", 0.1, 0.1, "LM", False),
     ]
 
 
@@ -118,7 +119,7 @@ def test_label_studio(read):
     ("entries", "cause"),
     [
         (7, "neither TokTagger"),
-        ([{"shot_id": 1, "label": "ST", "time_min": 2, "time_max": 1}], "entry 1 ends at 1 s"),
+        ([{"shot_id": 1, "label": " ", "time_min": 1, "time_max": 2}], "entry 1, label: There"),
         ([{"shot_id": 1, "label": "ST", "time_min": 2}], "entry 1 has no time_max"),
         ([{"data": {}, "annotations": [marked(0, 1, "ST")]}], "task 1 does not say which shot"),
         ([{"data": {"shot": 1}, "annotations": [marked("noon", 1, "ST")]}], "'noon' is not a"),

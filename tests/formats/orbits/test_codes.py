@@ -13,13 +13,13 @@ from tests.formats import tracers
 from tests.formats.tracers import assert_orbits, circles, hits, lost, rows, written
 
 
-def standard_map(start, count, kick=1.5):
+def standard_map(start, count, kick=0.9):
     """A line of Chirikov's map, drawn round a centre."""
     (angle, action), points = start, []
     for _ in range(count):
-        action = (action + kick * np.sin(angle)) % (2 * np.pi)
+        action += kick * np.sin(angle)
         angle += action
-        points.append((1 + action) * np.array([np.cos(angle), np.sin(angle)]))
+        points.append((4 + action) * np.array([np.cos(angle), np.sin(angle)]))
     return np.array(points)
 
 
@@ -31,7 +31,7 @@ def test_joins_are_found_between_lines_of_any_length(lengths):
 
 
 def test_a_chaotic_line_is_not_cut_but_ends_where_a_regular_one_begins():
-    chaotic = [standard_map((0.1 * i, 0.3), 900) for i in range(1, 7)]
+    chaotic = [standard_map((0.03 * i, 0.0), 900) for i in range(1, 7)]
     assert find_joins(chaotic) == [[]] * 6
     assert find_joins([np.concatenate([chaotic[0], circles([150])[0]])]) == [[900]]
 

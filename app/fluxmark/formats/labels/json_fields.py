@@ -1,44 +1,49 @@
-"""Fields of another tool's JSON, checked as they are taken."""
+"""The kinds of field in another tool's JSON, as lenient as its users need."""
 
-from typing import Any
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from fluxmark.errors import BadInput
-from fluxmark.formats.failures import quoted
-from fluxmark.formats.labels.records import check_interval
+from fluxmark.formats.failures import explained, quoted
 from fluxmark.formats.tables.spelling import identifier, number
 
-Entry = dict[str, Any]
+
+class Foreign(BaseModel):
+    """Keys that Fluxmark has no use for are passed over."""
+
+    model_config = ConfigDict(extra="ignore", defer_build=True)
 
 
-def text(entry: Entry, key: str) -> str:
+def as_text(value: Any) -> str:
     """Text, or a number as text; "" for anything else."""
-    value = entry.get(key)
     if isinstance(value, int | float) and not isinstance(value, bool):
         return identifier(str(value))
     return value if isinstance(value, str) else ""
 
 
-def interval(entry: Entry, keys: tuple[str, str], place: str) -> tuple[float, float]:
-    seconds = []
-    for key in keys:
-        if key not in entry:
-            raise BadInput(f"{place} has no {key}.")
-        if (value := number(str(entry[key]))) is None:
-            raise BadInput(f"{place}: the {key} {quoted(entry[key])} is not a number of seconds.")
-        seconds.append(value)
-    start, end = seconds
-    check_interval(start, end, place)
-    return start, end
+def _as_seconds(value: Any) -> float:
+    if (seconds := number(str(value))) is None:
+        raise ValueError(f"{quoted(value)} is not a number of seconds.")
+    return seconds
 
 
-def event(name: object, place: str) -> str:
+def _as_event(name: Any) -> str:
     if not isinstance(name, str) or not name.strip():
-        raise BadInput(f"{place} has no label that names its event.")
+        raise ValueError("There is no label that names its event.")
     return name.strip()
 
 
-def objects(entry: Entry, key: str, place: str) -> list[Entry]:
-    items = entry.get(key) or []
-    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
-        raise BadInput(f"{place}: {key} is not a list of objects.")
-    return items
+Text = Annotated[str, BeforeValidator(as_text)]
+Seconds = Annotated[float, BeforeValidator(_as_seconds)]
+EventName = Annotated[str, BeforeValidator(_as_event)]
+Shape = TypeVar("Shape", bound=Foreign)
+
+
+def parsed(shape: type[Shape], entry: Any, place: str) -> Shape:
+    try:
+        return shape.model_validate(entry)
+    except ValidationError as error:
+        if (first := error.errors()[0])["type"] == "missing":
+            raise BadInput(f"{place} has no {first['loc'][-1]}.") from error
+        raise BadInput(f"{place}, {explained(error)}") from error

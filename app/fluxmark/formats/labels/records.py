@@ -53,6 +53,7 @@ class ShotLabel:
     adopted_from: str | None = None
     review: ShotReview | None = None
     reviewed: bool = False
+    second_opinion: str | None = None  # whose, if this is not the shot's own review
     predicted: bool = False  # a model's output, which must not pass for a reviewer's label
 
     @property

@@ -9,15 +9,15 @@ from typing import Any
 
 from fluxmark.errors import BadInput
 from fluxmark.formats.failures import listed, quoted
-from fluxmark.formats.labels import json_fields
 from fluxmark.formats.labels.coverage import REVIEW_FIELDS, covered_types, read_review
-from fluxmark.formats.labels.json_fields import Entry, text
-from fluxmark.formats.labels.records import ShotLabel, logged_time
+from fluxmark.formats.labels.json_fields import EventName, Foreign, Seconds, Text, as_text, parsed
+from fluxmark.formats.labels.records import ShotLabel, check_interval, logged_time
 from fluxmark.formats.tables.spelling import is_true
 from fluxmark.science.shots.events.built_in import BUILT_IN
 
 # Up to 15 digits, which a browser holds exactly.
 SHOT_NUMBER = re.compile(r"0|[1-9][0-9]{0,14}")
+SOURCE = "TokTagger"
 NO_EVENTS = "no events"
 # TokTagger passes over these keys, and Fluxmark reads them back.
 _OWN_KEYS = ("dataset", "note", "state", "source", "adopted_from", *REVIEW_FIELDS)
@@ -49,7 +49,7 @@ def write_toktagger(rows: Iterable[Mapping[str, Any]]) -> bytes:
     return ("[\n" + ",\n".join(lines) + "\n]\n").encode()
 
 
-def _annotation(row: Mapping[str, Any]) -> Entry | None:
+def _annotation(row: Mapping[str, Any]) -> dict[str, Any] | None:
     """None for what a model could not tell, and for a review that could judge nothing."""
     predicted = row.get("source") == "model"
     if row.get("state") == "cannot tell":
@@ -80,42 +80,59 @@ def _given(value: object) -> bool:
     return value not in (None, "") and not (isinstance(value, float) and math.isnan(value))
 
 
-def from_toktagger(entries: list[Entry], shots: Iterable[str], notes: list[str]) -> list[ShotLabel]:
+class _Annotation(Foreign):
+    shot_id: Text = ""
+    type: Text = ""
+    label: Text = ""
+    created_by: Text = ""
+    validated: Any = None
+    shot_name: Text = ""
+    labelled_at: Text = ""
+
+
+class _Region(Foreign):
+    label: EventName
+    time_min: Seconds
+    time_max: Seconds
+
+
+class _Point(Foreign):
+    label: EventName
+    time: Seconds
+
+
+def from_toktagger(entries: list[Any], shots: Iterable[str], notes: list[str]) -> list[ShotLabel]:
     """`shots` are the names that negative ids may stand for, once TokTagger has dropped them."""
     names = {str(shot_id(name, simulated=True)): name for name in shots}
     labels, others = [], []
     for position, entry in enumerate(entries, 1):
-        place, kind = f"entry {position}", text(entry, "type").casefold() or "time_region"
-        if not (number := text(entry, "shot_id").strip()):
+        given = parsed(_Annotation, entry, place := f"entry {position}")
+        kind, number = given.type.casefold() or "time_region", given.shot_id.strip()
+        if not number:
             raise BadInput(f"{place} has no shot_id.")
+        own = {key: as_text(entry[key]) for key in _OWN_KEYS if key in entry}
         start = end = event = None
-        if kind == "time_region":
-            start, end = json_fields.interval(entry, ("time_min", "time_max"), place)
-            event = json_fields.event(entry.get("label"), place)
-        elif kind == "time_point":
-            start, end = json_fields.interval(entry, ("time", "time"), place)
-            event = json_fields.event(entry.get("label"), place)
-        elif kind != "class_label" or not (entry.get("label") == NO_EVENTS or "covers" in entry):
+        if kind in ("time_region", "time_point"):
+            start, end, event = _extent(kind, entry, place)
+        elif kind != "class_label" or not (given.label == NO_EVENTS or "covers" in own):
             others.append(kind)
             continue
-        validated = is_true(str(entry.get("validated")))
+        validated = is_true(str(given.validated))
         labels.append(
             ShotLabel(
-                text(entry, "shot_name") or names.get(number, number),
+                given.shot_name or names.get(number, number),
                 start,
                 end,
                 event,
-                note=text(entry, "note"),
+                note=own.get("note", ""),
                 line=position,
-                dataset=text(entry, "dataset") or None,
-                author=text(entry, "created_by") or None,
-                source=text(entry, "source") or "TokTagger",
-                time=logged_time(text(entry, "labelled_at")),
-                adopted_from=text(entry, "adopted_from") or None,
-                review=read_review(
-                    {key: text(entry, key) for key in _OWN_KEYS if key in entry}, place
-                ),
-                reviewed=validated and text(entry, "state") in ("", "reviewed"),
+                dataset=own.get("dataset") or None,
+                author=given.created_by or None,
+                source=own.get("source") or SOURCE,
+                time=logged_time(given.labelled_at),
+                adopted_from=own.get("adopted_from") or None,
+                review=read_review(own, place),
+                reviewed=validated and own.get("state", "") in ("", "reviewed"),
                 predicted=not validated,
             )
         )
@@ -123,3 +140,14 @@ def from_toktagger(entries: list[Entry], shots: Iterable[str], notes: list[str])
         kinds = ", ".join(map(quoted, sorted(set(others))[:3]))
         notes.append(f"{len(others):,} annotations mark no time ({kinds}) and were left out.")
     return labels
+
+
+def _extent(kind: str, entry: Any, place: str) -> tuple[float, float, str]:
+    if kind == "time_point":
+        point = parsed(_Point, entry, place)
+        start, end, event = point.time, point.time, point.label
+    else:  # a region that was drawn leftwards has its ends exchanged
+        region = parsed(_Region, entry, place)
+        (start, end), event = sorted((region.time_min, region.time_max)), region.label
+    check_interval(start, end, place)
+    return start, end, event

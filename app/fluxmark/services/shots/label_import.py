@@ -1,6 +1,6 @@
 """Existing shot labels, from a file. They cover only what the file, or the user, says."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,10 +9,11 @@ from pathlib import Path
 from sqlalchemy import Connection, select
 
 from fluxmark.errors import BadInput
-from fluxmark.formats.failures import naming
-from fluxmark.formats.labels import ShotLabel, read_shot_labels
+from fluxmark.formats.failures import listed, naming
+from fluxmark.formats.labels import ShotLabel, label_studio, read_shot_labels, toktagger
 from fluxmark.science.shots import spans
 from fluxmark.science.shots.events.built_in import BUILT_IN
+from fluxmark.science.shots.events.vocabulary import Vocabulary
 from fluxmark.science.shots.judgement import Judgement, Label, joined, merged_coverage, occupied
 from fluxmark.services.group.people import Person
 from fluxmark.services.labels.decisions import decide
@@ -22,7 +23,7 @@ from fluxmark.services.shots.options import LabelOptions
 from fluxmark.services.shots.review_log import EDITED, PARTIAL, REVIEWED, STATES, UNREVIEWED
 from fluxmark.services.shots.reviews import ShotInReview, copy_labels
 from fluxmark.services.workspace import Workspace
-from fluxmark.storage.label_log import Entry
+from fluxmark.storage.label_log import MAIN_LANE, Entry
 from fluxmark.storage.schema import shots
 
 
@@ -44,18 +45,19 @@ def import_labels(
     """All of them or none."""
     report, given = LabelImport(), [label for label in labels if not label.predicted]
     report.note_predictions(len(labels) - len(given))
-    named = list(dict.fromkeys(label.event for label in given if label.event))
 
     def draft(connection: Connection) -> list[Entry]:
         if options.add_events:
             _add_event_types(connection, given, options.covers)
         directory, entries, kept = Directory(connection, shots), [], []
-        by_shot: dict[int, list[ShotLabel]] = defaultdict(list)
-        for label in given:
+        usable = _without_stray_points(vocabulary(connection), given, report)
+        named = list(dict.fromkeys(label.event for label in usable if label.event))
+        by_lane: dict[tuple[int, str], list[ShotLabel]] = defaultdict(list)
+        for label in usable:
             shot = directory.find(label.shot, label.dataset, f"line {label.line}")
-            by_shot[shot.id].append(label)
-        for shot_id, rows in by_shot.items():
-            view = ShotInReview.read(connection, shot_id)
+            by_lane[shot.id, label.second_opinion or MAIN_LANE].append(label)
+        for (shot_id, lane), rows in by_lane.items():
+            view = ShotInReview.read(connection, shot_id, lane)
             stamps = _stamps(view, rows, person)
             theirs = _with_coverage(view, Judgement(list(stamps)), rows, named, options)
             wanted = _combined(view, theirs, options)
@@ -65,12 +67,31 @@ def import_labels(
                 continue
             report.added += len(stamps.keys() - view.lane.rows.keys())
             mark = _mark(view, wanted, rows, person, options)
-            entries += view.lane.entries_to(wanted, mark, partial(_stamp_of, stamps, mark))
+            changes = view.lane.entries_to(wanted, mark, partial(_stamp_of, stamps, mark))
+            entries += [replace(change, lane=lane) for change in changes]
         report.note_kept(kept)
         return entries
 
     decision = decide(workspace, person, None, draft, partial(copy_labels, workspace))
     return replace(report, action=decision.action)
+
+
+def _without_stray_points(
+    types: Vocabulary, labels: Sequence[ShotLabel], report: LabelImport
+) -> list[ShotLabel]:
+    """Other tools let a point stand for anything, also for an event that lasts."""
+
+    def is_stray(label: ShotLabel) -> bool:
+        kind = label.event and types.get(label.event)
+        is_foreign = label.source in (toktagger.SOURCE, label_studio.SOURCE)
+        return bool(label.event and label.is_instant and is_foreign and not (kind and kind.instant))
+
+    if stray := Counter(str(label.event) for label in labels if is_stray(label)):
+        report.notes.append(
+            f"{stray.total():,} points were left out, since no point event is named "
+            f"{listed(list(stray))}. A new type can be added with the import."
+        )
+    return [label for label in labels if not is_stray(label)]
 
 
 def _add_event_types(
@@ -134,7 +155,7 @@ def _with_coverage(
     if stated or not all(row.reviewed or _state(row) == EDITED for row in rows):
         return found
     # Fluxmark's earlier exports, which judged these. Another tool knows only its own types.
-    is_ours = any(row.review or row.event is None for row in rows)
+    is_ours = any(row.review or (row.event is None and not row.second_opinion) for row in rows)
     built_in = [kind.name for kind in BUILT_IN if is_ours and not kind.instant]
     return view.covering(found, view.names([*built_in, *named_in_file]))
 

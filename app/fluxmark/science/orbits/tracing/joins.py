@@ -97,7 +97,8 @@ def _at_usual_length(bounds: list[list[int]]) -> list[list[int]]:
         return [each[1:-1] for each in bounds]
     joins = []
     for each in bounds:
-        if not each[-1] % usual and np.mean([row % usual == 0 for row in each]) > MOSTLY:
+        on_grid = sum(row % usual == 0 for row in each[1:-1])
+        if not each[-1] % usual and on_grid > MOSTLY * len(each[1:-1]):
             each = [0, each[-1]]
         pieces = ((a, b, (b - a) % usual == 0) for a, b in pairwise(each))
         joins.append(
