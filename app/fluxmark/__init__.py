@@ -5,27 +5,36 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from fluxmark.errors import FluxmarkError
+    from fluxmark.notebook.chains import ChainResult, ChainSeries, find_chains, follow_chains
     from fluxmark.notebook.orbits import OrbitResult, classify_orbits
     from fluxmark.notebook.shots import ShotResult, classify_shot
     from fluxmark.science.learning.aspen import AspenClassifier
 
 __all__ = [
     "AspenClassifier",
+    "ChainResult",
+    "ChainSeries",
     "FluxmarkError",
     "OrbitResult",
     "ShotResult",
     "classify_orbits",
     "classify_shot",
+    "find_chains",
+    "follow_chains",
 ]
 
 # Imported on first use: every command imports this package, and most need none of these.
 _HOMES = {
     "AspenClassifier": "science.learning.aspen",
+    "ChainResult": "notebook.chains",
+    "ChainSeries": "notebook.chains",
     "FluxmarkError": "errors",
     "OrbitResult": "notebook.orbits",
     "ShotResult": "notebook.shots",
     "classify_orbits": "notebook.orbits",
     "classify_shot": "notebook.shots",
+    "find_chains": "notebook.chains",
+    "follow_chains": "notebook.chains",
 }
 
 

@@ -76,11 +76,11 @@ def _serve(port: int | None, no_browser: bool, is_demo: bool) -> None:
 
 
 def _orbit_commands() -> list[typer.Typer]:
-    from fluxmark.cli import orbit_evaluation, orbit_files, orbit_review
+    from fluxmark.cli import orbit_chains, orbit_evaluation, orbit_files, orbit_review
 
-    tables = "labels, predictions, features or history"
+    tables = "labels, predictions, features, history, chains, or chain- and a table of `chains`"
     shared = domain_commands("orbits", tables, "fluxmark.science.orbits.classifier.training")
-    return [orbit_files.app, orbit_review.app, orbit_evaluation.app, shared]
+    return [orbit_files.app, orbit_chains.app, orbit_review.app, orbit_evaluation.app, shared]
 
 
 def _shot_commands() -> list[typer.Typer]:

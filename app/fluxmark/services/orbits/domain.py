@@ -7,6 +7,7 @@ from fluxmark.services import stored_results
 from fluxmark.services.domains import DomainServices
 from fluxmark.services.models import model_history
 from fluxmark.services.orbits import exports, reviews, runs
+from fluxmark.services.orbits.chains.stored import CHAIN_EXPORTS
 from fluxmark.services.orbits.opinions import OPINIONS
 from fluxmark.services.orbits.plot_results import PLOT_RESULTS
 from fluxmark.services.orbits.predictions import refresh_predictions
@@ -41,7 +42,7 @@ def _catch_up(workspace: Workspace, task: Task) -> None:
 DOMAIN = DomainServices(
     name="orbits",
     members=plots,
-    exports=exports.EXPORTS,
+    exports=exports.EXPORTS | CHAIN_EXPORTS,
     opinions=OPINIONS,
     copy_labels=lambda _, connection, rows: reviews.copy_labels(connection, rows),
     is_behind=_is_behind,

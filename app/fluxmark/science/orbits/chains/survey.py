@@ -1,0 +1,120 @@
+"""Everything that this package finds in one plot."""
+
+import math
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from fluxmark.science.orbits.chains.advice import Start, starts_to_trace
+from fluxmark.science.orbits.chains.candidates import Candidate, Profile, find_candidates
+from fluxmark.science.orbits.chains.chain import Chain
+from fluxmark.science.orbits.chains.measuring import measure_chains
+from fluxmark.science.orbits.chains.return_map.fitting import Maps
+from fluxmark.science.orbits.chains.section import Section
+from fluxmark.science.orbits.chains.shares import LastSurface, area_shares, divide, last_surface
+from fluxmark.science.orbits.chains.surfaces import Nest, Trace, trace_of
+
+VERSION = 1  # raise it when a change here changes the results, so that stored ones are redone
+WHOLE_N = 0.1  # m ι is this near to a whole number, or n is left out
+
+
+@dataclass(frozen=True)
+class Survey:
+    chains: list[Chain]  # from the axis outwards
+    last_surface: LastSurface | None
+    area: float | None  # out to the outermost line that was not lost
+    shares: dict[str, float] | None  # of that area, by `shares.REGIONS`
+    surface_distances: list[float | None]  # of each line, in the plot's units
+    next_starts: list[Start]
+    lowest_angle: float | None  # in a slab, where the range of angles begins
+
+
+def survey(section: Section) -> Survey:
+    traces = [trace_of(section, index) for index in range(len(section.lines))]
+    nest = Nest(section, [trace for trace in traces if trace])
+    chains = _with_overlaps(section, _find_chains(nest))
+    last, rings = last_surface(nest), divide(nest, chains)
+    return Survey(
+        chains=chains,
+        last_surface=last,
+        area=float(np.ptp(section.enclosed_area(rings.radii))) if rings else None,
+        shares=area_shares(nest, rings) if rings else None,
+        surface_distances=[trace.surface_distance if trace else None for trace in traces],
+        next_starts=starts_to_trace(nest, chains, last, rings),
+        lowest_angle=section.lowest_angle if section.slab else None,
+    )
+
+
+def _find_chains(nest: Nest) -> list[Chain]:
+    profile = Profile(nest)
+    maps, chains = Maps(nest, profile), list[Chain]()
+    # Those with lines inside go first, so that a chain that is found twice keeps its lines.
+    for candidate in sorted(find_candidates(nest, profile), key=lambda each: not each.members):
+        for chain in measure_chains(nest, maps, candidate):
+            trapped = _trapped(nest, profile, candidate, chain)
+            denied = any(t.line.reviewed and t.line.kind == "quasiperiodic" for t in trapped)
+            if (denied and not chain.lines) or any(_same(nest, chain, other) for other in chains):
+                continue
+            lines = {*chain.lines, *(t.index for t in trapped if t.line.kind == "separatrix")}
+            n = _toroidal_number(nest, profile, candidate, chain)
+            chains.append(replace(chain, lines=tuple(sorted(lines)), n=n))
+    return sorted(chains, key=lambda chain: chain.radius)
+
+
+def _trapped(nest: Nest, profile: Profile, candidate: Candidate, chain: Chain) -> list[Trace]:
+    """The lines, of any class, that keep in step with a chain and straddle it."""
+    turns, period = candidate.resonance
+    radius = nest.section.plane_radius(chain.radius)
+    return [
+        trace
+        for trace in nest.point_radii
+        if nest.extent[trace][0] <= radius <= nest.extent[trace][1]
+        and (
+            trace.line.island_count == period
+            or abs(profile.rotation[trace] * period - turns) * len(trace.places) < 0.5
+        )
+    ]
+
+
+def _same(nest: Nest, chain: Chain, other: Chain) -> bool:
+    if (chain.period, chain.rotation_number) != (other.period, other.rotation_number):
+        return False
+    apart = abs(chain.radius - other.radius) / nest.section.scale
+    return chain.shear * other.shear >= 0 and apart < nest.spacing
+
+
+def _toroidal_number(
+    nest: Nest, profile: Profile, candidate: Candidate, chain: Chain
+) -> int | None:
+    """ι is linear in the rotation number, so the nearest lines that have one give the chain's."""
+    resonant = candidate.resonance.turns / candidate.resonance.period
+    known = [trace for trace in profile.traces if trace.line.iota is not None]
+    known.sort(key=lambda trace: abs(nest.section.radius(nest.radius[trace]) - chain.radius))
+    if not known or chain.m is None:
+        return None
+    offsets = np.array([profile.rotation[trace] - resonant for trace in known])
+    iotas = np.array([trace.line.iota for trace in known])
+    apart = np.flatnonzero(np.abs(offsets - offsets[0]) > 1e-4)[:1]
+    slope = ((iotas[apart] - iotas[0]) / (offsets[apart] - offsets[0])).sum()
+    n = abs(chain.m * (iotas[0] - slope * offsets[0]))
+    return round(n) if abs(n - round(n)) < WHOLE_N else None
+
+
+def _with_overlaps(section: Section, chains: list[Chain]) -> list[Chain]:
+    """Chirikov's parameter: the sum of two half-widths over the distance between the chains."""
+
+    def half_width(chain: Chain) -> float:
+        ring = section.thickness(chain.area.value or 0.0, section.plane_radius(chain.radius))
+        return math.pi / 4 * ring * section.scale
+
+    overlaps = [
+        (half_width(inner) + half_width(outer)) / (outer.radius - inner.radius)
+        if inner.area.value and outer.area.value and outer.radius > inner.radius
+        else None
+        for inner, outer in pairwise(chains)
+    ]
+    return [
+        replace(chain, chirikov_inner=inner, chirikov_outer=outer)
+        for chain, inner, outer in zip(chains, [None, *overlaps], [*overlaps, None], strict=False)
+    ]

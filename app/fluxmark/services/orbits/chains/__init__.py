@@ -1,0 +1,1 @@
+"""Island chains: of a plot that is at hand or stored, as tables, and users' own curves."""

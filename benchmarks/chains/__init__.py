@@ -1,0 +1,1 @@
+"""Island chains against the maps that made them: python -m benchmarks.chains"""
