@@ -61,7 +61,8 @@ def taking(options: Callable[[], OptionSet]) -> Callable[[Command], Command]:
 
 
 def _option(name: str, description: str, metavar: str | None) -> Any:
-    return typer.Option(f"--{name.replace('_', '-')}", help=description, metavar=metavar)
+    flag = f"-{name}" if len(name) == 1 else f"--{name.replace('_', '-')}"
+    return typer.Option(flag, help=description, metavar=metavar)
 
 
 def plot_options() -> OptionSet:

@@ -10,7 +10,7 @@ import typer
 from fluxmark.cli.domains import report_labels, report_run
 from fluxmark.cli.options import Base, Limit, Note, OfDataset, OptionSet, Seed, taking
 from fluxmark.cli.terminal import Format, show, show_records, working
-from fluxmark.services.shots.options import LabelOptions, ShotFilter
+from fluxmark.services.shots.options import ClusterSettings, LabelOptions, ShotFilter
 
 app = typer.Typer()
 
@@ -84,21 +84,31 @@ def import_labels(path: Path, options: LabelOptions) -> None:
 
 
 @app.command()
+@taking(lambda: OptionSet(ClusterSettings))
 def cluster(
-    k: Annotated[int, typer.Option("-k", min=2, max=9, help="The number of clusters.")] = 3,
-    variables: Annotated[str, typer.Option(help="Roles, such as density.")] = "sxr,rotation,mirnov",
+    options: ClusterSettings,
     dataset: OfDataset = None,
-    seed: Seed = 0,
+    use: Annotated[
+        str | None, typer.Option(metavar="FIT", help="Return to this fit, and fit nothing.")
+    ] = None,
+    rename: Annotated[
+        str | None, typer.Option(metavar="NAME,NAME", help="Name the clusters, and fit nothing.")
+    ] = None,
 ) -> None:
     """Fit k-means, and print its centres, elbow, analytic model and accuracy as JSON."""
     from fluxmark.services.datasets import dataset_id_of
-    from fluxmark.services.shots import cluster_fits
+    from fluxmark.services.shots.clusters import fits, reports
 
     with working() as (workspace, task):
-        dataset_id = dataset_id_of(workspace, "shots", dataset)
-        settings = cluster_fits.ClusterSettings(k, variables.split(","), seed, dataset_id)
-        cluster_fits.fit(workspace, task, workspace.settings.author, settings)
-        report = cluster_fits.report(workspace)
+        author = workspace.settings.author
+        if use:
+            fits.activate(workspace, task, use)
+        if rename is not None:
+            fits.rename(workspace, task, author, rename.split(","))
+        elif not use:
+            dataset_id = dataset_id_of(workspace, "shots", dataset) or options.dataset_id
+            fits.fit(workspace, task, author, options.model_copy(update={"dataset_id": dataset_id}))
+        report = reports.report(workspace)
     print(json.dumps(asdict(report)))
 
 

@@ -6,11 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from fluxmark.figures.axes import Figure, Part, axis, dots, figure, line, on_panel, panel_axes
+from fluxmark.figures.axes import (
+    Figure,
+    Part,
+    axis,
+    dots,
+    figure,
+    line,
+    on_panel,
+    panel_axes,
+    plain,
+)
 from fluxmark.figures.palette import MARK, SERIES, colour_of
+from fluxmark.science.arrays import Floats
 from fluxmark.science.shots.kmeans.analytic import AnalyticModel
 from fluxmark.science.shots.kmeans.boundaries import DRAWN_AXES, Face
-from fluxmark.science.shots.kmeans.clusters import ClusterFit
+from fluxmark.science.shots.kmeans.clusters import PAPER_EVENTS, ClusterFit
 from fluxmark.science.shots.kmeans.fitting import SseCurve
 from fluxmark.science.shots.kmeans.samples import PAPER_VARIABLES, SIGNAL_NAMES
 
@@ -20,7 +31,22 @@ _UNIT_RANGE = (-0.04, 1.04)
 # Figures 5 and 6: b against V, b against I, and V against I.
 _PAPER_PAIRS = (("rotation", "mirnov"), ("sxr", "mirnov"), ("sxr", "rotation"))
 
+_RINGS = (1.0, 0.8, 0.6, 0.4, 0.2)
+# They carry black letters, and are unlike the colours of RTM, ST and LM.
+_SPARE_COLOURS = (
+    *("#009e73", "#f0e442", "#d55e00", "#9a9ae0", "#a6761d"),
+    *("#8fd1bd", "#f4a6a0", "#b5c94c", "#b8b8b8"),
+)
+
 Scatter = Mapping[str, Any]  # normalised `points`, with their `times` and `shot_ids`
+
+
+def cluster_colours(fit: ClusterFit) -> dict[str, str]:
+    """By label. The only cluster of an event has that event's colour."""
+    return {
+        label: colour_of(label) if label in PAPER_EVENTS else spare
+        for label, spare in zip(fit.labels, _SPARE_COLOURS, strict=False)
+    }
 
 
 def _title(variable: str) -> str:
@@ -33,10 +59,10 @@ def _by_cluster(
     points = scatter["points"][::step].astype(np.float32)
     places = np.column_stack([scatter["shot_ids"], scatter["times"].round(4)])[::step]
     nearest = fit.nearest(points)
-    for cluster, name in enumerate(fit.names):
+    for cluster, (label, colour) in enumerate(cluster_colours(fit).items()):
         its = nearest == cluster
-        more = {"name": name, "customdata": places[its].tolist()}
-        yield points[its], colour_of(name), more | {"hovertemplate": "%{customdata[1]} s"}
+        more = {"name": plain(label), "customdata": places[its].tolist()}
+        yield points[its], colour, more | {"hovertemplate": "%{customdata[1]} s"}
 
 
 def elbow_figure(curve: SseCurve, simulated: bool) -> Figure:
@@ -49,6 +75,12 @@ def elbow_figure(curve: SseCurve, simulated: bool) -> Figure:
     }
     axes = {"xaxis": axis("k", dtick=1), "yaxis": axis("sum of squared errors", rangemode="tozero")}
     return figure([trace, elbow], simulated, **axes)
+
+
+def _rings(polygon: Sequence[Sequence[float]]) -> Floats:
+    """Its outline at several sizes, with a gap after each."""
+    middle, outline = np.mean(polygon, axis=0), np.array([*polygon, polygon[0], [np.nan] * 3])
+    return np.concatenate([middle + size * (outline - middle) for size in _RINGS])
 
 
 def space_figure(
@@ -64,13 +96,14 @@ def space_figure(
         dots([], [], 2, colour, **more) | xyz(points) | {"type": "scatter3d"}
         for points, colour, more in _by_cluster(fit, scatter)
     ]
-    centres = dots([], [], 6, MARK, name="centres", text=list(fit.names), hoverinfo="text")
+    centres = dots(
+        [], [], 6, MARK, name="centres", text=[*map(plain, fit.labels)], hoverinfo="text"
+    )
     traces.append(centres | xyz(fit.centres) | {"type": "scatter3d", "mode": "markers+text"})
-    for face in faces:
-        if fan := list(range(1, len(face.polygon) - 1)):
-            triangles = {"i": [0] * len(fan), "j": fan, "k": [corner + 1 for corner in fan]}
-            style = {"color": SERIES[2], "opacity": 0.22, "hoverinfo": "skip"}
-            traces.append({"type": "mesh3d", **xyz(face.polygon), **triangles, **style})
+    # A filled plane would take the clicks that are meant for the points behind it.
+    style = {"mode": "lines", "line": {"color": SERIES[2], "width": 2}, "opacity": 0.5}
+    style |= {"type": "scatter3d", "hoverinfo": "skip", "showlegend": False}
+    traces += [xyz(_rings(face.polygon)) | style for face in faces if face.polygon]
     titles = [*map(_title, fit.variables), "", ""]
     scene: Part = {
         f"{name}axis": {"title": {"text": title}, "range": _UNIT_RANGE}

@@ -3,16 +3,18 @@
 import { PaintedChart } from "../charts/painted_chart.js";
 import { get, latestOnly } from "../core/api.js";
 import { byId, el, fill } from "../core/dom.js";
-import { colourOf } from "./events.js";
+import { colourOf } from "./event_types.js";
 
 const NARROWEST_SECONDS = 1e-5;
 const AXIS_PIXELS = 68;
 const WHEEL_REST_MS = 70;
 const BAND_OPACITY = 0.2;
+const LEAST_PANEL_PIXELS = 20; // room for its title
 
 export class Signals {
   constructor(element, onView) {
     Object.assign(this, { element, onView, fetch: latestOnly(), bands: [], pointed: null });
+    this.options = {};
     this.hidden = new Set(JSON.parse(localStorage.hiddenChannels ?? "[]"));
     this.chart = new PaintedChart(element);
     this.chart.onRanges = ({ x }, isFinal) => (x && isFinal && this.look(x), false);
@@ -25,7 +27,7 @@ export class Signals {
   }
 
   parameters([start, end] = []) {
-    return { start, end, width: Math.max(100, this.element.clientWidth - AXIS_PIXELS), hide: [...this.hidden], evidence: this.withEvidence };
+    return { start, end, width: Math.max(100, this.element.clientWidth - AXIS_PIXELS), hide: [...this.hidden], ...this.options };
   }
 
   fetchWhole(shotId, view) {
@@ -55,14 +57,18 @@ export class Signals {
 
   async show(figure) {
     figure.layout.shapes = this.bands;
+    const { margin, ...parts } = figure.layout;
+    const shares = Object.entries(parts).filter(([name]) => name.startsWith("yaxis")).map(([, { domain = [0, 1] }]) => domain[1] - domain[0]);
+    this.element.style.minHeight = `${Math.floor(margin.t + margin.b + LEAST_PANEL_PIXELS / Math.min(...shares))}px`;
     await this.chart.show(figure, `shot ${this.shot.name}`);
     this.element.dataset.view = figure.layout.xaxis.range;
   }
 
-  colour(intervals) {
+  colour(intervals, points) {
     const labelOf = (event) => ({ text: event.replaceAll("<", "&lt;"), textposition: "top center", yanchor: "bottom" });
     const band = { type: "rect", xref: "x", yref: "paper", y0: 0, y1: 1, opacity: BAND_OPACITY, layer: "below", line: { width: 0 } };
     this.bands = intervals.map(({ start, end, event }) => ({ ...band, x0: start, x1: end, fillcolor: colourOf(event), label: labelOf(event) }));
+    this.bands.push(...points.map(({ start, event }) => ({ ...band, x0: start, x1: start, opacity: 0.6, line: { width: 1, color: colourOf(event) } })));
     if (this.chart.figure) this.chart.figure.layout.shapes = this.bands;
     this.chart.paint();
   }
@@ -74,7 +80,6 @@ export class Signals {
     this.view = [start, start + width];
     this.chart.axis("x").range = this.view;
     this.onView();
-    this.chart.paint();
     clearTimeout(this.resting);
     this.resting = setTimeout(() => this.sharpen(), restMs);
   }

@@ -2,7 +2,7 @@
 
 import { el } from "../core/dom.js";
 import { milliseconds, seconds } from "../core/format.js";
-import { colourOf } from "./events.js";
+import { colourOf } from "./event_types.js";
 
 const LETTER_PIXELS = 8;
 
@@ -17,7 +17,7 @@ export function span(interval, view, pixels, { kind = "", text = interval.event 
   const title = `${text}: ${seconds(interval.start)} to ${seconds(interval.end)}, ${milliseconds(interval.end - interval.start)}`;
   const room = ((right - left) * pixels) / LETTER_PIXELS;
   const fitting = room > text.length ? text : room > 1 && kind !== "cannot-tell" ? text[0] : "";
-  return el("div", { class: `span ${kind}`, style, title }, kind === "lower" ? "" : fitting);
+  return el("div", { class: `span ${kind}`, style, title }, fitting);
 }
 
 /** All events on one track. While an earlier one lasts, the later has only the lower half. */
@@ -26,6 +26,7 @@ export function stackedSpans(intervals, view, pixels) {
   return intervals.flatMap((interval) => {
     const alone = Math.min(interval.end, Math.max(interval.start, covered));
     covered = Math.max(covered, interval.end);
-    return [span({ ...interval, end: alone }, view, pixels, { kind: "lower" }), span({ ...interval, start: alone }, view, pixels)];
+    const kind = interval.suggested ? "suggested" : "";
+    return [span({ ...interval, end: alone }, view, 0, { kind: `lower ${kind}` }), span({ ...interval, start: alone }, view, pixels, { kind })];
   });
 }

@@ -17,6 +17,9 @@ class ShotFilter(Options):
     min_duration: float | None = Field(None, description="For over this many seconds.")
     max_duration: float | None = Field(None, description="For at most this many seconds.")
     sequence: str | None = Field(None, description="Events that start in this order: RTM,LM.")
+    max_gap: float | None = Field(
+        None, ge=0, description="Each of them starts at most this many seconds after the last ends."
+    )
     state: Literal["unreviewed", "partial", "edited", "reviewed", "open"] | None = Field(
         None, description="Of its review; open is anything but reviewed."
     )
@@ -30,6 +33,15 @@ class ShotFilter(Options):
     )
     sort: str = Field("name", description="name, doubt, duration, state or a summary value.")
     descending: bool = Field(False, description="Sort from the greatest.")
+
+
+class ClusterSettings(Options):
+    k: int = Field(3, ge=2, le=9, description="The number of clusters.")
+    variables: Annotated[tuple[str, ...], CommaSeparated, Typed("ROLE,ROLE")] = Field(
+        ("sxr", "rotation", "mirnov"), description="By default sxr,rotation,mirnov."
+    )
+    seed: int = Field(0, ge=0, lt=2**31, description="The same seed gives the same fit.")
+    dataset_id: int | None = Field(None, ge=0, lt=2**31, description="Only this dataset.")
 
 
 class LabelOptions(Options):

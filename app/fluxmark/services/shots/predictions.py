@@ -27,6 +27,7 @@ from fluxmark.science.shots.timeline import Interval, Timeline, doubt
 from fluxmark.services import stored_results
 from fluxmark.services.models import model_history
 from fluxmark.services.shots import lanes
+from fluxmark.services.shots.clusters.assigning import recluster
 from fluxmark.services.shots.event_types import vocabulary
 from fluxmark.services.shots.recordings import SAMPLES, results_of, with_results
 from fluxmark.services.shots.review_log import read_review
@@ -110,7 +111,7 @@ class Predictor:
             cluster_fit=self.clustering.name,
             predicted_with=self.stamp,
             searched=[kind.name for kind in searched(self.types, self.trained.models)],
-            set_aside=results[SAMPLES].set_aside,
+            set_aside=results[SAMPLES].unusable_for(self.clustering.fit.variables),
             doubt=doubt(events, clusters),
         )
         lanes.settle(connection, shot_id, read_review(connection, shot_id), events, results)
@@ -166,6 +167,7 @@ def stale_shots(workspace: Workspace, active: Predictor, limit: int | None = Non
 
 def refresh_predictions(workspace: Workspace, task: Task) -> None:
     active = predictor(workspace)
+    recluster(workspace, task, active.clustering.name, active.clustering.fit)
     stale, pending = stale_shots(workspace, active), []
     for shot, results in task.track(with_results(workspace, stale), "Predicting", len(stale)):
         saved = keep_results(workspace, shot.id, results, active.kept_results)

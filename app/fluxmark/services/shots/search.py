@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, exists, func, select, true
 
 from fluxmark.errors import BadInput
+from fluxmark.science.shots.signals.thinning import thinned
 from fluxmark.science.shots.timeline import Interval
 from fluxmark.services.datasets import in_use
 from fluxmark.services.group.people import Person
@@ -19,6 +21,7 @@ from fluxmark.services.shots.review_log import REVIEWED
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
 from fluxmark.storage.database import Query, Record, count, shaped
+from fluxmark.storage.label_log import MAIN_LANE
 from fluxmark.storage.schema import labels, shot_intervals, shots, summary_values
 
 LONGEST_SEQUENCE = 6
@@ -48,22 +51,27 @@ class ListedShot(ShotFacts):
     intervals: Sequence[Interval]
     cannot_tell: Sequence[Interval]
     point_counts: dict[str, int]
+    thinned: bool  # it has more intervals than were asked for, so close ones are joined
 
 
 @dataclass(frozen=True)
 class QueuedShot:
     id: int
     name: str
+    state: str
 
 
 def search(
-    workspace: Workspace, person: Person, wanted: ShotFilter, window: Window
+    workspace: Workspace, person: Person, wanted: ShotFilter, window: Window, width: int = 1000
 ) -> Page[ListedShot]:
     with workspace.database.read() as connection:
         query = _ordered(connection, wanted, _matches(connection, person, wanted))
         ids = [row.id for row in window.rows(connection, query)]
         rows = {row.id: row for row in connection.execute(select(shots).where(shots.c.id.in_(ids)))}
-        timelines = lanes.read_lanes(connection, ids, wanted.lane, points=False)
+        whole = lanes.read_lanes(connection, ids, wanted.lane, points=False)
+        drawn = {
+            row.id: thinned(whole[row.id], (row.start, row.end), width) for row in rows.values()
+        }
         points = lanes.point_counts(connection, ids, wanted.lane)
         summaries = lanes.read_summaries(connection, ids, list(vocabulary(connection).summaries))
         items = [
@@ -73,12 +81,22 @@ def search(
                 base=rows[each].label_event,
                 summary=summaries[each],
                 point_counts=points[each],
-                **vars(timelines[each]),
+                thinned=len(drawn[each].intervals) < len(whole[each].intervals),
+                **vars(drawn[each]),
             )
             for each in ids
         ]
         is_all = not window.offset and len(ids) < window.limit
         return window.page(items, len(ids) if is_all else count(connection, query))
+
+
+def order(
+    workspace: Workspace, person: Person, wanted: ShotFilter, window: Window
+) -> Page[QueuedShot]:
+    """Just which shots the search finds, and in what order."""
+    with workspace.database.read() as connection:
+        query = _ordered(connection, wanted, _matches(connection, person, wanted))
+        return window.of_query(connection, query, lambda row: QueuedShot(*row))
 
 
 def queue(
@@ -88,14 +106,22 @@ def queue(
     window: Window,
     after: int | None = None,
     before: int | None = None,
+    among: Sequence[int] | None = None,
 ) -> Page[QueuedShot]:
-    """The shots that follow or precede one in the search's order, less those others have open."""
+    """The shots that follow or precede one in the search's order, less those others have open.
+
+    With `among`, just those shots follow, in that order.
+    """
     here = before if after is None else after
     with workspace.database.read() as connection:
         # The shot in view may have just stopped matching, and still marks the place.
         matching = _matches(connection, person, wanted) | (shots.c.id == here)
+        if among is not None:
+            matching &= shots.c.id.in_([here, *among])
         rows = list(connection.execute(_ordered(connection, wanted, matching)))
-    if before is not None:
+    if among is not None:
+        rows.sort(key=lambda row: [here, *among].index(row.id))
+    elif before is not None:
         rows.reverse()
     place = next((place + 1 for place, row in enumerate(rows) if row.id == here), 0)
     current, following = rows[place - 1 : place] if place else [], rows[place:]
@@ -118,7 +144,9 @@ def _ordered(connection: Connection, wanted: ShotFilter, matching: ColumnElement
     else:
         key = _summary_value(connection, wanted.sort)
     order = (key.desc() if wanted.descending else key.asc()).nulls_last()
-    return select(shots.c.id, shots.c.name).where(matching).order_by(order, shots.c.id)
+    return (
+        select(shots.c.id, shots.c.name, shots.c.state).where(matching).order_by(order, shots.c.id)
+    )
 
 
 def _summary_value(connection: Connection, name: str) -> ColumnElement[float]:
@@ -158,6 +186,8 @@ def _matches(connection: Connection, person: Person, wanted: ShotFilter) -> Colu
     if wanted.measure:
         measure = _summary_value(connection, wanted.measure)
         matches &= measure.is_not(None) & _between(measure, wanted.at_least, wanted.at_most)
+    elif (wanted.at_least, wanted.at_most) != (None, None):
+        raise BadInput("Choose the summary value to which the bounds apply")
     if (wanted.event, wanted.min_duration, wanted.max_duration) != (None, None, None):
         duration = shot_intervals.c.end - shot_intervals.c.start - _ROUNDING
         long_enough = _between(duration, wanted.min_duration, wanted.max_duration)
@@ -167,17 +197,19 @@ def _matches(connection: Connection, person: Person, wanted: ShotFilter) -> Colu
     if wanted.sequence:
         matches &= _in_sequence(connection, wanted, wanted.sequence)
     if wanted.opinions == "wanted":
-        matches &= (shots.c.state == REVIEWED) & ~_accepted_by(person)
+        matches &= (shots.c.state == REVIEWED) & ~_judged_by(person)
     elif wanted.opinions == "differ":
         matches &= shots.c.id.in_(unsettled_shots(connection))
     return matches
 
 
 def _in_sequence(connection: Connection, wanted: ShotFilter, sequence: str) -> ColumnElement[bool]:
-    """Each event starts later than the one before it, whatever lies between."""
+    """Each event starts later than the one before it; without `max_gap`, however much later."""
     events = [name for name in sequence.replace(" then ", ",").split(",") if name.strip()]
     if len(events) > LONGEST_SEQUENCE:
         raise BadInput(f"A sequence has at most {LONGEST_SEQUENCE} events")
+    if events and wanted.max_gap is not None:
+        return _in_close_sequence(connection, wanted, events, wanted.max_gap)
     earliest: ColumnElement[Any] | None = None
     for event in events:
         # Taking the earliest start at each step finds the sequence if it is there at all.
@@ -190,10 +222,23 @@ def _in_sequence(connection: Connection, wanted: ShotFilter, sequence: str) -> C
     return true() if earliest is None else earliest.is_not(None)
 
 
-def _accepted_by(person: Person) -> ColumnElement[bool]:
-    marks = label_log.heads_query("shots").where(
-        labels.c.subject_id == shots.c.id,
-        labels.c.start.is_(None),
-        labels.c.value == REVIEWED,
+def _in_close_sequence(
+    connection: Connection, wanted: ShotFilter, events: Sequence[str], gap: float
+) -> ColumnElement[bool]:
+    tables = [shot_intervals.alias() for _ in events]
+    found = [_found(connection, t, wanted, event) for t, event in zip(tables, events, strict=True)]
+    links = [
+        (later.c.start > earlier.c.start) & (later.c.start <= earlier.c.end + (gap + _ROUNDING))
+        for earlier, later in pairwise(tables)
+    ]
+    return exists().where(*found, *links)
+
+
+def _judged_by(person: Person) -> ColumnElement[bool]:
+    """They have seen its labels, even if theirs were replaced, or have given their opinion."""
+    its = labels.c.domain == "shots", labels.c.subject_id == shots.c.id, labels.c.start.is_(None)
+    in_review = exists().where(*its, labels.c.lane == MAIN_LANE, labels.c.author == person.name)
+    opinion = label_log.heads_query("shots").where(
+        *its, labels.c.lane == person.name, labels.c.value == REVIEWED
     )
-    return marks.where(marks.selected_columns.author == person.name).exists()
+    return in_review | opinion.exists()

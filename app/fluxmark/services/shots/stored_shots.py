@@ -19,7 +19,7 @@ from fluxmark.services.datasets import dataset_named
 from fluxmark.services.imports import sources
 from fluxmark.services.imports.sources import Outcome
 from fluxmark.services.names import checked_name, free_name
-from fluxmark.services.shots import cluster_fits
+from fluxmark.services.shots.clusters.fits import refit_if_outgrown
 from fluxmark.services.shots.predictions import Prediction, Predictor, from_arrays, predictor
 from fluxmark.services.shots.recordings import recording_columns, shot_from
 from fluxmark.services.shots.review_log import UNREVIEWED
@@ -69,7 +69,7 @@ def store_shots(
         else:
             outcomes.append(_store(workspace, active, arrival, analysis, dataset))
     if any(outcome.status not in ("unchanged", "failed") for outcome in outcomes):
-        cluster_fits.refit_if_outgrown(workspace, task)
+        refit_if_outgrown(workspace, task)
     return outcomes
 
 

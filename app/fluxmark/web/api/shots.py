@@ -27,7 +27,7 @@ from fluxmark.web.api.options import query_options
 
 router = APIRouter(prefix="/shots", tags=["Shots"])
 
-_KNOWN = {*ShotFilter.model_fields, "limit", "offset", "after", "before"}
+_KNOWN = {*ShotFilter.model_fields, "limit", "offset", "after", "before", "among", "width"}
 
 
 async def _wanted(
@@ -45,17 +45,27 @@ Width = Annotated[int, Query(ge=2, le=10_000, description="Pixels")]
 
 @router.get("")
 def search_shots(
-    workspace: Space, person: Anyone, wanted: Wanted, window: Paging
+    workspace: Space, person: Anyone, wanted: Wanted, window: Paging, width: Width = 1000
 ) -> Page[ListedShot]:
     """Shots that locked for over 20 ms: `event=LM&min_duration=0.02`.
 
-    - `sequence=RTM,LM`: these events start in this order.
+    - `sequence=RTM,LM`: these events start in this order. With `max_gap=0.005`, each directly
+      follows the one before it.
     - `measure`, with `at_least` and `at_most`: a range of one value of the summary.
     - `lane`: `best` is the reviewer's intervals where there are any, and otherwise the model's.
     - `state=open`: not yet accepted.
     - `opinions`: `wanted` for your blind second opinion, or where reviewers `differ`.
+    - `width`: an event with more intervals than this is thinned to that many pixels.
     """
-    return search.search(workspace, person, wanted, window)
+    return search.search(workspace, person, wanted, window, width)
+
+
+@router.get("/order")
+def shot_order(
+    workspace: Space, person: Anyone, wanted: Wanted, window: Paging
+) -> Page[QueuedShot]:
+    """The same search, with only the name and state of each shot."""
+    return search.order(workspace, person, wanted, window)
 
 
 @router.get("/queue")
@@ -66,9 +76,12 @@ def shot_queue(
     window: Paging,
     after: Number | None = None,
     before: Number | None = None,
+    among: Annotated[
+        list[Number] | None, Query(max_length=200, description="Only these, in this order")
+    ] = None,
 ) -> Page[QueuedShot]:
     """The same search from the shot `after` or `before`, without those that others have open."""
-    return search.queue(workspace, person, wanted, window, after, before)
+    return search.queue(workspace, person, wanted, window, after, before, among)
 
 
 @router.get("/{shot_id:int}")

@@ -9,6 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from fluxmark.figures import palette
 from fluxmark.science.orbits.plot import CLASSES, LETTERS
+from fluxmark.science.shots.kmeans.samples import VARIABLES
 from fluxmark.science.shots.shot import ROLES
 from fluxmark.services.shots.event_types import list_event_types
 from fluxmark.settings import ASSETS
@@ -25,6 +26,7 @@ _VOCABULARY = {
     "classes": CLASSES,
     "letters": LETTERS,
     "roles": ROLES,
+    "cluster_variables": VARIABLES,
     "colours": palette.COLOURS,
 }
 

@@ -1,0 +1,5 @@
+// What other features add to the shot page. Each is a module that exports `start(page)`, and is
+// started before the first shot is loaded.
+
+/** @type {{ start: (page: import("../page.js").ShotPage) => void }[]} */
+export const ADDITIONS = [];

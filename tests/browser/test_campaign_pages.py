@@ -1,0 +1,56 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.data import import_shots, items, run_job, shot_with
+from tests.support.pages import shown
+from tests.support.shot_page import LOCKING, view
+
+
+def middle(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def test_the_campaign_is_searched_whatever_its_colouring(page, server):
+    import_shots(
+        server.api, a=shot_with("ST"), b=shot_with(*LOCKING), c=shot_with("ST", "LM", "ST")
+    )
+    run_job(server.api, "/shots/clusters", json={"k": 4, "variables": ["ip"]})
+    page.goto("/shots")
+    names = page.locator(".timeline .name")
+    expect(names).to_have_count(3)
+    page.get_by_label("Has").select_option("LM")
+    page.get_by_label("for over").fill("20")
+    page.get_by_label("for over").blur()
+    expect(names).to_have_text(["b", "c"])
+    page.keyboard.press("c")
+    expect(page.locator("#legend .chip")).to_have_text([f"cluster #{n}" for n in (1, 2, 3, 4)])
+    expect(names).to_have_text(["b", "c"])
+    expect(page.locator("#timelines")).not_to_contain_text("Set aside")
+
+    page.get_by_label("Sequence", exact=True).fill("RTM, ST")
+    page.get_by_label("Gaps in the sequence").select_option("0.005")
+    expect(names).to_have_text(["b"])
+    page.locator("[name=at_most]").fill("0.3")
+    page.locator("[name=at_most]").blur()
+    expect(page.locator("#timelines")).to_contain_text("Choose the summary value")
+
+
+def test_clusters_are_renamed_refitted_and_lead_to_their_shots(page, server):
+    import_shots(server.api, a=shot_with(*LOCKING), b=shot_with("ST"))
+    page.goto("/shots/clusters")
+    expect(page.locator("#analytic")).to_contain_text("C_RTM")
+    page.get_by_label("Name of cluster 2").fill("<quiet>")
+    page.keyboard.press("Enter")
+    expect(page.locator("#centres .chip")).to_have_text(["RTM", "<quiet>", "LM"])
+    page.get_by_role("button", name="Refit").dblclick()
+    expect(page.locator("#fits")).to_have_value("fit-3")
+    page.get_by_label("Fit in use").select_option("fit-1")
+    expect(page.locator("#centres .chip")).to_have_text(["RTM", "ST", "LM"])
+    assert len(items(server.api, "/shots/clusters/fits")) == 3
+
+    page.mouse.click(*middle(page.locator("#projections .point").first), delay=200)
+    shown(page)
+    start, end = view(page)
+    assert end - start == pytest.approx(0.03)
+    expect(page.locator("#others")).to_contain_text("k-means")
