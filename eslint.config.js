@@ -9,6 +9,6 @@ export default defineConfig([
   globalIgnores([...tsconfig.exclude, ".*/", "build/", "dist/"]),
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
-  { files: ["static/**"], languageOptions: { globals: globals.browser } },
-  { files: ["tests/**"], languageOptions: { globals: globals.node } },
+  { files: ["static/**", "tests/support/**"], languageOptions: { globals: globals.browser } },
+  { files: ["tests/js/**"], languageOptions: { globals: globals.node } },
 ]);

@@ -1,5 +1,7 @@
 """Each page, empty and full, light and dark: it draws, fits, and is accessible."""
 
+from pathlib import Path
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -11,12 +13,22 @@ from tests.support.server import Server
 
 ADDRESSES = [path.replace("{id:int}", "1") for path in PAGES]
 WITHOUT_SCROLLING = {"/orbits/review", "/orbits/grid", "/orbits/plots/1", "/shots/1"}
+WINDOWS = (1920, 1080), (1280, 650), (1440, 900)
+LAYOUT_FAULTS = (Path(__file__).parents[1] / "support" / "layout_faults.js").read_text()
+REDRAW_MS = 400
 
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     with Server(tmp_path_factory.mktemp("demo") / "served", command="demo") as server:
+        answer(server.api.get("/me", timeout=900))  # answered once the demo is filled
         yield server
+
+
+@pytest.fixture(scope="module")
+def evaluated(demo):
+    run_job(demo.api, "/orbits/evaluation")
+    return demo
 
 
 def serious_faults(page):
@@ -43,25 +55,40 @@ def test_the_demo_holds_real_work(demo, open_page):
     assert 1700 < items(demo.api, "/orbits/models")[-1]["labels_seen"] < 2100
     assert answer(demo.api.get("/orbits/queues"))["misclassified"] > 50
     page = open_page(demo)
-    page.get_by_role("link", name="Review orbits").click()
+    expect(page.locator("#telling-shot")).to_contain_text("LM")
+    page.locator("#telling-orbit h3 a").click()
     shown(page)
     expect(page.locator("h1")).to_contain_text("simulated")
+    expect(page.locator("#standing")).to_contain_text("first guessModelIisland")
     demo.restart()
     assert len(items(demo.api, "/orbits/models")) == 3
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_full_pages(demo, open_page, scheme):
-    if not items(demo.api, "/jobs", kind="reports.evaluation"):
-        run_job(demo.api, "/orbits/evaluation")
-    page = open_page(demo, color_scheme=scheme)
+def test_full_pages(evaluated, open_page, scheme):
+    page = open_page(evaluated, color_scheme=scheme)
     for address in ADDRESSES:
         visit(page, address)
-        overflow = page.locator("main").evaluate(
-            "(main) => [main.scrollWidth - main.clientWidth, main.scrollHeight - main.clientHeight]"
-        )
-        assert overflow[0] == 0, address
-        assert overflow[1] == 0 or address not in WITHOUT_SCROLLING, address
+
+
+def test_every_page_is_whole_from_a_small_laptop_to_a_large_screen(evaluated, open_page):
+    page = open_page(evaluated)
+
+    def faults_at(width, height, address):
+        page.set_viewport_size({"width": width, "height": height})
+        page.wait_for_timeout(REDRAW_MS)
+        found = page.evaluate(LAYOUT_FAULTS, address not in WITHOUT_SCROLLING)
+        return [f"{address} at {width}×{height}: {fault}" for fault in found]
+
+    faults = []
+    for address in ADDRESSES:
+        page.goto(address)
+        if address in ("/orbits/review", "/shots/1"):
+            shown(page)
+        page.wait_for_load_state("networkidle")
+        faults += [fault for size in WINDOWS for fault in faults_at(*size, address)]
+    assert faults == []
+    assert faults_at(700, 400, ADDRESSES[-1]), "the check cannot fail"
 
 
 def test_empty_pages_say_what_to_do(page):

@@ -1,7 +1,8 @@
 // What the server told this page about itself.
 
 export const context = JSON.parse(document.getElementById("context").textContent);
-export const { classes, letters, colours, roles } = context.vocabulary;
+export const { classes, letters, roles } = context.vocabulary;
+export const colours = { ...context.vocabulary.colours, ...Object.fromEntries(context.vocabulary.events.map(({ name, colour }) => [name, colour])) };
 export const query = new URLSearchParams(location.search);
 export const mayReview = context.role !== "read-only";
 export const isOwner = context.role === "owner";

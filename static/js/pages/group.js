@@ -5,11 +5,10 @@ import { isOwner } from "../core/context.js";
 import { button, byId, el, fill, muted, onSubmit, table } from "../core/dom.js";
 import { chip, count, fixed, moment } from "../core/format.js";
 import { ask } from "../core/notices.js";
-import { loadEvents } from "../shots/events.js";
 
 async function showAgreement(domain) {
   const { overall, pairs } = await get(`${domain}/agreement`);
-  if (!overall.items) return fill(byId(domain), muted("No second opinions yet. Each is compared with the label that stood when it was given."));
+  if (!overall.items) return fill(byId(domain), muted("Nobody has given a blind second opinion yet."));
   const names = Object.keys(overall.kappa_by_class);
   const row = (name, { items, kappa, kappa_by_class: byClass }) => [name, count(items), fixed(kappa, 2), ...names.map((each) => fixed(byClass[each], 2))];
   const rows = [row("Everyone", overall), ...pairs.map((pair) => row(pair.reviewers.join(" and "), pair))];
@@ -36,5 +35,4 @@ onSubmit(byId("invite"), async (values) => {
   const address = el("input", { value: `${document.baseURI}?token=${token}`, readOnly: true, size: 80, "aria-label": "Link", onfocus: () => address.select() });
   await ask(`The link for ${name}`, el("div", { class: "stack" }, address, muted("Copy it now: only its hash is stored.")), ["Done"]);
 });
-await loadEvents();
 await Promise.all([showAgreement("orbits"), showAgreement("shots"), showReviewers()]);
