@@ -23,6 +23,7 @@ def upgrade() -> None:
     _store_results_by_name()
     _declare_event_types()
     _version_models_by_part()
+    _settle_whole_turns()
 
 
 def _table(name: str) -> sa.Table:
@@ -143,3 +144,20 @@ def _version_models_by_part() -> None:
     with op.batch_alter_table("models") as batch:
         batch.drop_column("feature_version")
         batch.alter_column("feature_versions", nullable=False)
+
+
+def _settle_whole_turns() -> None:
+    """Added turns of 0 were only the default. Any others were a reviewer's choice, and stay."""
+    with op.batch_alter_table("plots") as batch:
+        batch.alter_column("added_turns", nullable=True)
+        batch.add_column(sa.Column("symmetry", sa.Integer()))
+        batch.add_column(sa.Column("section", sa.Text(), nullable=False, server_default="phi"))
+        batch.add_column(sa.Column("anchor", sa.JSON()))
+        batch.add_column(sa.Column("profile", sa.JSON()))
+    op.execute("UPDATE plots SET added_turns = NULL WHERE added_turns = 0")
+    op.add_column("orbits", sa.Column("left_out", sa.Integer(), nullable=False, server_default="0"))
+    for name in ("start_r", "start_z", "winding"):
+        op.add_column("orbits", sa.Column(name, sa.Double()))
+    for name in ("rotation_error", "drift"):
+        op.add_column("derived_orbits", sa.Column(name, sa.Double()))
+    op.drop_column("derived_orbits", "resonance")

@@ -37,7 +37,7 @@ def test_a_first_file_is_predicted_with_no_labels(api, orbits):
     found = items(api, "/plots/1/orbits")
     assert {orbit["orbit"]: orbit["predicted"] for orbit in found} == NCSX_CLASSES
     assert abs(found[0]["rotation_number"]) == pytest.approx(0.395759, abs=1e-4)
-    assert (found[-1]["island_count"], found[-1]["resonance"]) == (7, "3/7")
+    assert (found[-1]["island_count"], found[-1]["m"], found[-1]["n"]) == (7, 7, None)
 
 
 def test_the_queue_has_the_misclassified_first_then_the_least_certain(api, orbits):
@@ -152,15 +152,6 @@ def test_moving_the_axis_measures_again_and_keeps_labels(api, orbits):
     run_job(api, "/orbits/retrain")
     run_job(api, "/plots/1/axis", "PUT", json={"axis": [1.6, 0]})
     assert {row["model"] for row in exported(api, "orbits", "predictions")} == {"run-2"}
-
-
-def test_iota_follows_the_field_periods_and_added_turns(api):
-    import_files(api, "orbits", {"circles.npy": npy(circles(turns=0.2 * np.sqrt(2)))})
-    assert items(api, "/plots/1/orbits")[0]["iota"] is None
-    api.patch("/plots/1", json={"field_periods": 5})
-    assert items(api, "/plots/1/orbits")[0]["iota"] == pytest.approx(np.sqrt(2))
-    api.patch("/plots/1", json={"added_turns": -1})
-    assert items(api, "/plots/1/orbits")[0]["q"] == pytest.approx(1 / (5 - np.sqrt(2)))
 
 
 def test_every_orbit_can_be_drawn_even_an_empty_one(api):

@@ -28,9 +28,10 @@ def _classify(
     rows: list[Any] = []
     with running() as task, opened_plots(paths, options) as found:
         for file, reading in found:
-            for note in reading.notes:
+            classified = classify_plot(task, reading.plot, chosen)
+            for note in (*reading.notes, *classified.notes):
                 say(f"{file}: {note}")
-            rows += rows_of(classify_plot(task, reading.plot, chosen))
+            rows += rows_of(classified)
     if rows:
         show(rows, rows[0], format)
     end_with(found.failures)

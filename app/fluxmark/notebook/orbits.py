@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, repr=False)
 class OrbitResult:
     classified: ClassifiedPlot
-    notes: tuple[str, ...]  # what the reader assumed or left out
+    notes: tuple[str, ...]  # what was assumed or left out, and what would settle ι
 
     @property
     def table(self) -> "DataFrame":
@@ -34,6 +34,13 @@ class OrbitResult:
     def axis(self) -> tuple[float, float]:
         """The magnetic axis that was used, given or estimated."""
         return self.classified.frame.axis
+
+    @property
+    def iota_candidates(self) -> "DataFrame":
+        """The profiles that fit the punctures, by their ι on the innermost and outermost line."""
+        from pandas import DataFrame
+
+        return DataFrame(map(vars, self.classified.transform.candidates))
 
     def features(self, feature_set: FeatureSet = "paper") -> "DataFrame":
         from pandas import DataFrame
@@ -84,7 +91,8 @@ def classify_orbits(
 
     `data` is a list of (n, 2) arrays of R and Z, a 3-D array in any axis order, simsopt's hits,
     DESC's (R, Z), a DataFrame or a path. `model` is "default", "published", a run's name or a
-    model file. `reading` takes the options of the readers, such as `plane` and `field_periods`.
+    model file. `reading` takes the options of the readers, such as `plane` and `field_periods`,
+    and a rough `axis_iota`, `edge_iota`, `axis_q` or `edge_q`, without which ι may stay empty.
     """
     options = PlotOptions(
         axis=None if axis is None else (float(axis[0]), float(axis[1])), **reading
@@ -93,4 +101,5 @@ def classify_orbits(
     read = read_plot(Path(data), options) if is_path else plot_from_arrays(data, "plot", options)
     plot = replace(read.plot, name=name or read.plot.name)
     with local_task() as task:
-        return OrbitResult(classify_plot(task, plot, named_model("orbits", str(model))), read.notes)
+        classified = classify_plot(task, plot, named_model("orbits", str(model)))
+    return OrbitResult(classified, (*read.notes, *classified.notes))

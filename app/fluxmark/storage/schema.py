@@ -85,7 +85,11 @@ plots = Table(
     _required("frame", JSON),
     _required("axis_given", Boolean),
     Column("field_periods", Integer),
-    _required("added_turns", Integer),
+    Column("symmetry", Integer),
+    _required("section", Text, server_default="phi"),
+    Column("anchor", JSON(none_as_null=True)),
+    Column("added_turns", Integer),  # of the candidate for ι that a reviewer chose
+    Column("profile", JSON(none_as_null=True)),  # its ends, from which the candidates follow
     Column("time", Double),
     _required("simulated", Boolean),
     _required("created", Text),
@@ -101,6 +105,10 @@ orbits = Table(
     _required("first_point", Integer),  # within the plot's points file
     _required("points", Integer),
     _required("lost", Boolean),
+    _required("left_out", Integer, server_default="0"),
+    Column("start_r", Double),
+    Column("start_z", Double),
+    Column("winding", Double),
 )
 
 # Misclassified below 1, likeliest error first; then unlabelled, least certain first. A label that
@@ -128,9 +136,10 @@ derived_orbits = Table(
     _required("note", Text),
     Column("radius", Double),
     Column("rotation_number", Double),
+    Column("rotation_error", Double),
+    Column("drift", Double),
     Column("turns", Double),  # the same, made continuous across the plot
     Column("island_count", Integer),
-    Column("resonance", Text),
     Column("island_width", Double),
     # Predicted
     Column("model", Text),

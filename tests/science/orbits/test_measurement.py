@@ -81,14 +81,12 @@ def test_the_radius_is_that_of_the_same_area(make):
     assert measure(make.bean(make.surface(radius=0.5))).radius == pytest.approx(1.0, rel=0.01)
 
 
-@pytest.mark.parametrize(
-    ("turns", "islands", "resonance"),
-    [(0, 1, "0/1"), (1, 2, "1/2"), (1, 7, "1/7"), (-3, 7, "3/7"), (5, 12, "5/12")],
-)
-def test_a_chain_gives_its_count_resonance_and_width(make, turns, islands, resonance):
+@pytest.mark.parametrize(("turns", "islands"), [(0, 1), (1, 2), (1, 7), (-3, 7), (5, 12)])
+def test_a_chain_gives_its_count_fraction_and_width(make, turns, islands):
     measured = measure(make.chain(turns=turns, islands=islands, width=0.06))
-    assert (measured.island_count, measured.resonance) == (islands, resonance)
-    assert measured.island_width == pytest.approx(0.06, rel=0.1)
+    assert (measured.island_count, measured.rotation_error) == (islands, 0)
+    assert math.remainder(measured.rotation_number - turns / islands, 1) == pytest.approx(0)
+    assert measured.island_width == pytest.approx(0.06, rel=0.02)
 
 
 def test_what_is_not_resolved_is_not_given(make):

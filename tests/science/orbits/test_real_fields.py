@@ -45,7 +45,7 @@ def test_the_physics_of_ncsx(judge, ncsx):
     measured = judge.measurements(ncsx)
     numbers = [abs(measured[orbit].rotation_number) for orbit in (0, 15, 18)]
     assert numbers == pytest.approx([0.395759, 0.423270, 3 / 7], abs=1e-5)
-    assert {(each.island_count, each.resonance) for each in measured[16:22]} == {(7, "3/7")}
+    assert {(m.island_count, abs(m.rotation_number)) for m in measured[16:22]} == {(7, 3 / 7)}
 
 
 @pytest.mark.parametrize(("name", "traced", "lost"), [("tokamak", 32, 3), ("stellarator", 22, 4)])

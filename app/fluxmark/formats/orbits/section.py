@@ -117,6 +117,7 @@ def finish(section: Section, name: str, options: PlotOptions) -> PlotReading:
         simulated=section.simulated,
         section=options.section or section.constant_angle,
         anchor=options.anchor,
+        symmetry=options.field_periods if section.field_periods else None,
     )
     notes += assumed + _notes_on(plot, section, options)
     return PlotReading(plot, section.format, section.planes, plane, tuple(notes), section.time)

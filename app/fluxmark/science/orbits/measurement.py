@@ -8,12 +8,17 @@ from typing import Literal
 import numpy as np
 
 from fluxmark.science.arrays import Floats
-from fluxmark.science.orbits.features.band import band_features, count_clusters, find_band
+from fluxmark.science.orbits.features.band import Band, band_features, count_clusters, find_band
 from fluxmark.science.orbits.features.catalogue import FEATURE_NAMES, PAPER_FEATURES
 from fluxmark.science.orbits.features.dynamics import Dynamics, find_dynamics
-from fluxmark.science.orbits.features.neighbours import find_neighbours, neighbour_features
+from fluxmark.science.orbits.features.neighbours import (
+    divergence_features,
+    find_neighbours,
+    neighbour_features,
+)
 from fluxmark.science.orbits.features.order import find_order
 from fluxmark.science.orbits.features.paper import paper_features
+from fluxmark.science.orbits.geometry.flattening import Flattened
 from fluxmark.science.orbits.geometry.frame import Frame
 from fluxmark.science.orbits.kernels import SMALLEST, kernel, kernel_array
 from fluxmark.science.orbits.plot import FEWEST_POINTS, Orbit
@@ -23,6 +28,11 @@ FeatureSet = Literal["all", "paper"]
 # Any line makes a few punctures on its way out; one that stays this long shows its class.
 FEWEST_BEFORE_LOSS = 100
 CLEAR_OF_NOISE = 8.0  # standard deviations; the largest jump that noise makes is about 5
+ALL_ROUND = 0.02  # the largest share of the turn that a separatrix leaves empty
+WINDOW_NOTE = (
+    "The plot is a cut-out window, so this line is judged by its shape alone. "
+    "For its rotation and width, save the whole section round the axis."
+)
 UNORDERED_NOTE = "The points are not in tracing order, so they are judged by geometry alone."
 PIECE_NOTE = "The points are sorted, so the first of them are only a piece: see the whole orbit."
 _UNMEASURED = dict.fromkeys(FEATURE_NAMES, math.nan)
@@ -38,9 +48,11 @@ class Measurement:
     note: str = ""
     radius: float | None = None  # of a circle with the same area; in a slab, the mean coordinate
     rotation_number: float | None = None  # anticlockwise turns per puncture, from -0.5 to 0.5
-    island_count: int | None = None
-    resonance: str | None = None  # turns/punctures, such as "3/7"
-    island_width: float | None = None  # of this line's own loops, across the surfaces
+    rotation_error: float | None = None  # a bound; 0 in an island
+    island_count: int | None = None  # that this line visits
+    island_width: float | None = None  # of this line's own widest loop, across the surfaces
+    drift: float | None = None  # outwards over the trace, if that is steady
+    core: int = 0  # 1 for a line round a doublet's second axis
 
 
 def measure_orbit(
@@ -57,38 +69,53 @@ def _measure(orbit: Orbit, length: int, frame: Frame, feature_set: FeatureSet) -
     lost = orbit.lost and whole
     if reason := _reason_not_to_judge(points, frame, lost):
         return Measurement(count, _row({}), judged=False, note=reason)
-    notes = [f"The line left the plasma after {count:,} points."] if lost else []
-    theta, r = frame.polar(points)
+    notes = [f"The line left the plasma after {count + orbit.left_out:,} points."] if lost else []
+    if orbit.left_out and whole:
+        notes.append("Some punctures have no value, so this is the longest unbroken stretch.")
+    theta, r = frame.about_own_axis(points).polar(points)
     paper_values, axis_gap = paper_features(theta, r)
     values = dict(zip(PAPER_FEATURES, paper_values, strict=True))
     if feature_set == "paper":
         return Measurement(count, _row(values), note=" ".join(notes))
 
     flat = frame.flattened(points)
-    nearest = find_neighbours(flat)
+    nearest, band = find_neighbours(flat), find_band(flat)
+    values |= band_features(band, frame.noise / frame.size) | neighbour_features(nearest)
+    if frame.shows_part(points):
+        values |= divergence_features(nearest)
+        return Measurement(count, _row(values), note=" ".join([*notes, WINDOW_NOTE]))
+
     order = find_order(points, theta, flat, nearest)
     if order == "sorted" and not whole:
         return Measurement(count, _row({}), judged=False, note=PIECE_NOTE)
-    band = find_band(flat)
-    noise = frame.noise / frame.size
-    values |= band_features(band, noise) | neighbour_features(nearest)
     values["axis_gap"] = band.largest_gap if flat.at_axis else axis_gap / math.tau
     if order == "traced":
-        dynamics = find_dynamics(flat, nearest)
-        noise = min(noise, dynamics.noise * flat.radius)
+        dynamics = find_dynamics(points, frame.geometry, flat, nearest)
     else:
         dynamics = Dynamics({}, island_count=count_clusters(flat), notes=(UNORDERED_NOTE,))
-    has_width = dynamics.island_count and band.width > CLEAR_OF_NOISE * noise
+    rotation = dynamics.rotation
     return Measurement(
         count,
         _row(values | dynamics.features),
         note=" ".join([*notes, *dynamics.notes]),
         radius=float(r.mean()) if frame.geometry == "slab" else flat.radius * frame.size,
-        rotation_number=dynamics.rotation_number,
+        rotation_number=None if rotation is None else rotation.value,
+        rotation_error=None if rotation is None else rotation.error,
         island_count=dynamics.island_count,
-        resonance=dynamics.resonance,
-        island_width=band.width * frame.size if has_width else None,
+        island_width=_island_width(dynamics, band, flat, frame),
+        core=frame.core_of(points) or 0,
     )
+
+
+def _island_width(dynamics: Dynamics, band: Band, flat: Flattened, frame: Frame) -> float | None:
+    """Of the loops; or of the band, for a separatrix, which goes all round and shows its shape."""
+    loops = dynamics.loops
+    if loops and loops.width > CLEAR_OF_NOISE * loops.misfit:
+        return loops.width
+    if not dynamics.island_count or band.largest_gap > ALL_ROUND:
+        return None
+    noise = min(frame.noise / frame.size, dynamics.noise * flat.radius)
+    return band.width * frame.size if band.width > CLEAR_OF_NOISE * noise else None
 
 
 def _row(values: dict[str, float]) -> Floats:

@@ -49,3 +49,4 @@ class Plot:
     simulated: bool = False  # made by Fluxmark's own simulator
     section: SectionAngle = "phi"
     anchor: Anchor | None = None
+    symmetry: int | None = None  # the machine's field periods, if a turn has fewer punctures

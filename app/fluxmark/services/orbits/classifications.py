@@ -10,11 +10,12 @@ import numpy as np
 from fluxmark.jobs.task import Task
 from fluxmark.science.learning.model import Model
 from fluxmark.science.orbits.features.catalogue import FEATURE_NAMES, PAPER_FEATURES
-from fluxmark.science.orbits.geometry.frame import Frame, find_frame
+from fluxmark.science.orbits.finding import Course, Finding, finding
+from fluxmark.science.orbits.geometry.frame import Frame, find_frame, frame_notes
 from fluxmark.science.orbits.measurement import FeatureSet, Measurement, measure_orbit
-from fluxmark.science.orbits.physics.profile import continuous_turns
+from fluxmark.science.orbits.physics.profile import find_profile
+from fluxmark.science.orbits.physics.transform import Settings, Transform, find_transform
 from fluxmark.science.orbits.plot import Orbit, Plot
-from fluxmark.services.orbits.findings import Finding, finding
 
 _POINTS_PER_BATCH = 20_000  # tens of milliseconds: worth a trip to a worker, yet quick to cancel
 _Batch = tuple[Frame, list[tuple[Orbit, Sequence[int]]]]
@@ -26,6 +27,12 @@ class ClassifiedPlot:
     frame: Frame
     measurements: list[Measurement]
     findings: list[Finding]
+    transform: Transform
+
+    @property
+    def notes(self) -> list[str]:
+        """What the plot as a whole was taken to be, and what would settle the rest."""
+        return [*frame_notes(self.frame), self.transform.note]
 
     def rows(self) -> list[dict[str, Any]]:
         return [
@@ -46,13 +53,15 @@ def classify_plot(task: Task, plot: Plot, model: Model) -> ClassifiedPlot:
     measurements = measure_plot(task, plot, frame, [[len(orbit.points)] for orbit in plot.orbits])
     features = np.array([measured.features for measured in measurements])
     probabilities = model.probabilities(features, FEATURE_NAMES)
+    profile = find_profile(plot, measurements)
+    transform = find_transform(profile.span, Settings.of(plot))
     findings = [
-        finding(measured, row if measured.judged else None, turns, plot.field_periods)
-        for measured, row, turns in zip(
-            measurements, probabilities, continuous_turns(measurements), strict=True
+        finding(measured, Course.of(orbit), row if measured.judged else None, turns, transform)
+        for orbit, measured, row, turns in zip(
+            plot.orbits, measurements, probabilities, profile.turns, strict=True
         )
     ]
-    return ClassifiedPlot(plot, frame, measurements, findings)
+    return ClassifiedPlot(plot, frame, measurements, findings, transform)
 
 
 def feature_columns(values: Any, feature_set: FeatureSet) -> dict[str, float | None]:

@@ -12,7 +12,9 @@ from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.features.catalogue import FEATURE_NAMES, FEATURE_VERSION
 from fluxmark.science.orbits.geometry.frame import Frame, find_frame
 from fluxmark.science.orbits.measurement import Measurement
-from fluxmark.science.orbits.plot import Orbit, Plot
+from fluxmark.science.orbits.physics.profile import Span
+from fluxmark.science.orbits.physics.transform import Settings, Transform, find_transform
+from fluxmark.science.orbits.plot import Anchor, Orbit, Plot
 from fluxmark.science.results import Result, Results
 from fluxmark.services import stored_results
 from fluxmark.services.orbits.classifications import measure_plot
@@ -78,9 +80,24 @@ def load_plot(workspace: Workspace, connection: Connection, plot_id: int) -> Plo
     points = workspace.files.array(row.points_file).copy()  # the kernels take writable arrays
     return Plot(
         name=row.name,
-        orbits=tuple(Orbit(orbit.name, points_of(points, orbit), orbit.lost) for orbit in rows),
+        orbits=tuple(_orbit(orbit, points) for orbit in rows),
         geometry=row.frame["geometry"],
         axis=tuple(row.frame["axis"]),
         field_periods=row.field_periods,
         simulated=row.simulated,
+        section=row.section,
+        anchor=row.anchor and Anchor(**row.anchor),
+        symmetry=row.symmetry,
     )
+
+
+def _orbit(row: Record, all_points: Floats) -> Orbit:
+    start = None if row.start_r is None else (row.start_r, row.start_z)
+    return Orbit(row.name, points_of(all_points, row), row.lost, start, row.winding, row.left_out)
+
+
+def stored_transform(plot: Record) -> Transform:
+    """From the plot's row alone, so that a new setting needs no new measurement."""
+    anchor = plot.anchor and Anchor(**plot.anchor)
+    settings = Settings(plot.field_periods, plot.section, anchor, plot.added_turns, plot.symmetry)
+    return find_transform(plot.profile and Span(**plot.profile), settings)

@@ -12,8 +12,9 @@ from sqlalchemy import Connection, bindparam, select
 from fluxmark.jobs.task import Task
 from fluxmark.science.arrays import Ints
 from fluxmark.science.orbits.derived import derived_lengths
+from fluxmark.science.orbits.finding import Course
 from fluxmark.science.orbits.geometry.frame import find_frame
-from fluxmark.science.orbits.physics.profile import continuous_turns
+from fluxmark.science.orbits.physics.profile import find_profile
 from fluxmark.science.orbits.plot import Orbit, Plot
 from fluxmark.science.results import Results
 from fluxmark.services import stored_results
@@ -41,8 +42,8 @@ from fluxmark.storage.database import Record, find, insert, now, update
 from fluxmark.storage.files import array_bytes, name_of
 from fluxmark.storage.schema import derived_orbits, orbits, plots
 
-_MEASURED = ("points", "judged", "note", "radius", "rotation_number")
-_ISLANDS = ("island_count", "resonance", "island_width")
+_MEASURED = ("points", "judged", "note", "radius", "rotation_number", "rotation_error", "drift")
+_ISLANDS = ("island_count", "island_width")
 _PREDICTED = ("model", "model_position", "predicted", "confidence", "changes_with_length")
 _NO_PREDICTION = dict.fromkeys(_PREDICTED + PROBABILITY_COLUMNS)
 
@@ -76,7 +77,9 @@ def store_plot(
             dataset_id=dataset_id,
             name=name,
             field_periods=plot.field_periods,
-            added_turns=0,
+            section=plot.section,
+            anchor=plot.anchor and asdict(plot.anchor),
+            symmetry=plot.symmetry,
             simulated=plot.simulated,
             created=now(),
             **plot_columns,
@@ -92,15 +95,32 @@ def store_plot(
 def _already_stored(
     workspace: Workspace, task: Task, known: Record, plot: Plot, file: str
 ) -> Outcome:
-    """The same points; but an axis or field periods that are given only now still count."""
+    """The same points; but what is given or read only now still counts."""
     changes = []
-    if plot.field_periods and known.field_periods is None:
-        with workspace.database.write() as connection:
+    anchor = plot.anchor and asdict(plot.anchor)
+    with workspace.database.write() as connection:
+        if plot.field_periods and known.field_periods is None:
             update(connection, plots, known.id, field_periods=plot.field_periods)
-        changes.append("field periods")
-    if plot.axis is not None and not known.axis_given:
-        remeasure(workspace, task, known.id, plot.axis)
+            changes.append("field periods")
+        if plot.symmetry and known.symmetry is None:
+            update(connection, plots, known.id, symmetry=plot.symmetry)
+            changes.append("symmetry")
+        if plot.section == "theta" != known.section:
+            update(connection, plots, known.id, section=plot.section)
+            changes.append("section")
+        if anchor and anchor != known.anchor:
+            update(connection, plots, known.id, anchor=anchor, added_turns=None)
+            changes.append("rough ι")
+        wound = select(orbits).where(orbits.c.plot_id == known.id, orbits.c.winding.is_not(None))
+        has_windings = any(orbit.winding is not None for orbit in plot.orbits)
+        if new_windings := has_windings and not connection.execute(wound.limit(1)).first():
+            _update_orbits(connection, known.id, plot.orbits)
+            changes.append("whole turns")
+    if new_axis := plot.axis is not None and not known.axis_given:
         changes.append("axis")
+    if new_axis or new_windings:
+        given = tuple(known.frame["axis"]) if known.axis_given else plot.axis
+        remeasure(workspace, task, known.id, given)
     if changes:
         message = f"Already stored; took over the {' and '.join(changes)}"
         return Outcome(file, "updated", message, known.id, known.name)
@@ -118,6 +138,7 @@ def remeasure(
     plot_columns, derived, saved = _analysis(workspace, task, plot, stored_lengths(rows), ids)
     with workspace.database.write() as connection:
         update(connection, plots, plot_id, **plot_columns)
+        _update_orbits(connection, plot_id, plot.orbits)
         stored_results.forget(connection, "orbits", plot_id)
         saved.record(connection, "orbits", plot_id)
         connection.execute(
@@ -138,14 +159,15 @@ def _analysis(
     measurements = measure_plot(task, plot, frame, lengths)
     results = Results.of(MeasuredPlot(plot, frame, measurements))
     features = results[FEATURES]
+    parents = _per_length(range(len(lengths)), lengths)
+    profile = find_profile(plot, measurements, parents)
     derived = [
         {name: getattr(each, name) for name in _MEASURED + _ISLANDS}
         | {"turns": turns}
         | _NO_PREDICTION
-        for each, turns in zip(measurements, continuous_turns(measurements), strict=True)
+        for each, turns in zip(measurements, profile.turns, strict=True)
     ]
     judged = np.flatnonzero([each.judged for each in measurements])
-    parents = _per_length(range(len(lengths)), lengths)
     active = predictor(workspace)
     ids = -1 - judged if ids is None else ids[judged]  # no model has seen a row that has no id
     predictions = prediction_columns(
@@ -157,7 +179,8 @@ def _analysis(
     for row, predicted in zip(judged, predictions, strict=True):
         derived[row] |= predicted
     saved = stored_results.save(workspace.files, PLOT_RESULTS, results.as_arrays(PLOT_RESULTS))
-    return {"frame": asdict(frame), "axis_given": plot.axis is not None}, derived, saved
+    columns = {"frame": asdict(frame), "profile": profile.span and asdict(profile.span)}
+    return columns | {"axis_given": plot.axis is not None}, derived, saved
 
 
 def _per_length(per_orbit: Sequence[int], lengths: Sequence[Sequence[int]]) -> list[int]:
@@ -167,9 +190,25 @@ def _per_length(per_orbit: Sequence[int], lengths: Sequence[Sequence[int]]) -> l
 def _insert_orbits(connection: Connection, plot_id: int, lines: Sequence[Orbit]) -> list[int]:
     starts = accumulate((len(orbit.points) for orbit in lines), initial=0)
     rows = [
-        {"name": orbit.name, "first_point": start, "points": len(orbit.points), "lost": orbit.lost}
+        {"name": orbit.name, "first_point": start, "points": len(orbit.points)} | _course(orbit)
         for orbit, start in zip(lines, starts, strict=False)
     ]
     connection.execute(orbits.insert().values(plot_id=plot_id), rows)
+    return _orbit_ids(connection, plot_id)
+
+
+def _update_orbits(connection: Connection, plot_id: int, lines: Sequence[Orbit]) -> None:
+    ids = _orbit_ids(connection, plot_id)
+    rows = [_course(orbit) | {"row": row} for orbit, row in zip(lines, ids, strict=True)]
+    connection.execute(orbits.update().where(orbits.c.id == bindparam("row")), rows)
+
+
+def _course(orbit: Orbit) -> dict[str, Any]:
+    r, z, lost, _ = Course.of(orbit)
+    start = {"start_r": r, "start_z": z}
+    return start | {"lost": lost, "winding": orbit.winding, "left_out": orbit.left_out}
+
+
+def _orbit_ids(connection: Connection, plot_id: int) -> list[int]:
     mine = select(orbits.c.id).filter_by(plot_id=plot_id).order_by(orbits.c.id)
     return list(connection.scalars(mine))

@@ -10,6 +10,7 @@ from pydantic import Field
 from fluxmark.figures.sections import section_figure
 from fluxmark.formats.orbits import PlotOptions, plot_from_arrays
 from fluxmark.jobs.task import Task
+from fluxmark.science.orbits.finding import Finding
 from fluxmark.science.orbits.plot import UNKNOWN, Plot
 from fluxmark.services.imports.sources import ImportReport
 from fluxmark.services.jobs import Job
@@ -17,7 +18,6 @@ from fluxmark.services.labels.label_files import LabelImport
 from fluxmark.services.models import model_history
 from fluxmark.services.orbits import imports, label_import, previews
 from fluxmark.services.orbits.classifications import classify_plot
-from fluxmark.services.orbits.findings import Finding
 from fluxmark.services.orbits.previews import PlotPreview, gathered, opened_plots
 from fluxmark.web.api.common import (
     STARTS_A_JOB,
@@ -58,13 +58,15 @@ class ClassifiedOrbit(Finding):
 @dataclass(frozen=True)
 class Classified:
     items: list[ClassifiedOrbit]
+    notes: list[str]  # on whole plots: where ι has its whole turns from, or what would settle them
 
     @classmethod
     def of(cls, workspace: Space, plots: Iterable[Plot], model: str) -> "Classified":
         chosen = model_history.load_model(workspace, "orbits", model)
         results = [classify_plot(workspace.task(), plot, chosen) for plot in plots]
         rows = [row for result in results for row in result.rows()]
-        return cls([ClassifiedOrbit(predicted=row.pop("class"), **row) for row in rows])
+        notes = [f"{result.plot.name}: {note}" for result in results for note in result.notes]
+        return cls([ClassifiedOrbit(predicted=row.pop("class"), **row) for row in rows], notes)
 
 
 @router.post("/classify")

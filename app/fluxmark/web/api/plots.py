@@ -1,12 +1,14 @@
 """Whole plots and series of them."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Response
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from fluxmark.figures.sections import profile_figure, section_figure, series_figure
-from fluxmark.formats.orbits.options import MOST_FIELD_PERIODS
+from fluxmark.formats.orbits.options import MOST_FIELD_PERIODS, AnchorOptions
+from fluxmark.science.orbits.physics.transform import MOST_ADDED_TURNS
+from fluxmark.science.orbits.plot import SectionAngle
 from fluxmark.services.jobs import Job
 from fluxmark.services.orbits import plots, runs
 from fluxmark.services.orbits.plots import DerivedOrbit, PlotSummary
@@ -30,11 +32,26 @@ from fluxmark.web.api.common import (
 router = APIRouter(tags=["Plots"])
 
 
-class PlotChange(Body):
-    model_config = example({"field_periods": 5})
+class TransformChange(AnchorOptions):
+    """A rough value of null takes the stored one away."""
+
+    model_config = example({"field_periods": 5, "axis_iota": 0.86}) | ConfigDict(defer_build=False)
+    field_periods: Annotated[int, Field(ge=1, le=MOST_FIELD_PERIODS)] | None = Field(
+        None, description="The punctures per toroidal turn"
+    )
+    section: SectionAngle = Field("phi", description="The angle that is constant on the section")
+
+    def changes(self) -> dict[str, Any]:
+        rough = set(AnchorOptions.model_fields)
+        changes = self.model_dump(exclude_unset=True, exclude=rough)
+        return changes | {"anchor": self.anchor} if rough & self.model_fields_set else changes
+
+
+class PlotChange(TransformChange):
     name: Name = "plot"
-    field_periods: Annotated[int, Field(ge=1, le=MOST_FIELD_PERIODS)] | None = None
-    added_turns: Annotated[int, Field(ge=-20, le=20)] = 0
+    added_turns: Annotated[int, Field(ge=-MOST_ADDED_TURNS, le=MOST_ADDED_TURNS)] | None = Field(
+        None, description="Chooses one of `iota_candidates`; null takes the choice back"
+    )
     time: Finite | None = None
 
 
@@ -60,12 +77,22 @@ def get_plot(workspace: Space, plot_id: Id) -> PlotSummary:
 @router.patch("/plots/{plot_id}")
 def change_plot(workspace: Space, _: Reviewer, plot_id: Id, change: PlotChange) -> PlotSummary:
     """Only the fields that are sent change."""
-    return plots.change_plot(workspace, plot_id, **change.model_dump(exclude_unset=True))
+    return plots.change_plot(workspace, plot_id, **change.changes())
+
+
+@router.patch("/datasets/{dataset_id}/plots")
+def change_dataset(
+    workspace: Space, _: Reviewer, dataset_id: Id, change: TransformChange
+) -> Page[PlotSummary]:
+    """Gives all the dataset's plots these punctures per turn, or this rough ι or q."""
+    return plots.change_dataset(workspace, dataset_id, **change.changes())
 
 
 @router.put("/plots/{plot_id}/axis", **STARTS_A_JOB)
 def move_axis(workspace: Space, _: Reviewer, jobs: Background, plot_id: Id, to: AxisChange) -> Job:
     """Measures and predicts the plot again. Labels stay."""
+    if to.axis:
+        plots.check_axis(workspace, plot_id, to.axis)
     title = f"Moving the axis of {plots.get_plot(workspace, plot_id).name}"
     return jobs.start(
         "orbits.axis", title, lambda task: runs.move_axis(workspace, task, plot_id, to.axis)

@@ -19,12 +19,13 @@ LEAST_CHANGE = 0.4
 LEAST_ODD = 0.01  # turns
 
 
-def unbroken(flat: Flattened) -> Flattened:
-    """The longest stretch of the orbit without a break; `flat` itself if it has none."""
-    start, stop = _longest_stretch(flat.turns, flat.order)
-    if stop - start == len(flat.turns):
-        return flat
-    ring, turns, rise, offset = (values[start:stop] for values in flat[:4])
+def unbroken_stretch(flat: Flattened) -> slice:
+    """The longest stretch of the orbit without a break."""
+    return slice(*_longest_stretch(flat.turns, flat.order))
+
+
+def part_of(flat: Flattened, stretch: slice) -> Flattened:
+    ring, turns, rise, offset = (values[stretch] for values in flat[:4])
     return flat._replace(ring=ring, turns=turns, rise=rise, offset=offset, order=turns.argsort())
 
 

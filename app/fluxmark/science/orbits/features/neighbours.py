@@ -1,4 +1,4 @@
-"""How each point's nearest neighbours lie, and how fast they part from it."""
+"""How each point's nearest neighbours lie, and how fast they diverge from it."""
 
 import math
 from typing import NamedTuple
@@ -38,7 +38,7 @@ def neighbour_features(neighbours: Neighbours) -> dict[str, float]:
     }
 
 
-def parting_features(neighbours: Neighbours) -> dict[str, float]:
+def divergence_features(neighbours: Neighbours) -> dict[str, float]:
     """Distances are compared with those one puncture on, since noise made the pairs look closer."""
     first, short, medium, long = neighbours.separations
     return {

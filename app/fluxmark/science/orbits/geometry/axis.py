@@ -59,15 +59,19 @@ class Ring:
         return self.empty < LARGEST_EMPTY_SHARE
 
     @property
+    def is_surface(self) -> bool:
+        return self.empty < WHOLE and self.thickness < THICK
+
+    @property
     def is_surface_round_origin(self) -> bool:
-        return self.empty < WHOLE and self.thickness < THICK and self.off_centre < WELL_INSIDE
+        return self.is_surface and self.off_centre < WELL_INSIDE
 
 
 def estimate_axis(rings: Sequence[Ring]) -> tuple[float, float]:
     rings = sorted(rings, key=lambda ring: -mean_radius(ring.shape))
-    crosses = np.array([[unstraighten(u, v, ring.shape) for u, v in CROSS] for ring in rings])
+    crosses = crosses_of(rings)
     # Each table says how the ring of its row sees the ring of its column.
-    remoteness, roundness = np.stack([_seen_from(ring, crosses) for ring in rings], axis=1)
+    remoteness, roundness = np.stack([seen_from(ring, crosses) for ring in rings], axis=1)
     radii = np.array([mean_radius(ring.shape) for ring in rings])
     thickness = np.array([ring.thickness for ring in rings])
     empty = np.array([ring.empty for ring in rings])
@@ -93,7 +97,12 @@ def estimate_axis(rings: Sequence[Ring]) -> tuple[float, float]:
     return _centroid(rings[inner]) if rings[inner].closed else rings[inner].centre
 
 
-def _seen_from(ring: Ring, crosses: Floats) -> tuple[Floats, Floats]:
+def crosses_of(rings: Sequence[Ring]) -> Floats:
+    """Each ring's centre, and the ends of its two diameters."""
+    return np.array([[unstraighten(u, v, ring.shape) for u, v in CROSS] for ring in rings])
+
+
+def seen_from(ring: Ring, crosses: Floats) -> tuple[Floats, Floats]:
     """Where this ring is the unit circle: how far out others are centred, and how round they are.
 
     Roundness is 1 for a circle and 0.8 for an ellipse of 2 to 1.

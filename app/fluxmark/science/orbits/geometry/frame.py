@@ -10,6 +10,14 @@ import numpy as np
 from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.features.band import find_band
 from fluxmark.science.orbits.geometry.axis import Ring, estimate_axis
+from fluxmark.science.orbits.geometry.cutout import (
+    Box,
+    centre_of_curvature,
+    find_window,
+    is_cut,
+    opened_out,
+)
+from fluxmark.science.orbits.geometry.doublet import second_axis
 from fluxmark.science.orbits.geometry.flattening import Flattened, flatten
 from fluxmark.science.orbits.geometry.straightening import (
     ROUND,
@@ -29,6 +37,7 @@ SLAB_HOLE = 0.5  # a slab is rolled into a ring round a hole of this radius, in 
 # An orbit this small and this near the axis, in units of the plot's size, circles the true axis
 # even if it misses the given one: users type an axis with two or three digits.
 AT_THE_AXIS = 0.03
+CENTRAL_TO_ARCS = 0.4  # of their radius
 FAR = 1e6  # in units of the plot's size; a point beyond it is a tracer's overflow
 
 
@@ -39,10 +48,42 @@ class Frame:
     size: float = 1.0  # how far the plot reaches from the axis, in its own units
     noise: float = 0.0  # the scatter of its quieter orbits, in its own units
     shape: tuple[float, ...] = ROUND  # see straightening.py; about the axis, in units of `size`
+    second_axis: tuple[float, float] | None = None  # of a doublet
+    window: Box | None = None  # outside which no punctures were saved
 
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any]) -> "Frame":
-        return cls(**{**fields, "axis": tuple(fields["axis"]), "shape": tuple(fields["shape"])})
+        values: dict[str, Any] = {
+            name: tuple(value) if isinstance(value, list) else value
+            for name, value in fields.items()
+        }
+        return cls(**values)
+
+    def core_of(self, points: Floats) -> int | None:
+        """0 or 1 for the axis that a line circles, or None if it circles both of a doublet's."""
+        if self.second_axis is None or not len(points):
+            return 0
+        between = np.subtract(self.second_axis, self.axis)
+        along = (points - self.axis) @ between / (between @ between)
+        if along.min() < 0 and along.max() > 1:
+            return None
+        return int(along.mean() > 0.5)
+
+    def about_own_axis(self, points: Floats) -> "Frame":
+        """The frame in which this line is measured."""
+        core = self.core_of(points)
+        if self.second_axis is None or core == 0:
+            return self
+        r, z = self.second_axis if core else np.add(self.axis, self.second_axis) / 2
+        return replace(self, axis=(float(r), float(z)), shape=ROUND, second_axis=None)
+
+    def shows_part(self, points: Floats) -> bool:
+        """Whether the line spends some of its time outside the window."""
+        if self.window is None or not len(points):
+            return False
+        low_r, low_z, high_r, high_z = self.window
+        has_axis = low_r < self.axis[0] < high_r and low_z < self.axis[1] < high_z
+        return not has_axis or is_cut(points, self.window)
 
     def polar(self, points: Floats) -> tuple[Floats, Floats]:
         """θ in [-π, π] and r about the axis; in a slab, its own angle and radial coordinate."""
@@ -60,8 +101,11 @@ class Frame:
         """One or more points laid flat, with lengths in units of `size`."""
         if self.geometry == "slab":
             return flatten(self.centred(points), np.array(ROUND), False, for_display)
-        centred, at_axis = self._centred(points, near=AT_THE_AXIS)
-        return flatten(centred, best_shape(centred, np.array(self.shape)), at_axis, for_display)
+        if self.shows_part(points):
+            return flatten(opened_out(self.centred(points)), np.array(ROUND), False, for_display)
+        frame = self.about_own_axis(points)
+        centred, at_axis = frame._centred(points, near=AT_THE_AXIS)
+        return flatten(centred, best_shape(centred, np.array(frame.shape)), at_axis, for_display)
 
     def _centred(self, points: Floats, near: float) -> tuple[Floats, bool]:
         points = kernel_array(points)
@@ -111,6 +155,8 @@ def find_frame(plot: Plot) -> Frame:
     if plot.geometry == "slab":
         radial = np.concatenate(samples)[:, 1]
         frame = Frame((0.0, float(radial.min())), "slab", float(np.ptp(radial)) or 1.0)
+    elif window := find_window([points[:NOISE_POINTS] for points in orbits]):
+        frame = _frame_of_window(samples, plot.axis, window)
     else:
         frame = _toroidal_frame(samples, plot.axis)
     scatters = [find_band(frame.flattened(points[:NOISE_POINTS])).scatter for points in orbits]
@@ -131,10 +177,38 @@ def _toroidal_frame(samples: list[Floats], axis: tuple[float, float] | None) -> 
     if not surfaces:
         return frame
     outermost = max(surfaces, key=lambda ring: mean_radius(ring.shape))
-    return replace(frame, shape=tuple(about_origin(outermost.shape).tolist()))
+    frame = replace(frame, shape=tuple(about_origin(outermost.shape).tolist()))
+    if (second := second_axis(rings)) is None:
+        return frame
+    r, z = np.add(frame.axis, frame.size * np.array(second))
+    return replace(frame, shape=ROUND, second_axis=(float(r), float(z)))
+
+
+def _frame_of_window(samples: list[Floats], axis: tuple[float, float] | None, box: Box) -> Frame:
+    """Without an axis, the arcs' centre stands in for it, unless whole rings lie about there."""
+    whole = [sample for sample in samples if not is_cut(sample, box)]
+    if axis is None:
+        arcs = [sample for sample in samples if is_cut(sample, box)]
+        centre, radius = centre_of_curvature(arcs or samples, box)
+        estimate = _toroidal_frame(whole, None).axis if whole else None
+        is_central = estimate and math.dist(estimate, centre) < CENTRAL_TO_ARCS * radius
+        axis = estimate if estimate and is_central else (float(centre[0]), float(centre[1]))
+    return replace(_sized(np.array(axis), samples), window=box)
 
 
 def _sized(axis: Floats, samples: list[Floats]) -> Frame:
     """The size is the widest orbit's median distance, which escaping points do not inflate."""
     size = max(float(np.median(np.hypot(*(sample - axis).T))) for sample in samples)
     return Frame((float(axis[0]), float(axis[1])), size=size or 1.0)
+
+
+def frame_notes(frame: Frame) -> list[str]:
+    if frame.window:
+        return [
+            "The points fill only a window of the section. The lines that leave it are judged by "
+            "their shape, and their rotation needs the whole section round the axis."
+        ]
+    if frame.second_axis:
+        r, z = frame.second_axis
+        return [f"This is a doublet, with a second axis at {r:.4g}, {z:.4g}."]
+    return []

@@ -15,6 +15,7 @@ FEWEST_RETURNS = 8  # to each plane
 # Planes this near, in toroidal turns, and steps this small, in poloidal turns, can hide a whole
 # turn only if ι is above 2.6.
 WIDEST_SPACING, LARGEST_STEP = 0.26, 0.35
+FITS = 0.4  # the least share of the points that a rotation of the right rate explains
 EVEN = 0.1  # of a step
 AGREEING = 0.6  # the mean resultant length of the steps between two planes
 ROUND = 0.7  # the same for a line's angles on one plane is below this if it goes round the centre
@@ -29,14 +30,14 @@ class Crossings(NamedTuple):
 
 
 def oriented(turns: float | None, points: Floats, geometry: Geometry) -> float | None:
-    """A code's own turns per puncture, with the sign that the points show."""
+    """A code's turns per puncture with the sign that the points show; None if they do not fit."""
     points = points[:FOLLOWED]
     if turns is None or not math.isfinite(turns) or len(points) < 4:
         return None
     z = np.exp(1j * points[:, 0]) if geometry == "slab" else (points - points.mean(0)) @ (1, 1j)
     steady = np.exp(1j * math.tau * turns * np.arange(len(z)))
     along, against = abs(z @ steady.conj()), abs(z @ steady)
-    if max(along, against) < CLEARLY * min(along, against):
+    if max(along, against) < max(CLEARLY * min(along, against), FITS * np.abs(z).sum()):
         return None
     return turns if along > against else -turns
 

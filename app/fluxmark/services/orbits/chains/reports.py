@@ -8,10 +8,10 @@ from fluxmark.errors import BadInput
 from fluxmark.science.orbits.chains.section import Line, Section
 from fluxmark.science.orbits.chains.survey import Survey, survey
 from fluxmark.science.orbits.classifier.verdict import DECISIVE
+from fluxmark.science.orbits.finding import Finding
 from fluxmark.science.orbits.geometry.frame import Frame
 from fluxmark.science.orbits.plot import CLASSES, Plot
 from fluxmark.services.orbits.classifications import ClassifiedPlot
-from fluxmark.services.orbits.findings import Finding
 
 
 @dataclass(frozen=True)

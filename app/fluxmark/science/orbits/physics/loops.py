@@ -1,0 +1,135 @@
+"""The loops that a line draws in the islands of a chain, from its own punctures alone.
+
+Every p-th puncture comes back to the same island, a fixed share of a turn further round its loop.
+A Fourier series in that angle traces the loop, however thin or bent it is.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from fluxmark.science.arrays import Floats
+from fluxmark.science.orbits.kernels import SMALLEST, kernel
+from fluxmark.science.orbits.physics.fourier import harmonics, largest_gap, least_squares
+from fluxmark.science.orbits.plot import Geometry
+
+FEWEST_RETURNS, MOST_RETURNS = 10, 600  # to each island
+FEWEST_HARMONICS, MOST_HARMONICS = 3, 24
+MOST_LOOPS = 24  # of a longer chain, this many evenly spread loops are traced
+HARMONIC_PRICE = 4.0  # more harmonics must each lower the squared error by this many points' share
+OUTLINE_TURNS = np.arange(96) / 96
+
+
+class Loops(NamedTuple):
+    """Lengths are in the plot's units."""
+
+    width: float  # of the widest loop: its largest inner circle, or in a slab its height
+    misfit: float  # the root mean square distance of the points from the loops, across them
+    growth: float  # the share by which the loops grow over the trace
+
+
+def find_loops(points: Floats, period: int, phase: Floats, geometry: Geometry) -> Loops | None:
+    """`phase` is the slow phase of the resonance. None if the line has not been round its loops."""
+    returns = min(len(points) // period, MOST_RETURNS)
+    if returns < FEWEST_RETURNS:
+        return None
+    islands = points[: returns * period].reshape(returns, period, 2)
+    islands = islands[:, :: math.ceil(period / MOST_LOOPS)].copy()
+    if geometry == "slab":
+        islands[..., 0] = np.unwrap(islands[..., 0], axis=0)
+    islands -= islands.mean(axis=0)
+    scales = islands.std(axis=(0, 1)) if geometry == "slab" else np.full(2, islands.std())
+    if scales.min() <= SMALLEST * np.abs(points[0]).max():
+        return None
+    values = (islands / scales).reshape(returns, -1)
+    fitted = _fit(values, period * _strongest_frequency(phase[: returns * period]))
+    if fitted is None:
+        return None
+    turns, coefficients, residuals = fitted
+    count = len(coefficients) // 2
+    outlines = (harmonics(OUTLINE_TURNS, count) @ coefficients).reshape(-1, *islands.shape[1:])
+    outlines = np.ascontiguousarray((outlines * scales).transpose(1, 0, 2))
+    width = max(_width(outline, geometry == "slab") for outline in outlines)
+
+    along = (harmonics(turns, count) @ _derivative(coefficients)).view(complex)
+    outwards = along / np.maximum(np.abs(along), SMALLEST) * 1j
+    across = (residuals.view(complex) / outwards).real
+    reach = ((values - coefficients[0]).view(complex) / outwards).real
+    time = np.linspace(-0.5, 0.5, returns)[:, None]
+    growth = 12 * np.mean(across * np.sign(reach.sum(axis=0)) * time) / np.abs(reach).mean()
+    return Loops(width, float(np.sqrt(np.mean(across**2)) * scales[1]), float(growth))
+
+
+def _strongest_frequency(series: Floats) -> float:
+    size = 8 << len(series).bit_length()
+    power = np.abs(np.fft.rfft((series - series.mean()) * np.hanning(len(series)), size))
+    return int(power.argmax()) / size
+
+
+def _fit(values: Floats, frequency: float) -> tuple[Floats, Floats, Floats] | None:
+    """Refine the turns per return by Gauss–Newton steps, as ever more harmonics are allowed.
+
+    Returns each return's angle in turns, the coefficients and the residuals.
+    """
+    returns = len(values)
+    time = np.arange(returns) - (returns - 1) / 2
+    best, least_cost, count = None, math.inf, 1
+    while True:
+        for _ in range(2):
+            basis = harmonics(frequency * time, count)
+            coefficients, residuals = least_squares(basis, values)
+            slope = least_squares(basis, time[:, None] * (basis @ _derivative(coefficients)))[1]
+            frequency += np.sum(slope * residuals) / (np.sum(slope**2) + SMALLEST)
+        turns = frequency * time
+        most = min(MOST_HARMONICS, (returns - 2) // 3, int(0.6 / largest_gap(turns)))
+        if FEWEST_HARMONICS <= count <= most:
+            coefficients, residuals = least_squares(harmonics(turns, count), values)
+            spare = returns - 2 * count - 1
+            cost = math.log(np.sum(residuals**2) / spare + SMALLEST**2)
+            cost += HARMONIC_PRICE * count / returns
+            if cost > least_cost:
+                return best
+            best, least_cost = (turns, coefficients, residuals * (returns / spare) ** 0.5), cost
+        if count >= most:
+            return best
+        count = min(max(2 * count, FEWEST_HARMONICS), most)
+
+
+def _derivative(coefficients: Floats) -> Floats:
+    """The coefficients of the series' slope per turn."""
+    rates = math.tau * np.arange(1, len(coefficients) // 2 + 1)[:, None]
+    slopes = np.zeros_like(coefficients)
+    slopes[1::2], slopes[2::2] = rates * coefficients[2::2], -rates * coefficients[1::2]
+    return slopes
+
+
+@kernel
+def _width(outline: Floats, upright: bool) -> float:
+    """The longest upright chord, or else the diameter of the largest circle inside the outline."""
+    count = len(outline)
+    area = widest = 0.0
+    for i in range(count):
+        area += outline[i - 1, 0] * outline[i, 1] - outline[i, 0] * outline[i - 1, 1]
+    for i in range(count):
+        before, after = outline[i - 1], outline[(i + 1) % count]
+        inward_x, inward_y = (before[1] - after[1]) * area, (after[0] - before[0]) * area
+        inward_x = 0.0 if upright else inward_x
+        size = math.sqrt(inward_x**2 + inward_y**2) + 1e-300
+        inward_x, inward_y = inward_x / size, inward_y / size
+        chord = circle = 1e300
+        last_depth = last_aside = 0.0
+        for step in range(1, count):
+            other = outline[(i + step) % count]
+            x, y = other[0] - outline[i, 0], other[1] - outline[i, 1]
+            depth, aside = x * inward_x + y * inward_y, x * inward_y - y * inward_x
+            if depth > 0 and not upright:
+                circle = min(circle, (x * x + y * y) / depth)
+            # A circle slips between the corners of a thin outline; the chord does not.
+            if aside * last_aside < 0 or (aside == 0 and step > 1):
+                crossing = depth + (last_depth - depth) * aside / (aside - last_aside + 1e-300)
+                chord = min(chord, crossing) if crossing > 0 else chord
+            last_depth, last_aside = depth, aside
+        if chord < 1e300:
+            widest = max(widest, min(chord, circle))
+    return widest
