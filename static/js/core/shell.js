@@ -19,6 +19,8 @@ addEventListener("unhandledrejection", (event) => {
 });
 // A page's own first requests fail while its module is still being evaluated.
 addEventListener("error", ({ error }) => error && report(error));
+// A page that Back revives would show labels and choices that have changed since.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 addEventListener("server-answered", () => clearNotices("server-back"));
 for (const kind of ["click", "submit", "drop"]) {
   const isTry = ({ target }) => kind !== "click" || (target.closest("button") && !target.closest(".tray, .top, dialog"));
