@@ -96,7 +96,10 @@ class Truth:
         inner, outer = np.moveaxis(field.points(sides), 1, 0)
         x, y = np.concatenate([inner, outer[:, ::-1]], axis=1).T
         areas = (x * np.roll(y, 1, axis=0) - y * np.roll(x, 1, axis=0)).sum(axis=0) / 2
-        width = max(KDTree(_dense(a)).query(b)[0].max() for a, b in zip(inner, outer, strict=True))
+        width = max(
+            sum(KDTree(_dense(side)).query(centre)[0] for side in pair)
+            for centre, *pair in zip(known[0], inner, outer, strict=True)
+        )
         return TrueChain(*known, spacings, float(width), float(np.abs(areas).sum()))
 
     def _island(

@@ -42,6 +42,8 @@ def hard_bounds(nest: Nest, radius: float, loops: list[Loops]) -> tuple[Bounded,
 def within(estimate: float, spread: float, hard: Bounded, given: object = True) -> Bounded:
     """The estimate keeps its value if its bounds are close, and it is `given`."""
     most = hard.high or math.inf
+    if not hard.low / (1 + spread) <= estimate <= most * (1 + spread):
+        hard, most = Bounded(None, 0.0, None), math.inf  # a loop's shape was misread
     value = min(max(estimate, hard.low), most)
     low, high = max(value / (1 + spread), hard.low), min(value * (1 + spread), most)
     close = high < low * (1 + LOOSEST_ESTIMATE) ** 2

@@ -12,7 +12,7 @@ class Chain:
     period: int  # punctures until a line is back in the same island
     rotation_number: float  # anticlockwise turns per puncture, from -0.5 to 0.5
     radius: float  # of the circle with the same area; in a slab, the radial coordinate
-    width: Bounded  # of the widest island, across the surfaces and out to the separatrix
+    width: Bounded  # of the widest island, from the separatrix across the O-point
     area: Bounded  # of all its islands, out to the separatrix
     o_points: Points
     lines: tuple[int, ...]  # the positions in the plot of the lines inside it or on its separatrix

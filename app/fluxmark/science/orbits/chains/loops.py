@@ -10,9 +10,7 @@ from fluxmark.science.orbits.chains.candidates import Resonance
 from fluxmark.science.orbits.chains.section import (
     ROUND_POINTS,
     Places,
-    polygon_area,
     turns_of,
-    width_between,
 )
 from fluxmark.science.orbits.chains.surfaces import Nest, Trace
 from fluxmark.science.orbits.physics.rotation import find_rotation
@@ -55,14 +53,14 @@ def loops_of(nest: Nest, trace: Trace, resonance: Resonance) -> Loops | None:
     even = np.linspace(turns[:, 1:-1].min(axis=1), turns[:, 1:-1].max(axis=1), count, axis=1)
     sides = np.array(list(map(_sides, turns, heights, even))).swapaxes(0, 1)
     sides = sides * nest.outline_at(radius, even) * np.exp(1j * math.tau * even)
-    outlines = nest.section.curve(np.hstack([sides[0], sides[1, :, ::-1]]))
-    inner, outer = np.split(outlines, 2, axis=1)
+    centres = sides[:, :, count // 2].mean(axis=0)
+    _, area, widths = nest.section.islands(np.hstack([sides[0], sides[1, :, ::-1]]), centres)
     return Loops(
         trace=trace,
-        centres=sides[:, :, count // 2].mean(axis=0),
+        centres=centres,
         reach=float(np.ptp(turns[0])) / 2,
-        area=float(polygon_area(outlines).sum()) if closed else 0.0,
-        width=max(map(width_between, inner, outer[:, count // 4 : -count // 4])) if closed else 0.0,
+        area=area if closed else 0.0,
+        width=max(widths) if closed else 0.0,
         frequency=frequency,
         closed=closed,
     )

@@ -20,7 +20,7 @@ from fluxmark.science.orbits.chains.return_map.crossings import (
 )
 from fluxmark.science.orbits.chains.return_map.fitting import EFFORTS, FittedBand, Maps
 from fluxmark.science.orbits.chains.return_map.separatrix import Islands
-from fluxmark.science.orbits.chains.section import Places, polygon_area, width_between
+from fluxmark.science.orbits.chains.section import Places
 from fluxmark.science.orbits.chains.surfaces import Nest
 
 LEAST_ERROR = 0.01
@@ -102,8 +102,7 @@ def _from_map(
         return band.place(located[..., 0], located[..., 1])
 
     sides = places(islands.outlines)
-    outlines = section.curve(sides)
-    area = float(polygon_area(outlines).sum())
+    outlines, area, island_widths = section.islands(sides, places(islands.o_points))
     radius = float(nest.radius_at(sides[:, :: sides.shape[1] // 24].ravel()).mean())
     areas, widths = hard_bounds(nest, radius, loops)
     excess = area / min(max(area, areas.low), areas.high or math.inf) - 1
@@ -112,7 +111,6 @@ def _from_map(
     )
     if spread >= MEANINGLESS or islands.residue >= 1:
         return None, MEANINGLESS
-    island_widths = tuple(map(width_between, *np.split(outlines, 2, axis=1)))
     areas = within(area, spread, areas)
     widths = within(max(island_widths), WIDTH_ERROR * spread, widths, areas.value)
     known = slice(None) if areas.value else slice(0)
@@ -124,7 +122,7 @@ def _from_map(
         else residue_from_loops(loops),
         x_points=section.points(places(islands.x_points)).tolist(),
         separatrices=outlines[known].tolist(),
-        island_widths=island_widths[known],
+        island_widths=tuple(island_widths[known]),
         note="" if areas.value else "The punctures allow only bounds on its size.",
     ), spread
 

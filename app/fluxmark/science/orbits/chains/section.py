@@ -79,6 +79,23 @@ class Section:
             points[..., 0] = np.unwrap(points[..., 0])
         return points
 
+    def islands(self, outlines: Places, centres: Places) -> tuple[Floats, float, list[float]]:
+        """The outlines as points, their area together, and each one's width across its centre.
+
+        An outline runs along the inner side and back along the outer.
+        """
+        points = self.curve(np.hstack([outlines, centres[:, None]]))
+        if self.slab:  # the centre goes to the same turn as its outline
+            points[:, -1, 0] += math.tau * np.round(
+                (points[..., 0].mean(axis=1) - points[:, -1, 0]) / math.tau
+            )
+        side = outlines.shape[1] // 2
+        widths = [
+            _width_between(each[:side], each[-1:]) + _width_between(each[side:-1], each[-1:])
+            for each in points
+        ]
+        return points[:, :-1], float(polygon_area(points[:, :-1]).sum()), widths
+
     def points(self, places: Places) -> Floats:
         """Back in the plot's coordinates."""
         if self.slab:
