@@ -1,9 +1,11 @@
+from itertools import product
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.data import import_shots, items, run_job, shot_with
+from tests.support.data import answer, import_shots, items, run_job, shot_with
 from tests.support.pages import shown
-from tests.support.shot_page import LOCKING, view
+from tests.support.shot_page import LOCKING, drag, view
 
 
 def middle(locator):
@@ -54,3 +56,30 @@ def test_clusters_are_renamed_refitted_and_lead_to_their_shots(page, server):
     start, end = view(page)
     assert end - start == pytest.approx(0.03)
     expect(page.locator("#others")).to_contain_text("k-means")
+
+
+def test_in_three_dimensions_a_click_opens_a_shot_and_a_rotation_does_not(page, server):
+    import_shots(server.api, a=shot_with(*LOCKING))
+    figure = answer(server.api.get("/shots/clusters/figures"))["space"]
+    assert {trace["type"] for trace in figure["data"]} == {"scatter3d"}  # no plane takes clicks
+    page.goto("/shots/clusters")
+    page.locator("#space canvas").first.wait_for()
+    left, top = middle(page.locator("#space"))
+
+    def point_at_a_sample():
+        for down, across in product(range(-120, 160, 20), range(-120, 20, 20)):
+            page.mouse.move(left + across, top + down)
+            page.evaluate(
+                "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
+            )
+            if page.locator("#space .hovertext", has_text=" s").count():
+                return left + across, top + down
+        raise AssertionError("No sample can be pointed at")
+
+    x, y = point_at_a_sample()
+    drag(page, (x, y), (x + 12, y))
+    point_at_a_sample()
+    assert page.url.endswith("/shots/clusters")
+    page.mouse.down()
+    page.mouse.up()
+    assert shown(page) == "1"

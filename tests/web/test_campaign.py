@@ -21,6 +21,8 @@ def test_directly_followed_by_leaves_out_an_unrelated_lock(api):
     set_lane(api, 1, ("RTM", 0.1, 0.2), ("LM", 0.378, 0.4))
     set_lane(api, 2, ("RTM", 0.1, 0.15), ("RTM", 0.2, 0.3), ("LM", 0.305, 0.4), ("ST", 0.45, 0.5))
     set_lane(api, 3, ("RTM", 0.1, 0.3), ("LM", 0.29, 0.4), ("ST", 0.4, 0.5))
+    assert [shot["suggested"] for shot in items(api, "/shots", lane="default")] == [["ST"]] * 3
+    assert [shot["suggested"] for shot in items(api, "/shots")] == [[]] * 3
     assert names(api, sequence="RTM,LM") == "abc"
     assert names(api, sequence="RTM,LM", max_gap=0.005) == "bc"
     assert names(api, sequence="RTM,LM,ST", max_gap=0.005) == "c"

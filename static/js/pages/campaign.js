@@ -13,12 +13,13 @@ const AT_ONCE = 400;
 const ROOMY_UP_TO = 90;
 const TRACK_PIXELS = 250;
 const DIRECTLY_SECONDS = 0.005;
-const MARKS = { unreviewed: "?", partial: "✎", edited: "✎", reviewed: "✓" };
+const MARKS = { unreviewed: "", partial: "✎", edited: "✎", reviewed: "✓" };
 
 const form = byId("filter");
 const search = latestOnly();
 const fields = [...form.elements];
 const types = declaredTypes();
+const pointEvents = types.filter(({ instant }) => instant).map(({ name }) => name);
 const measures = types.flatMap(({ summaries }) => summaries).map(({ name, words, unit }) => [name, capitalised(unit ? `${words} (${unit})` : words)]);
 let shown = [];
 let asked = 0;
@@ -59,14 +60,17 @@ function fillForm(datasets) {
 
 function timeline(shot, view) {
   const { intervals, cannot_tell: unseen } = shot.clusters ?? shot;
-  const blind = unseen.map((interval) => span(interval, view, 0, { kind: "cannot-tell", text: `cannot tell ${interval.event}` }));
+  // Points are not drawn here, and a machine with no Dα would otherwise be hatched from end to end.
+  const hatched = Map.groupBy(unseen.filter(({ event }) => !pointEvents.includes(event)), ({ start, end }) => `${start} ${end}`);
+  const blind = [...hatched.values()].map((same) => span(same[0], view, 0, { kind: "cannot-tell", text: `cannot tell ${same.map(({ event }) => event).join(", ")}` }));
+  const drawn = intervals.map((interval) => ({ ...interval, suggested: !shot.clusters && shot.suggested.includes(interval.event) }));
   const isAside = shot.clusters && !intervals.length;
-  const bars = isAside ? el("div", { class: "aside" }, `Set aside: ${unseen[0]?.reason}`) : [blind, stackedSpans(intervals, view, TRACK_PIXELS)];
+  const bars = isAside ? el("div", { class: "aside" }, `Set aside: ${unseen[0]?.reason}`) : [blind, stackedSpans(drawn, view, TRACK_PIXELS)];
   const points = Object.entries(isBlind() ? {} : shot.point_counts).map(([event, number]) => `, ${count(number)} × ${event}`);
   const title = isBlind() ? shot.name : `${shot.name}: ${STATES[shot.state]}, doubt ${percent(shot.doubt)}${points.join("")}`;
   return el(
     "a",
-    { class: shot.state === "reviewed" && !shot.clusters ? "timeline accepted" : "timeline", href: `shots/${shot.id}${location.search}`, title },
+    { class: "timeline", href: `shots/${shot.id}${location.search}`, title },
     el("span", { class: "name" }, shot.name),
     el("div", { class: "track" }, !isBlind() && bars),
     muted(MARKS[shot.state]),

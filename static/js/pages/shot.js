@@ -59,4 +59,5 @@ for (const id of ["method-choice", "sighted", "doubtful"]) byId(id).hidden = pag
 // Additions take their keys first, since an event type can do with another.
 for (const addition of ADDITIONS) addition.start(page);
 for (const offer of [showDetails, offerEditing, offerLooking, listenToPointer]) offer(page);
-await change(start);
+// With no shot there is only the error to show, and no key must work.
+await change(start).finally(() => (byId("content").hidden = !page.shot));

@@ -196,7 +196,7 @@ export class ShotPage {
     const method = compared && { ...compared, cannotTell: compared.cannot_tell, title: `${compared.name}, for comparison only` };
     const [coverage, doubtful] = [this.review.labels.coverage, isBlind ? [] : shot.doubtful_times];
     this.#rows.draw({ lane, coverage, cannotTell: this.model.cannot_tell, selected, view, limits, doubtful, others: [method, ...opinions].filter(Boolean) });
-    const points = [...lane.rows.values()].filter((row) => row.length && isPoint(row[0])).map((row) => within(row, view));
+    const points = [...lane.rows.values()].map((row) => within(row, view).filter(isPoint));
     const lines = [...points.filter((row) => row.length <= MOST_GUIDE_LINES).flat(), ...(selected && isPoint(selected) ? [selected] : [])];
     this.signals.colour(compared?.intervals ?? lasting(lane.rows.values(), view, this.#rows.pixels), lines);
   }

@@ -29,7 +29,7 @@ const named = (text, title, track) => [el("div", { class: "name", title }, text)
 const hatched = (intervals, view, pixels) => thinned(intervals, view, pixels).map((each) => span(each, view, pixels, { kind: "cannot-tell", text: "cannot tell" }));
 
 /** The events that last, from several rows, thinned and in order. @type {(rows: Iterable<Interval[]>, view: Span, pixels: number) => Interval[]} */
-export const lasting = (rows, view, pixels) => [...rows].filter((row) => row.length && !isPoint(row[0])).flatMap((row) => thinned(row, view, pixels)).sort(byStart);
+export const lasting = (rows, view, pixels) => [...rows].flatMap((row) => thinned(row.filter((each) => !isPoint(each)), view, pixels)).sort(byStart);
 
 export class Rows {
   /** They outlive a redraw, so that both clicks of a double click meet the same element. @type {Map<string, HTMLElement>} */

@@ -58,7 +58,10 @@ export class Signals {
   async show(figure) {
     figure.layout.shapes = this.bands;
     const { margin, ...parts } = figure.layout;
-    const shares = Object.entries(parts).filter(([name]) => name.startsWith("yaxis")).map(([, { domain = [0, 1] }]) => domain[1] - domain[0]);
+    const axes = Object.entries(parts).filter(([name]) => name.startsWith("yaxis")).map(([, axis]) => axis);
+    const shares = axes.map(({ domain = [0, 1] }) => domain[1] - domain[0]);
+    const height = this.element.clientHeight - margin.t - margin.b;
+    axes.forEach((axis, index) => shares[index] * height < 2 * LEAST_PANEL_PIXELS && (axis.nticks = 2));
     this.element.style.minHeight = `${Math.floor(margin.t + margin.b + LEAST_PANEL_PIXELS / Math.min(...shares))}px`;
     await this.chart.show(figure, `shot ${this.shot.name}`);
     this.element.dataset.view = figure.layout.xaxis.range;

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, exists, func, select, true
 
 from fluxmark.errors import BadInput
 from fluxmark.science.shots.signals.thinning import thinned
-from fluxmark.science.shots.timeline import Interval
+from fluxmark.science.shots.timeline import Interval, Timeline
 from fluxmark.services.datasets import in_use
 from fluxmark.services.group.people import Person
 from fluxmark.services.paging import Page, Window
@@ -17,7 +17,7 @@ from fluxmark.services.shots import lanes
 from fluxmark.services.shots.event_types import vocabulary
 from fluxmark.services.shots.opinions import unsettled_shots
 from fluxmark.services.shots.options import ShotFilter
-from fluxmark.services.shots.review_log import REVIEWED
+from fluxmark.services.shots.review_log import REVIEWED, UNREVIEWED
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
 from fluxmark.storage.database import Query, Record, count, shaped
@@ -50,6 +50,7 @@ class ListedShot(ShotFacts):
 
     intervals: Sequence[Interval]
     cannot_tell: Sequence[Interval]
+    suggested: list[str]  # the events of which some of these intervals are not a reviewer's
     point_counts: dict[str, int]
     thinned: bool  # it has more intervals than were asked for, so close ones are joined
 
@@ -72,6 +73,8 @@ def search(
         drawn = {
             row.id: thinned(whole[row.id], (row.start, row.end), width) for row in rows.values()
         }
+        labelled = [each for each in ids if rows[each].state != UNREVIEWED]
+        own = lanes.read_lanes(connection, labelled, lanes.REVIEW, points=False)
         points = lanes.point_counts(connection, ids, wanted.lane)
         summaries = lanes.read_summaries(connection, ids, list(vocabulary(connection).summaries))
         items = [
@@ -80,6 +83,7 @@ def search(
                 rows[each],
                 base=rows[each].label_event,
                 summary=summaries[each],
+                suggested=_suggested(whole[each], own.get(each, Timeline())),
                 point_counts=points[each],
                 thinned=len(drawn[each].intervals) < len(whole[each].intervals),
                 **vars(drawn[each]),
@@ -88,6 +92,10 @@ def search(
         ]
         is_all = not window.offset and len(ids) < window.limit
         return window.page(items, len(ids) if is_all else count(connection, query))
+
+
+def _suggested(listed: Timeline, own: Timeline) -> list[str]:
+    return sorted({each.event for each in set(listed.intervals) - set(own.intervals)})
 
 
 def order(

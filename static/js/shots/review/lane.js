@@ -1,7 +1,7 @@
 // What the shot page shows of a review: the reviewer's intervals, and the suggestions that stand.
 // The server alone decides which suggestions stand, and what a review covers.
 
-import { bare, byStart, firstPlace, isSame, rowsOf, within } from "./intervals.js";
+import { bare, byStart, firstPlace, isSame, rowsOf } from "./intervals.js";
 
 /** @import { Interval, Span } from "./intervals.js" */
 /** @typedef {{ remove: Interval[], add: Interval[], select?: Interval, remark?: string }} Change */
@@ -39,7 +39,10 @@ export class Lane {
 
   /** The lane's own copy of an interval, or null if it holds none that is the same. @param {Interval} interval */
   find(interval) {
-    return (interval && within(this.row(interval.event), [interval.start, interval.start]).find((other) => isSame(other, interval))) ?? null;
+    const row = this.row(interval?.event);
+    const place = firstPlace(row, ({ start }) => start >= interval.start);
+    // Labels from a file may hold a point and a stretch of one type that start together.
+    return row.slice(place, place + 2).find((other) => isSame(other, interval)) ?? null;
   }
 
   /** The lane without some events' rows. @param {(event: string) => boolean} isKept */
