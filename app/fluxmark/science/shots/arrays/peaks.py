@@ -15,6 +15,7 @@ NYQUIST_SHARE = 0.94  # idle digitisers carry lines of their own above this
 FEWEST_SAMPLES = 32  # in a window
 BLOCK_SAMPLES = 2**20  # of all the probes together, transformed at once
 NOISE_BINS = 64  # the lowest, from which a probe's noise is taken
+STUCK_SHARE = 1e-7  # of a probe's usual noise; with less, it is saturated or in a gap
 MOST_PEAKS = 8  # in one spectrum
 ECHO_BINS, ECHO_LIKENESS = 8, 0.7  # a weaker peak so near and so alike is a sideband
 
@@ -98,7 +99,8 @@ def _peaks(array: ProbeArray, band: Band, frames: Ints) -> Peaks:
     lowest = np.sort(power[..., 2:NOISE_BINS], axis=-1)
     # Each probe is weighed by its own noise in each window, so that gain and bursts drop out.
     noise = np.maximum(2 * lowest[..., lowest.shape[-1] * 2 // 5], 1e-7 * lowest[..., -1])
-    weights = 1 / np.where(noise > 1e-36, noise, np.inf)
+    stuck = noise <= STUCK_SHARE * np.quantile(noise, 0.75, axis=1, keepdims=True) + 1e-12
+    weights = 1 / np.where(stuck, np.inf, noise)
     summed = np.einsum("ptf,pt->tf", power, weights) + 1e-6
     background = _background(summed)
     least = 1.4 + 7 / np.sqrt(len(power))
@@ -126,7 +128,7 @@ def _peaks(array: ProbeArray, band: Band, frames: Ints) -> Peaks:
         frames[at],
         frequencies,
         contrasts,
-        (np.abs(values) / np.maximum(scales, 1e-30) * scalloping[:, None]).astype(np.float32),
+        np.abs(values) / np.maximum(scales, 1e-30) * scalloping[:, None] * array.scales,
         clarities,
         (values * centring[:, None] / np.sqrt(clarities + clear)).astype(np.complex64),
     )

@@ -26,6 +26,7 @@ class ProbeArray:
     theta: Floats
     placed: Bools  # its phase can enter a fit
     faults: dict[str, str]  # by name, also of the probes that were left out
+    scales: Floats  # each probe's usual size
     clock: Signal  # the time base on which all are read
 
     def spans(self, angles: Floats) -> bool:
@@ -34,8 +35,10 @@ class ProbeArray:
         return bool(np.any(np.abs(known - known[:1]) > 0.01))
 
     def samples(self, first: int, last: int) -> Floats:
-        """(probes, samples) by the clock's indices, with zeros where nothing was recorded."""
-        return _samples(self.signals, self.clock, first, last)
+        """(probes, samples) by the clock's indices, over `scales` so that no unit overflows."""
+        block = _samples(self.signals, self.clock, first, last)
+        block /= self.scales[:, None].astype(np.float32)
+        return block
 
 
 def probe_array(shot: Shot) -> ProbeArray | None:
@@ -43,7 +46,7 @@ def probe_array(shot: Shot) -> ProbeArray | None:
     channels = shot.channels("mirnov")
     if len(channels) < 2:
         return None
-    faults = {channel.signal: DEAD for channel, signal in channels if is_dead(signal)}
+    faults = {channel.signal: DEAD for channel, signal in channels if not spread(signal)}
     alive = [signal for channel, signal in channels if channel.signal not in faults]
     if len(alive) < 2:
         return None
@@ -69,13 +72,15 @@ def probe_array(shot: Shot) -> ProbeArray | None:
         return None
     indices = np.flatnonzero(own)
     names, signals = [kept[at].signal for at in indices], [signals[at] for at in indices]
-    return ProbeArray(names, signals, phi[own], theta[own], placed[own], faults, clock)
+    scales = np.array([spread(signal) for signal in signals])
+    return ProbeArray(names, signals, phi[own], theta[own], placed[own], faults, scales, clock)
 
 
-def is_dead(signal: Signal) -> bool:
+def spread(signal: Signal) -> float:
+    """The mean step between samples across the record; 0 if the sensor is dead."""
     sampled = np.asarray(signal.values[:: max(1, len(signal.values) // 2003)])
     present = sampled[np.isfinite(sampled)]
-    return not len(present) or present.min() == present.max()
+    return float(np.abs(np.diff(present.astype(float))).mean()) if len(present) > 1 else 0.0
 
 
 def _clock(signals: list[Signal]) -> Signal:

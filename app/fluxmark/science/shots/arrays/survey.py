@@ -11,15 +11,15 @@ from fluxmark.science.shots.arrays.numbers import LARGEST_ERROR, PhaseFit
 from fluxmark.science.shots.arrays.patterns import Pattern, fit_patterns, is_multiple, pattern_of
 from fluxmark.science.shots.arrays.peaks import FAST, NYQUIST_SHARE, SLOW, find_peaks
 from fluxmark.science.shots.arrays.probes import ProbeArray, probe_array
-from fluxmark.science.shots.arrays.tracks import Track, find_tracks, merge_bands
+from fluxmark.science.shots.arrays.tracks import Track, find_tracks, merge_bands, unfold_aliases
 from fluxmark.science.shots.shot import Shot
-from fluxmark.science.shots.signals.discharge import find_discharge
 
 OUTBOARD = np.radians(50)  # amplitudes are those of the probes within this of the midplane
 STEADY = 3e-4  # pickup holds its frequency to this share, and a mode wanders by percents
 STEADY_PEAKS = 20  # from which steadiness shows
 HIGHEST_HARMONIC = 8
 BRIEF_PEAKS = 8
+ECHO_SHARE = 0.1
 BLUR = 1.5 / FAST.window  # Hz
 HALTING_FREQUENCY = 3000  # Hz; a mode that was last seen above this has not been seen to stop
 LONGEST_HALT = 0.008  # s from the last sight of a mode to its rest
@@ -32,6 +32,15 @@ class _Found:
     pattern: Pattern
     fit: PhaseFit | None
     amplitudes: Floats
+
+    def share_of(self, other: "_Found") -> Floats:
+        """Its amplitude over the other's, through time; NaN where the other is absent."""
+        times = self.track.times
+        return self.amplitudes / np.interp(times, other.track.times, other.amplitudes, np.nan, np.nan)
+
+    @property
+    def has_m(self) -> bool:
+        return bool(self.fit and self.fit.m)
 
     @property
     def is_numbered(self) -> bool:
@@ -50,19 +59,15 @@ class _Found:
         return bool(np.std(means) < STEADY * np.mean(means) + 3)
 
 
-def survey_array(array: ProbeArray, plasma: tuple[float, float]) -> ArrayModes:
+def survey_array(array: ProbeArray) -> ArrayModes:
     fast, slow = (find_tracks(find_peaks(array, band), band) for band in (FAST, SLOW))
-    tracks = [
-        track
-        for track in merge_bands(fast, slow, FAST)
-        if track.start < plasma[1] and track.end > plasma[0]
-    ]
+    tracks = unfold_aliases(merge_bands(fast, slow, FAST), array.clock.rate)
     patterns = [pattern_of(track, array.placed) for track in tracks]
     found = [
         _Found(track, pattern, fit, _amplitudes(array, track))
         for track, (pattern, fit) in zip(tracks, fit_patterns(array, patterns), strict=True)
     ]
-    found = [each for each in found if not _is_blend(each, found)]
+    found = [each for each in found if not (_is_blend(each, found) or _is_echo(each, found))]
     lines = [_line(each, _kind(each, found)) for each in found]
     survey = Survey(
         lines=lines,
@@ -71,7 +76,7 @@ def survey_array(array: ProbeArray, plasma: tuple[float, float]) -> ArrayModes:
             for name, *angles in zip(array.names, array.phi, array.theta, strict=True)
         ],
         faults=_phase_faults(array, found, lines) | array.faults,
-        span=(max(array.clock.start, plasma[0]), min(array.clock.end, plasma[1])),
+        span=(array.clock.start, array.clock.end),
         highest_frequency=min(FAST.highest, NYQUIST_SHARE * array.clock.rate / 2),
     )
     histories = [
@@ -100,6 +105,18 @@ def _is_blend(found: _Found, others: list[_Found]) -> bool:
     )
 
 
+def _is_echo(found: _Found, others: list[_Found]) -> bool:
+    """A faint copy of a strong line's pattern at another frequency: a sideband or an alias."""
+    is_slow = np.median(found.track.peaks.frequencies) < SLOW.highest
+    return any(
+        (is_slow or other.has_m)
+        and np.mean(found.share_of(other) < ECHO_SHARE) > 0.6
+        and any(is_multiple(found.pattern, other.pattern, sign) for sign in (1, -1))
+        for other in others
+        if other.track.overlaps(found.track)
+    )
+
+
 def _kind(found: _Found, others: list[_Found]) -> Kind:
     if found.is_pickup:
         return "pickup"
@@ -119,6 +136,11 @@ def _kind(found: _Found, others: list[_Found]) -> Kind:
 def _as_harmonic(found: _Found, parent: _Found) -> Bools:
     """When it lies at a multiple of `parent`'s frequency, with no pattern of its own."""
     track = found.track
+    # One resonant surface has one mode, so this holds for a harmonic that is aliased too.
+    if parent.has_m and any(
+        is_multiple(found.pattern, parent.pattern, each) for each in (2, -2, 3, -3)
+    ):
+        return found.share_of(parent) < 1
     ratios = track.peaks.frequencies / parent.track.frequency_at(track.times)
     multiples = np.round(ratios)
     misses = np.abs(ratios / np.maximum(multiples, 1) - 1)
@@ -196,7 +218,7 @@ def _known(values: Floats) -> list[float | None]:
 
 def _array_modes(results: Results[Shot]) -> ArrayModes:
     array = probe_array(results.subject)
-    return survey_array(array, find_discharge(results.subject).plasma) if array else ArrayModes()
+    return survey_array(array) if array else ArrayModes()
 
 
 ARRAY_MODES: Result[Shot, ArrayModes] = Result(

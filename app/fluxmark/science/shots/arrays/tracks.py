@@ -171,6 +171,26 @@ def _trimmed(track: Track) -> Track:
     return Track(track.peaks[first:last], track.band) if last - first >= 2 else track
 
 
+def unfold_aliases(tracks: list[Track], rate: float) -> list[Track]:
+    """A mode that speeds past the Nyquist frequency seems to slow down, turning the other way."""
+    unfolded: list[Track] = []
+    for track in tracks:
+        peaks = track.peaks
+        mirrored = replace(peaks, frequencies=rate - peaks.frequencies, phasors=peaks.phasors.conj())
+        for at, earlier in enumerate(unfolded if peaks.frequencies[0] > 0.4 * rate else ()):
+            if (
+                0.4 * rate < earlier.peaks.frequencies[-1] < 0.5 * rate
+                and 0 <= track.start - earlier.end < LONGEST_HIDING * track.band.step
+                and likeness(earlier.shape, track.shape.conj()) > SAME_MODE
+                and likeness(earlier.shape, track.shape) < SAME_SHAPE
+            ):
+                unfolded[at] = _union([earlier.peaks, mirrored], track.band)
+                break
+        else:
+            unfolded.append(track)
+    return unfolded
+
+
 def merge_bands(fast: list[Track], slow: list[Track], band: Band) -> list[Track]:
     """Put the slow tracks on the fast `band`'s steps, and join each to those that it continues."""
     tracks = list(fast)

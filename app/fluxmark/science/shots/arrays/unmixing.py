@@ -32,9 +32,9 @@ def unmix(blocks: np.ndarray, background: Floats) -> tuple[Ints, np.ndarray, np.
     enough = np.maximum(OVER_NOISE * 3 * bins * background, LEAST_SHARE * _power(flat).sum(axis=1))
     mixed = np.flatnonzero(left_over > enough)
     rest = rest[mixed]
-    second = rest[np.arange(len(mixed)), :, _power(rest.swapaxes(1, 2)).argmax(axis=1)]
+    second = unit(rest[np.arange(len(mixed)), :, _power(rest.swapaxes(1, 2)).argmax(axis=1)])
     for _ in range(2):  # power iteration
-        second = unit((rest @ _adjoint(second.conj()[:, None] @ rest))[..., 0])
+        second = unit((rest @ _adjoint(unit(second.conj()[:, None] @ rest)))[..., 0])
     plane = np.stack([first[mixed], second], axis=-1)
 
     within = (_adjoint(plane) @ flat[mixed]).astype(complex)
