@@ -12,8 +12,10 @@ import numpy as np
 from scipy.special import i0e, logsumexp
 
 from fluxmark.science.arrays import Floats, Ints
+from fluxmark.science.shots.arrays.probes import varies
 
 HIGHEST_M, HIGHEST_N = 10, 8
+RINGS = 3
 # How common each |n| is taken to be. This decides only between numbers that fit equally.
 N_ODDS = np.array([0.01, 1, 0.5, 0.15, 0.03, 0.008, 0.004, 0.002, 0.002])
 BELOW_UNIT_Q_ODDS = 0.004  # of m < n, for which a tokamak has no resonant surface
@@ -45,11 +47,20 @@ class PhaseFit:
     signed_m: int
     signed_n: int
     distortion: list[float]  # λ, δ, ε
-    offset: float  # ψ
+    offsets: list[float]  # ψ, for each kind of ring
 
     def expected(self, phi: Floats, theta: Floats) -> Floats:
         straight = straight_angle(np.nan_to_num(theta), np.array(self.distortion))
-        return self.offset + self.signed_n * np.nan_to_num(phi) + self.signed_m * straight
+        offsets = np.array(self.offsets)[ring_of(phi, theta)]
+        return offsets + self.signed_n * np.nan_to_num(phi) + self.signed_m * straight
+
+
+def ring_of(phi: Floats, theta: Floats) -> Ints:
+    """Probes with φ alone are one toroidal ring, and those with θ alone one poloidal ring.
+
+    Nothing ties the phases of such a ring to those of the other probes, so it has its own ψ.
+    """
+    return np.select([np.isnan(theta), np.isnan(phi)], [1, 2], 0)
 
 
 def straight_angle(theta: Floats, distortion: Floats) -> Floats:
@@ -100,12 +111,18 @@ def fit_phases(
         return None
     measured = np.exp(1j * phases[seen]).astype(np.complex64)
     wiring = np.ones(seen.sum()) if reversed_odds is None else reversed_odds[seen]
-    likelihood = _Likelihood(errors[seen], wiring)
+    ring = ring_of(geometry.phi, geometry.theta)[seen]
     toroidal, poloidal = geometry.toroidal[:, seen] * measured, geometry.poloidal[..., seen]
 
-    n_at, m_at, shape_at = _candidates(toroidal, poloidal, errors[seen])
-    scores, offsets = likelihood.best(toroidal[n_at] * poloidal[m_at, shape_at])
-    scores -= DISTORTION_COSTS[shape_at]
+    n_at, m_at, shape_at = _candidates(toroidal, poloidal, errors[seen], ring)
+    residuals = toroidal[n_at] * poloidal[m_at, shape_at]
+    scores, offsets = -DISTORTION_COSTS[shape_at], np.zeros((len(n_at), RINGS))
+    for each in np.unique(ring):
+        own = ring == each
+        its_scores, offsets[:, each] = _Likelihood(errors[seen][own], wiring[own]).best(
+            residuals[:, own]
+        )
+        scores += its_scores
     fits = np.full(geometry.log_odds.shape, -np.inf)
     np.maximum.at(fits, (n_at, m_at), scores)
 
@@ -121,8 +138,7 @@ def fit_phases(
     n, n_chance, n_rivals = _decide(chances.sum(axis=1), fits.max(axis=1))
     m, m_chance, m_rivals = _decide(chances.sum(axis=0), fits.max(axis=0))
     best = np.argmax(scores + geometry.log_odds[n_at, m_at])
-    residuals = toroidal[n_at[best]] * poloidal[m_at[best], shape_at[best]]
-    if not _encircles(geometry.theta[seen], residuals * np.exp(-1j * offsets[best])):
+    if not _encircles(geometry.theta[seen], residuals[best] * np.exp(-1j * offsets[best, ring])):
         m, m_chance, m_rivals = None, 1.0, []
     return PhaseFit(
         m=m,
@@ -130,23 +146,23 @@ def fit_phases(
         confidence=min(n_chance, m_chance),
         pickup=float(pickup_chance),
         m_rivals=m_rivals,
-        n_rivals=n_rivals if np.ptp(np.nan_to_num(geometry.phi[seen])) > 0 else [],
+        n_rivals=n_rivals if varies(geometry.phi[seen]) else [],
         signed_m=int(geometry.ms[m_at[best]]),
         signed_n=int(geometry.ns[n_at[best]]),
         distortion=DISTORTIONS[shape_at[best]].round(3).tolist(),
-        offset=float(offsets[best]),
+        offsets=offsets[best].round(4).tolist(),
     )
 
 
 def _encircles(theta: Floats, residuals: np.ndarray) -> bool:
     """Whether the probes that see a mode go far enough around the plasma to count its m."""
-    angles = np.sort(np.nan_to_num(theta) % (2 * np.pi))
-    gap = np.diff(angles, append=angles[0] + 2 * np.pi).max()
+    angles = np.sort(theta[np.isfinite(theta)] % (2 * np.pi))
+    gap = np.diff(angles, append=angles[:1] + 2 * np.pi).max() if len(angles) else np.inf
     wiring_is_known = np.mean(residuals.real < 0) <= 0.25
     return bool(gap <= (WIDEST_GAP if wiring_is_known else WIDEST_GAP / 3))
 
 
-def _candidates(toroidal: np.ndarray, poloidal: np.ndarray, errors: Floats) -> Ints:
+def _candidates(toroidal: np.ndarray, poloidal: np.ndarray, errors: Floats, ring: Ints) -> Ints:
     """For each (n, m) that could matter, the distortions that suit it best, as three indices.
 
     Doubled phases ignore the wiring, and plain ones bear more noise, so both propose one.
@@ -155,7 +171,8 @@ def _candidates(toroidal: np.ndarray, poloidal: np.ndarray, errors: Floats) -> I
     flat = poloidal.reshape(-1, poloidal.shape[-1]).T
     found = []
     for power in (1, 2):
-        sums = np.abs((toroidal**power * weights) @ (flat if power == 1 else flat * flat))
+        left, right = toroidal**power * weights, flat if power == 1 else flat * flat
+        sums = np.sum([abs(left[:, ring == each] @ right[ring == each]) for each in set(ring)], 0)
         fits = sums.reshape(len(toroidal), *poloidal.shape[:2]) / power**2 - DISTORTION_COSTS
         best = fits.max(axis=-1)
         n_at, m_at = np.nonzero(best >= min(0.55 * best.max(), best.max() - 60 / power**2))

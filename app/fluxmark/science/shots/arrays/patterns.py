@@ -70,7 +70,12 @@ def is_multiple(pattern: Pattern, other: Pattern, multiple: int) -> bool:
     if shared.sum() < 4:
         return False
     differences = np.exp(1j * (pattern.phases - multiple * other.phases))[shared]
-    return bool(abs(differences.mean()) > 0.75 or abs((differences**2).mean()) > 0.85)
+    doubled = differences**2
+    misses = np.abs(np.angle(doubled * doubled.sum().conj())) / 2
+    errors = np.hypot(pattern.errors, multiple * other.errors)[shared]
+    return bool(
+        np.sum(misses > SAME_PHASE * (1 + abs(multiple) / 4) + 2 * errors) <= 0.12 * len(misses)
+    )
 
 
 def _matched(pattern: Pattern, leader: Pattern) -> Pattern | None:
@@ -88,11 +93,7 @@ def _matched(pattern: Pattern, leader: Pattern) -> Pattern | None:
 def _is_complete(array: ProbeArray, fit: PhaseFit) -> bool:
     """It has every number that this array can measure."""
     has_n, has_m = fit.n is not None, fit.m is not None
-    return (
-        (has_n or has_m)
-        and (has_n or not array.spans(array.phi))
-        and (has_m or not array.spans(array.theta))
-    )
+    return (has_n or has_m) and (has_n or not array.measures_n) and (has_m or not array.measures_m)
 
 
 def _wiring(array: ProbeArray, pattern: Pattern, fit: PhaseFit) -> Floats:

@@ -29,10 +29,13 @@ class ProbeArray:
     scales: Floats  # each probe's usual size
     clock: Signal  # the time base on which all are read
 
-    def spans(self, angles: Floats) -> bool:
-        """Whether the probes that can enter a fit differ in this angle."""
-        known = np.exp(1j * np.nan_to_num(angles[self.placed]))
-        return bool(np.any(np.abs(known - known[:1]) > 0.01))
+    @property
+    def measures_n(self) -> bool:
+        return varies(self.phi[self.placed])
+
+    @property
+    def measures_m(self) -> bool:
+        return varies(self.theta[self.placed])
 
     def samples(self, first: int, last: int) -> Floats:
         """(probes, samples) by the clock's indices, over `scales` so that no unit overflows."""
@@ -57,7 +60,7 @@ def probe_array(shot: Shot) -> ProbeArray | None:
     kept = [channel for channel, _ in channels if channel.signal not in faults]
     signals = [shot.signals[channel.signal] for channel in kept]
     phi, theta = _angles(kept)
-    placed = _placed(phi) & _placed(theta)
+    placed = np.isfinite(phi) | np.isfinite(theta)
 
     originals = _originals(signals, clock)
     own = originals == np.arange(len(kept))
@@ -130,9 +133,9 @@ def _angles(channels: list[Channel]) -> tuple[Floats, Floats]:
     return phi, theta
 
 
-def _placed(angles: Floats) -> Bools:
-    """If no probe states an angle, they form one ring, in which that angle is the same."""
-    return np.isfinite(angles) | np.isnan(angles).all()
+def varies(angles: Floats) -> bool:
+    known = np.exp(1j * angles[np.isfinite(angles)])
+    return bool(np.any(np.abs(known - known[:1]) > 0.01))
 
 
 def _originals(signals: list[Signal], clock: Signal) -> np.ndarray:

@@ -36,7 +36,9 @@ class _Found:
     def share_of(self, other: "_Found") -> Floats:
         """Its amplitude over the other's, through time; NaN where the other is absent."""
         times = self.track.times
-        return self.amplitudes / np.interp(times, other.track.times, other.amplitudes, np.nan, np.nan)
+        return self.amplitudes / np.interp(
+            times, other.track.times, other.amplitudes, np.nan, np.nan
+        )
 
     @property
     def has_m(self) -> bool:
@@ -99,7 +101,8 @@ def _is_blend(found: _Found, others: list[_Found]) -> bool:
     if len(track.peaks) > BRIEF_PEAKS or (found.fit and found.fit.n and found.fit.m == 1):
         return False
     return any(
-        np.mean(np.abs(other.track.frequency_at(track.times) - track.peaks.frequencies) < BLUR) > 0.6
+        np.mean(np.abs(other.track.frequency_at(track.times) - track.peaks.frequencies) < BLUR)
+        > 0.6
         for other in others
         if len(other.track.peaks) > 3 * len(track.peaks) and other.track.overlaps(track)
     )
@@ -192,7 +195,7 @@ def _phase_faults(array: ProbeArray, found: list[_Found], lines: list[Line]) -> 
     fitted = [
         (each.pattern, each.fit)
         for each, line in zip(found, lines, strict=True)
-        if each.fit and line.is_mode and line.n and (line.m or not array.spans(array.theta))
+        if each.fit and line.is_mode and line.n and (line.m or not array.measures_m)
     ]
     if not fitted:
         return {}

@@ -11,6 +11,7 @@ from fluxmark.science.shots.arrays.unmixing import unit
 
 SAME_SHAPE = 0.45  # the least likeness of a peak to the track that it continues
 SAME_MODE = 0.65  # and of two tracks that are one mode
+SHAPE_SLACK = 0.22  # a line that has kept its pattern well is held to that, within this
 LONGEST_MISS = 3  # spectra; an ELM drowns two
 LONGEST_PAUSE = 8  # spectra between two tracks of one mode
 LONGEST_HIDING = 80  # spectra for which another line may cover it
@@ -40,6 +41,11 @@ class Track:
     def shape(self) -> np.ndarray:
         """Its lasting pattern of phases across the probes, as a unit vector."""
         return principal_shape(self.peaks.phasors)
+
+    @cached_property
+    def purity(self) -> float:
+        """How like its shape its peaks are."""
+        return float(np.median(np.abs(unit(self.peaks.phasors) @ self.shape.conj()) ** 2))
 
     @cached_property
     def phase_slips(self) -> Floats:
@@ -80,7 +86,9 @@ def _link(peaks: Peaks, band: Band) -> list[list[int]]:
     shapes = unit(peaks.phasors)
     frames, frequencies = peaks.frames.tolist(), peaks.frequencies.tolist()
     strengths = np.log10(peaks.contrasts).tolist()
+    clearness = np.maximum(1 - 1.5 / peaks.contrasts, 0).tolist()
     chains: list[list[int]] = []
+    usual: list[float] = []  # how like its template each chain's peaks have been
     templates: dict[int, np.ndarray] = {}  # of the open chains: a running mean of their shapes
     firsts = np.flatnonzero(np.diff(peaks.frames, prepend=-np.inf)).tolist()
     for first, last in zip(firsts, [*firsts[1:], len(peaks)], strict=False):
@@ -94,7 +102,8 @@ def _link(peaks: Peaks, band: Band) -> list[list[int]]:
             for peak in range(first, last):
                 if (jump := abs(frequencies[peak] - frequencies[latest]) / reach) < 1:
                     overlap = complex(np.vdot(shapes[peak], template))
-                    if (alike := abs(overlap) ** 2) > SAME_SHAPE:
+                    alike = abs(overlap) ** 2
+                    if alike > max(SAME_SHAPE, usual[chain] * clearness[peak] - SHAPE_SLACK):
                         # Strong lines pair first, so that noise beside one cannot take it over.
                         standing = 0.5 * min(strengths[peak], strengths[latest])
                         standing += 0.02 * min(len(chains[chain]), 10)
@@ -106,10 +115,12 @@ def _link(peaks: Peaks, band: Band) -> list[list[int]]:
                 memory = min(len(chains[chain]), 30)
                 mean = memory * templates[chain] + shapes[peak] * (overlap / abs(overlap))
                 templates[chain] = mean / np.vdot(mean, mean).real ** 0.5
+                usual[chain] += 0.2 * (abs(overlap) ** 2 - usual[chain])
                 chains[chain].append(peak)
         for peak in sorted(free):
             templates[len(chains)] = shapes[peak]
             chains.append([peak])
+            usual.append(SAME_SHAPE)
     return chains
 
 
@@ -147,6 +158,7 @@ def _continues(earlier: Track, later: Track, tracks: list[Track]) -> bool:
     missed = int(later.peaks.frames[0] - earlier.peaks.frames[-1]) - 1
     before, after = earlier.peaks.frequencies[-1], later.peaks.frequencies[0]
     needed = SAME_SHAPE if missed == 0 else SAME_MODE
+    needed = max(needed, earlier.purity * later.purity - SHAPE_SLACK)
     if likeness(earlier.shape, later.shape) < needed:
         return False
     if missed < 0:  # one line that was followed twice
@@ -176,7 +188,9 @@ def unfold_aliases(tracks: list[Track], rate: float) -> list[Track]:
     unfolded: list[Track] = []
     for track in tracks:
         peaks = track.peaks
-        mirrored = replace(peaks, frequencies=rate - peaks.frequencies, phasors=peaks.phasors.conj())
+        mirrored = replace(
+            peaks, frequencies=rate - peaks.frequencies, phasors=peaks.phasors.conj()
+        )
         for at, earlier in enumerate(unfolded if peaks.frequencies[0] > 0.4 * rate else ()):
             if (
                 0.4 * rate < earlier.peaks.frequencies[-1] < 0.5 * rate

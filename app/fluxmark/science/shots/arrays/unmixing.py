@@ -39,7 +39,9 @@ def unmix(blocks: np.ndarray, background: Floats) -> tuple[Ints, np.ndarray, np.
 
     within = (_adjoint(plane) @ flat[mixed]).astype(complex)
     before, after = within[..., : 2 * bins], within[..., bins:]
-    turns, directions = np.linalg.eig(after @ _adjoint(before) @ _inverse(before @ _adjoint(before)))
+    turns, directions = np.linalg.eig(
+        after @ _adjoint(before) @ _inverse(before @ _adjoint(before))
+    )
     lines = _inverse(directions) @ within
     misses = _power(lines[..., bins:] - turns[..., None] * lines[..., : 2 * bins])
     steady = (misses < LARGEST_MISS * _power(lines[..., bins:])) & (abs(abs(turns) - 1) < 0.4)
