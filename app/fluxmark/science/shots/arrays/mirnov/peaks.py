@@ -8,8 +8,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.fft import next_fast_len, rfft
 
 from fluxmark.science.arrays import Bools, Floats, Ints
-from fluxmark.science.shots.arrays.probes import ProbeArray
-from fluxmark.science.shots.arrays.unmixing import REACH, unit, unmix
+from fluxmark.science.shots.arrays.mirnov.probes import ProbeArray
+from fluxmark.science.shots.arrays.mirnov.unmixing import REACH, unit, unmix
 
 NYQUIST_SHARE = 0.94  # idle digitisers carry lines of their own above this
 FEWEST_SAMPLES = 32  # in a window
@@ -120,6 +120,9 @@ def _peaks(array: ProbeArray, band: Band, frames: Ints) -> Peaks:
     offset = np.clip(2 * (above - below) / (below + 2 * middle + above), -0.7, 0.7)  # for Hann
     frequencies = (line + offset) * bins[1]
     contrasts = middle**2 / background[at, line]
+    # The probes' noise was taken at low frequencies, and the background has its colour.
+    colour = np.sqrt(1.3 * background[at, line] / len(power))[:, None]
+    values, scales = values / colour, scales / colour
     clarities = np.abs(values) ** 2
     clear = np.maximum(4, np.quantile(clarities, 0.8, axis=1, keepdims=True) / 3)
     centring = np.exp(1j * np.pi * (line - 2 * frequencies * delays[at]))

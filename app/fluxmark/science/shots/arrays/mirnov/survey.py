@@ -6,12 +6,22 @@ import numpy as np
 
 from fluxmark.science.arrays import Bools, Floats
 from fluxmark.science.results import Result, Results
-from fluxmark.science.shots.arrays.mode import ArrayModes, Kind, Line, Probe, Survey
-from fluxmark.science.shots.arrays.numbers import LARGEST_ERROR, PhaseFit
-from fluxmark.science.shots.arrays.patterns import Pattern, fit_patterns, is_multiple, pattern_of
-from fluxmark.science.shots.arrays.peaks import FAST, NYQUIST_SHARE, SLOW, find_peaks
-from fluxmark.science.shots.arrays.probes import ProbeArray, probe_array
-from fluxmark.science.shots.arrays.tracks import Track, find_tracks, merge_bands, unfold_aliases
+from fluxmark.science.shots.arrays.mirnov.lines import ArrayModes, Kind, Line, Probe, Survey
+from fluxmark.science.shots.arrays.mirnov.numbers import LARGEST_ERROR, PhaseFit
+from fluxmark.science.shots.arrays.mirnov.patterns import (
+    Pattern,
+    fit_patterns,
+    is_multiple,
+    pattern_of,
+)
+from fluxmark.science.shots.arrays.mirnov.peaks import FAST, NYQUIST_SHARE, SLOW, find_peaks
+from fluxmark.science.shots.arrays.mirnov.probes import ProbeArray, probe_array
+from fluxmark.science.shots.arrays.mirnov.tracks import (
+    Track,
+    find_tracks,
+    merge_bands,
+    unfold_aliases,
+)
 from fluxmark.science.shots.shot import Shot
 
 OUTBOARD = np.radians(50)  # amplitudes are those of the probes within this of the midplane

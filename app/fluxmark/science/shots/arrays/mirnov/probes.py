@@ -62,12 +62,13 @@ def probe_array(shot: Shot) -> ProbeArray | None:
     phi, theta = _angles(kept)
     placed = np.isfinite(phi) | np.isfinite(theta)
 
+    places = np.column_stack([phi, theta])
     originals = _originals(signals, clock)
     own = originals == np.arange(len(kept))
     for copy in np.flatnonzero(~own):
         original = originals[copy]
         faults[kept[copy].signal] = COPY
-        if not np.allclose(*np.c_[phi, theta][[copy, original]], equal_nan=True):
+        if not np.allclose(places[copy], places[original], equal_nan=True):
             # Nothing says at which of the two places the signal was measured.
             placed[original] = False
             faults[kept[original].signal] = COPY

@@ -5,9 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from fluxmark.science.arrays import Bools, Floats
-from fluxmark.science.shots.arrays.numbers import LARGEST_ERROR, Geometry, PhaseFit, fit_phases
-from fluxmark.science.shots.arrays.probes import ProbeArray
-from fluxmark.science.shots.arrays.tracks import Track
+from fluxmark.science.shots.arrays.mirnov.numbers import (
+    LARGEST_ERROR,
+    Geometry,
+    PhaseFit,
+    fit_phases,
+)
+from fluxmark.science.shots.arrays.mirnov.probes import ProbeArray
+from fluxmark.science.shots.arrays.mirnov.tracks import Track
 
 OVERLAP = 1.5  # neighbouring windows share their noise, which widens an error's square by this
 SAME_PHASE = 0.25  # radians, beyond the errors, within which two patterns are one

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from fluxmark.science.arrays import Floats
-from fluxmark.science.shots.arrays.peaks import Band, Peaks
-from fluxmark.science.shots.arrays.unmixing import unit
+from fluxmark.science.shots.arrays.mirnov.peaks import Band, Peaks
+from fluxmark.science.shots.arrays.mirnov.unmixing import unit
 
 SAME_SHAPE = 0.45  # the least likeness of a peak to the track that it continues
 SAME_MODE = 0.65  # and of two tracks that are one mode
@@ -130,8 +130,9 @@ def _is_oscillation(track: Track) -> bool:
     if len(slips) < FEWEST_PEAKS - 1:
         return False
     keeps_phase = np.cos(slips).sum() > max(2.2 * np.sqrt(len(slips)), 0.4 * len(slips))
-    is_smooth = np.median(np.abs(np.diff(track.peaks.frequencies, 2))) < 0.8 / track.band.window
-    return bool((keeps_phase and is_smooth) or np.median(track.peaks.contrasts) > PLAIN_CONTRAST)
+    jitter = np.median(np.abs(np.diff(track.peaks.frequencies, 2))) * track.band.window  # in bins
+    is_plain = np.median(track.peaks.contrasts) > PLAIN_CONTRAST
+    return bool((keeps_phase and jitter < 0.8) or (is_plain and jitter < 4))
 
 
 def _bridged(tracks: list[Track]) -> list[Track]:

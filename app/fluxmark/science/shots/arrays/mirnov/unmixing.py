@@ -22,7 +22,7 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 def unmix(blocks: np.ndarray, background: Floats) -> tuple[Ints, np.ndarray, np.ndarray]:
     """Which peaks hold two lines; their (peaks, 2, probes) patterns; and (peaks, 2, bins) spectra.
 
-    `blocks` is (peaks, probes, 3 windows, bins). `background` is the noise in one bin of all probes.
+    `blocks` is (peaks, probes, 3 windows, bins). `background` is all probes' noise in a bin.
     """
     count, probes, _, bins = blocks.shape
     flat = blocks.reshape(count, probes, 3 * bins)

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import i0e, logsumexp
 
 from fluxmark.science.arrays import Floats, Ints
-from fluxmark.science.shots.arrays.probes import varies
+from fluxmark.science.shots.arrays.mirnov.probes import varies
 
 HIGHEST_M, HIGHEST_N = 10, 8
 RINGS = 3

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from fluxmark.science.arrays import Floats
 from fluxmark.science.results import Arrays
-from fluxmark.science.shots.arrays.numbers import PhaseFit
+from fluxmark.science.shots.arrays.mirnov.numbers import PhaseFit
 
 # "mode" is an oscillation of the plasma whose numbers do not say which kind it is.
 Kind = Literal["tearing", "kink", "mode", "harmonic", "pickup"]
@@ -36,11 +36,11 @@ class Line:
 
     @property
     def m(self) -> int | None:
-        return self.fit and self.fit.m
+        return self.fit.m if self.fit else None
 
     @property
     def n(self) -> int | None:
-        return self.fit and self.fit.n
+        return self.fit.n if self.fit else None
 
 
 @dataclass(frozen=True)
