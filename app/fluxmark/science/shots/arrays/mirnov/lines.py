@@ -14,6 +14,14 @@ from fluxmark.science.shots.arrays.mirnov.numbers import PhaseFit
 Kind = Literal["tearing", "kink", "mode", "harmonic", "pickup"]
 
 
+def kind_of(m: int | None, n: int | None) -> Kind:
+    """A mode with m = 1 is an internal kink, and one outside q = 1 is taken to tear."""
+    if m == 1 and n in (1, None):
+        return "kink"
+    is_tearing = n != 0 and (m > (n or 1) if m else (n or 0) > 1)
+    return "tearing" if is_tearing else "mode"
+
+
 @dataclass(frozen=True)
 class Line:
     """A lasting line in the spectrum: a mode, a mode's harmonic, or pickup."""
@@ -59,6 +67,12 @@ class Survey:
     faults: dict[str, str] = field(default_factory=dict)  # by the probe's name
     span: tuple[float, float] = (0.0, 0.0)  # the time that was searched
     highest_frequency: float = 0.0
+
+    @property
+    def angles(self) -> tuple[Floats, Floats]:
+        """φ and θ of each probe; NaN where unknown."""
+        phi, theta = np.array([(each.phi, each.theta) for each in self.probes], dtype=float).T
+        return phi, theta
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The Mirnov probes of a shot on one time base, with their angles and their faults."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -59,7 +60,7 @@ def probe_array(shot: Shot) -> ProbeArray | None:
             faults.setdefault(channel.signal, SLOW)
     kept = [channel for channel, _ in channels if channel.signal not in faults]
     signals = [shot.signals[channel.signal] for channel in kept]
-    phi, theta = _angles(kept)
+    phi, theta = channel_angles(kept)
     placed = np.isfinite(phi) | np.isfinite(theta)
 
     places = np.column_stack([phi, theta])
@@ -115,7 +116,7 @@ def _samples(signals: list[Signal], clock: Signal, first: int, last: int) -> Flo
     return block
 
 
-def _angles(channels: list[Channel]) -> tuple[Floats, Floats]:
+def channel_angles(channels: Sequence[Channel]) -> tuple[Floats, Floats]:
     """Without θ, the angle about the middle of the probes' own outline."""
     phi, theta, r, z = np.array(
         [(each.phi, each.theta, each.r, each.z) for each in channels], dtype=float

@@ -6,7 +6,14 @@ import numpy as np
 
 from fluxmark.science.arrays import Bools, Floats
 from fluxmark.science.results import Result, Results
-from fluxmark.science.shots.arrays.mirnov.lines import ArrayModes, Kind, Line, Probe, Survey
+from fluxmark.science.shots.arrays.mirnov.lines import (
+    ArrayModes,
+    Kind,
+    Line,
+    Probe,
+    Survey,
+    kind_of,
+)
 from fluxmark.science.shots.arrays.mirnov.numbers import LARGEST_ERROR, PhaseFit
 from fluxmark.science.shots.arrays.mirnov.patterns import (
     Pattern,
@@ -137,13 +144,7 @@ def _kind(found: _Found, others: list[_Found]) -> Kind:
     beside = [each for each in others if each.track.overlaps(track)]
     if np.any([_as_harmonic(found, other) for other in beside], axis=0).mean() >= 0.5:
         return "harmonic"
-    fit = found.fit
-    if fit is None or fit.n == 0:
-        return "mode"
-    if fit.m == 1 and fit.n in (1, None):
-        return "kink"
-    is_tearing = fit.m > (fit.n or 1) if fit.m else (fit.n or 0) > 1
-    return "tearing" if is_tearing else "mode"
+    return kind_of(found.fit.m, found.fit.n) if found.fit else "mode"
 
 
 def _as_harmonic(found: _Found, parent: _Found) -> Bools:

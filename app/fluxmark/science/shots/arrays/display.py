@@ -1,0 +1,134 @@
+"""Many channels as one image, and the toroidal number of each pixel of a spectrogram."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import uniform_filter1d
+
+from fluxmark.science.arrays import Floats, Ints
+from fluxmark.science.shots.arrays.inversion import profile_channels
+from fluxmark.science.shots.arrays.mirnov.probes import channel_angles, varies
+from fluxmark.science.shots.shot import Channel, Shot, Signal
+from fluxmark.science.shots.signals.resampling import sample_indices
+
+FEWEST_ROWS, MOST_ROWS = 3, 64
+IMAGE_ROWS = 48  # to which positions are drawn, so that uneven sensors stand where they are
+SAMPLES_PER_PIXEL = 12  # at most so many are read, so an image costs the same at any zoom
+LONGEST_WAVE_PIXEL = 5e-5  # s; wider pixels cannot show a mode's cycles, and show its size
+TREND_SHARE = 0.04  # of the view, over which a profile's level is taken out
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    """Channels along one coordinate, in its order."""
+
+    role: str
+    coordinate: str  # "φ", "θ", "z", "R" or "channel"
+    positions: Floats  # degrees, metres or numbers
+    channels: Sequence[Channel]
+
+
+@dataclass(frozen=True)
+class ChannelImage:
+    times: Floats
+    positions: Floats
+    values: Floats  # (positions, times), from −1 to 1; NaN in gaps
+    shows: str
+
+
+def arrangements(shot: Shot) -> list[Arrangement]:
+    found = []
+    for role, channels in shot.roles.items():
+        if len(channels) >= FEWEST_ROWS:
+            rings = _rings(role, channels) if role not in ("sxr", "ece") else []
+            found += rings or [_profile(shot, role)]
+    return found
+
+
+def _rings(role: str, channels: Sequence[Channel]) -> list[Arrangement]:
+    """The largest group of sensors that differ in φ alone, and the same for θ."""
+    phi, theta = channel_angles(channels)
+    rings = []
+    for name, along, across in (("φ", phi, theta), ("θ", theta, phi)):
+        groups = np.round(np.nan_to_num(across, nan=99) / np.radians(10))
+        members = [np.flatnonzero((groups == each) & np.isfinite(along)) for each in set(groups)]
+        largest = max(members, key=lambda ring: len(set(along[ring])))
+        if len(largest) >= FEWEST_ROWS and varies(along[largest]):
+            degrees = np.degrees(along[largest]) % 360
+            order = np.argsort(degrees)
+            rings.append(
+                Arrangement(role, name, degrees[order], [channels[at] for at in largest[order]])
+            )
+    return rings
+
+
+def _profile(shot: Shot, role: str) -> Arrangement:
+    channels = [channel for channel, _ in profile_channels(shot, role)]
+    for name, places in (("z", [c.z for c in channels]), ("R", [c.r for c in channels])):
+        positions = np.array(places, dtype=float)
+        if np.all(np.diff(positions) >= 0) and np.ptp(positions) > 0:
+            return Arrangement(role, name, positions, channels)
+    return Arrangement(role, "channel", np.arange(1.0, len(channels) + 1), channels)
+
+
+def channel_image(
+    shot: Shot, arrangement: Arrangement, start: float, end: float, columns: int
+) -> ChannelImage:
+    """Each channel over its own largest swing in view, since their gains differ."""
+    stride = -(-len(arrangement.channels) // MOST_ROWS)
+    edges = np.linspace(start, end, columns + 1)
+    signals = [shot.signals[channel.signal] for channel in arrangement.channels[::stride]]
+    samples = np.array([_sampled(signal, edges) for signal in signals])
+    if arrangement.role == "mirnov" and edges[1] - edges[0] > LONGEST_WAVE_PIXEL:
+        values, shows = samples.std(axis=2), "amplitude"
+    else:
+        values, shows = samples.mean(axis=2), "signal"
+        if arrangement.role in ("sxr", "ece"):
+            values, shows = values - _trend(values, int(TREND_SHARE * columns)), "fast changes"
+        else:
+            values -= _quantile(values, 0.5)
+    values = np.clip(values / np.maximum(_quantile(np.abs(values), 0.98), 1e-30), -1, 1)
+
+    positions = arrangement.positions[::stride]
+    rows = np.linspace(positions[0], positions[-1], max(IMAGE_ROWS, len(positions)))
+    nearest = np.searchsorted((positions[1:] + positions[:-1]) / 2, rows)
+    return ChannelImage((edges[:-1] + edges[1:]) / 2, rows, values[nearest], shows)
+
+
+def _sampled(signal: Signal, edges: Floats) -> Floats:
+    """(pixels, samples), at uneven shares of each pixel so that no line is aliased to a level."""
+    bounds = sample_indices(signal, edges)
+    shares = (np.arange(SAMPLES_PER_PIXEL) * 0.618034) % 1
+    chosen = bounds[:-1, None] + (np.diff(bounds)[:, None] * shares).astype(int)
+    samples = np.asarray(signal.values)[np.minimum(chosen, len(signal.values) - 1)].astype("f4")
+    samples[(edges[1:] < signal.start) | (edges[:-1] > signal.end)] = np.nan
+    return np.where(np.isfinite(samples), samples, np.nan)
+
+
+def _quantile(values: Floats, share: float) -> Floats:
+    """Of what is present in each row."""
+    places = (share * (np.isfinite(values).sum(axis=1, keepdims=True) - 1)).astype(int)
+    return np.take_along_axis(np.sort(values, axis=1), places, axis=1)
+
+
+def _trend(values: Floats, reach: int) -> Floats:
+    present = np.isfinite(values)
+    sums, counts = (
+        uniform_filter1d(each, 2 * reach + 1, axis=1, mode="nearest")
+        for each in (np.where(present, values, 0), present.astype(np.float32))
+    )
+    return sums / np.maximum(counts, 1e-6)
+
+
+def line_pixels(
+    history: Floats, times: Floats, frequencies: Floats, width: float
+) -> tuple[Ints, Ints]:
+    """The rows and columns of a spectrogram that lie within `width` Hz of a line."""
+    reach = max(times[1] - times[0], 0.001) / 2
+    first, last = np.searchsorted(times, (history[0, 0] - reach, history[0, -1] + reach))
+    during = times[first:last]
+    around = [np.interp(during + side * reach, history[0], history[1]) for side in (-1, 0, 1)]
+    low, high = np.min(around, axis=0) - width, np.max(around, axis=0) + width
+    rows, columns = np.nonzero((frequencies[:, None] >= low) & (frequencies[:, None] <= high))
+    return rows, columns + first
