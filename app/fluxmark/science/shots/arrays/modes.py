@@ -15,12 +15,10 @@ from fluxmark.science.shots.arrays.reasons import ONE_PROBE, numbers_reason
 from fluxmark.science.shots.events.event_type import ShotResults
 from fluxmark.science.shots.events.evidence import EVIDENCE
 from fluxmark.science.shots.judgement import occupied
-from fluxmark.science.shots.signals.discharge import find_discharge
-from fluxmark.science.shots.timeline import Timeline
+from fluxmark.science.shots.timeline import Timeline, millisecond_edges, runs
 
 LOCK_BEFORE, LOCK_AFTER = 0.004, 0.01  # s from a mode's end, within which its lock begins
 SAME_FREQUENCY = 0.2  # a mode that is found again differs in frequency by less than this share
-LARGEST_NUMBER = 99
 
 
 @dataclass(frozen=True)
@@ -80,7 +78,8 @@ def history_of(results: ShotResults, mode: Mode) -> Floats:
 
 
 def _array_modes(results: ShotResults, survey: Survey) -> list[Mode]:
-    start, end = find_discharge(results.subject).plasma
+    times = results[EVIDENCE].times
+    start, end = times[[0, -1]] if len(times) else (0, 0)
     return [
         _from_line(survey, line, place)
         for place, line in enumerate(survey.lines)
@@ -106,7 +105,18 @@ def _from_line(survey: Survey, line: Line, place: int) -> Mode:
 
 
 def _single_probe_modes(results: ShotResults) -> list[Mode]:
-    return []
+    track = results[EVIDENCE].track
+    edges = millisecond_edges(track.times).tolist()
+    return [
+        Mode(
+            edges[first],
+            edges[last],
+            round(float(np.median(track.frequency[first:last])), 1),
+            float(np.nanmedian(track.amplitude[first:last])),
+            reason=ONE_PROBE,
+        )
+        for first, last in runs(np.isfinite(track.frequency))
+    ]
 
 
 def _corrected(modes: list[Mode], correction: Mode) -> list[Mode]:

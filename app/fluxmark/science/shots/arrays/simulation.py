@@ -1,15 +1,21 @@
 """Simulated arrays: what probes, saddle loops and soft X-ray chords would see of a plasma."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fluxmark.science.arrays import Floats
+from fluxmark.science.shots.judgement import Label, joined
 from fluxmark.science.shots.shot import Channel, Signal
+from fluxmark.science.shots.simulation.campaign import SimulatedShot
+from fluxmark.science.shots.simulation.plasma import STATE_RATE, wander
+from fluxmark.science.shots.spans import Span
+from fluxmark.science.shots.timeline import Interval
 
 Sensors = list[tuple[Channel, Signal]]
 
+PROBE_RATE, CHORD_RATE = 200e3, 100e3  # Hz
 TOROIDAL_ANGLES = (0, 22.5, 67.5, 135, 202.5, 292.5)  # degrees; uneven, so that no n aliases
 POLOIDAL_ANGLES = tuple(range(15, 360, 30))
 POLOIDAL_RING = 45  # degrees of φ
@@ -35,6 +41,76 @@ class Wave:
     harmonic: float = 0.0  # the size of the second harmonic, over that of the first
 
 
+def with_arrays(simulated: SimulatedShot, random: np.random.Generator) -> SimulatedShot:
+    """The same plasma with arrays, and with what they tell apart: a 3/2 mode, kinks and pickup."""
+    shot, plasma = simulated.shot, simulated.plasma
+    start, end = shot.span
+    waves, truth = [Wave(2, 1, plasma.times, plasma.mode_size, plasma.mode_phase, 0.2)], []
+    flat_top = plasma.times[plasma.heat > 0.99][[0, -1]]
+    if random.random() < 0.6:
+        onset = flat_top[0] + np.ptp(flat_top) * random.uniform(0.05, 0.5)
+        during = round(onset, 3), round(onset + np.ptp(flat_top) * random.uniform(0.2, 0.4), 3)
+        waves.append(burst(random, 3, 2, during, random.uniform(8e3, 13e3), 0.35))
+        truth.append(Label(*during, "RTM"))
+    if random.random() < 0.6:
+        times = np.array([start, end])
+        waves.append(Wave(0, 0, times, np.full(2, 0.06), random.uniform(21e3, 28e3) * times))
+    kink = random.uniform(14e3, 19e3)
+    waves += [
+        burst(random, 1, 1, (crash - 0.4 * wait, crash), kink, 0.12)
+        for crash, wait in zip(
+            simulated.crash_times[1:], np.diff(simulated.crash_times), strict=True
+        )
+        if wait < 0.03
+    ]
+
+    fast, slow = (np.arange(start, end, 1 / rate) for rate in (PROBE_RATE, CHORD_RATE))
+    state = plasma.times, plasma.locked_field, plasma.mode_phase, plasma.rmp
+    chords = record_chords(
+        random,
+        slow,
+        np.interp(slow, plasma.times, plasma.emission),
+        teeth(slow, simulated.crash_times),
+    )
+    arrays = {
+        "mirnov": record_probes(random, waves, fast, 0.04, fault=str(random.choice(FAULTS))),
+        "saddle": record_loops(random, *(each[::4] for each in state)),
+        "sxr": chords,
+    }
+    replaced = {each.signal for role in arrays for each in shot.roles.get(role, ())}
+    signals = {name: signal for name, signal in shot.signals.items() if name not in replaced}
+    signals |= {channel.signal: signal for its in arrays.values() for channel, signal in its}
+    roles = {role: tuple(channel for channel, _ in its) for role, its in arrays.items()}
+    return replace(
+        simulated,
+        shot=replace(shot, signals=signals, roles={**shot.roles, **roles}),
+        truth=[
+            Interval(each.start, each.end, each.event)
+            for each in joined([*map(Label.of, simulated.truth), *truth])
+        ],
+    )
+
+
+def burst(
+    random: np.random.Generator, m: int, n: int, during: Span, frequency: float, size: float
+) -> Wave:
+    """A mode that grows, wanders in frequency and fades."""
+    times = np.arange(*during, 1 / STATE_RATE)
+    edge = min(0.001, (during[1] - during[0]) / 2)
+    shape = np.clip(np.minimum(times - times[0], times[-1] - times) / edge, 0, 1)
+    turns = np.cumsum(frequency * (1 + 0.02 * wander(random, times, 0.03))) / STATE_RATE
+    return Wave(m, n, times, size * shape, turns)
+
+
+def teeth(times: Floats, crashes: Floats, drop: float = 0.15) -> Floats:
+    """The core's relative change: a drop at each crash, and a steady rise until the next."""
+    if len(crashes) < 2:
+        return np.zeros(len(times))
+    period, latest = np.median(np.diff(crashes)), np.searchsorted(crashes, times) - 1
+    since = np.where(latest >= 0, times - crashes[latest], np.inf)
+    return drop * (np.minimum(since / period, 1) - 1)
+
+
 def record_probes(
     random: np.random.Generator,
     waves: Sequence[Wave],
@@ -43,7 +119,7 @@ def record_probes(
     angles: Sequence[tuple[float, float]] = PROBE_ANGLES,
     fault: str | None = None,
 ) -> Sensors:
-    """Probes at (φ, θ) in degrees, each with its own gain. One but the first has the `fault`."""
+    """Probes at (φ, θ) in degrees, each with its own gain. One has the `fault`."""
     phi, theta = np.radians(np.array(angles) + random.normal(0, 0.7, (len(angles), 2))).T
     straight = theta - random.uniform(0.1, 0.5) * np.sin(theta)
     straight += random.uniform(-0.1, 0.1) * np.sin(2 * theta)
@@ -63,9 +139,9 @@ def record_probes(
             angle = (2 * np.pi * (multiple * turns % 1)).astype(np.float32)
             quadrature = size.astype(np.float32) * np.array([np.sin(angle), np.cos(angle)])
             values[:, during] += mixing.T.astype(np.float32) @ quadrature
-    values *= random.uniform(0.75, 1.3, (len(angles), 1)).astype(np.float32)
+    values[1:] *= random.uniform(0.75, 1.3, (len(angles) - 1, 1)).astype(np.float32)
 
-    faulty = random.integers(1, len(angles))
+    faulty = random.integers(2, len(angles))
     if fault == "dead":
         values[faulty] = 0
     elif fault == "noise":
@@ -92,12 +168,16 @@ def record_loops(
 
 
 def record_chords(
-    random: np.random.Generator, times: Floats, level: Floats, teeth: Floats, edge: Floats
+    random: np.random.Generator,
+    times: Floats,
+    level: Floats,
+    teeth: Floats,
+    edge: Floats | float = 0.0,
 ) -> Sensors:
     """Soft X-ray chords. `teeth` is the relative change in the core, and `edge` that at the rim."""
     radius = np.abs(CHORD_HEIGHTS)[:, None] / MINOR_RADIUS
     inversion = random.uniform(0.3, 0.45)
-    mixing = (1 - (radius / inversion) ** 2) * np.exp(-0.7 * (radius / inversion) ** 2) ** 0.8
+    mixing = (1 - (radius / inversion) ** 2) * np.exp(-0.56 * (radius / inversion) ** 2)
     brightness = np.exp(-3 * radius**2)
     values = level * brightness * (1 + mixing * teeth + radius**2 / radius.max() ** 2 * edge)
     values += 0.008 * level.max() * np.sqrt(brightness) * random.standard_normal(values.shape)

@@ -16,6 +16,7 @@ from fluxmark.science.shots.arrays.mirnov.tracks import Track
 
 OVERLAP = 1.5  # neighbouring windows share their noise, which widens an error's square by this
 SAME_PHASE = 0.25  # radians, beyond the errors, within which two patterns are one
+MOST_LEADERS = 30  # with which a pattern is compared, the clearest first
 WIRING_ODDS = 50  # the most that one mode can say of a probe's sign
 
 
@@ -48,7 +49,7 @@ def fit_patterns(
     turned, leader_of = list(patterns), list(range(len(patterns)))
     leaders: list[int] = []
     for at in np.argsort([-np.sum(1 / (each.errors + 0.05)) for each in patterns]).tolist():
-        for leader in leaders:
+        for leader in leaders[:MOST_LEADERS]:
             if (matched := _matched(patterns[at], patterns[leader])) is not None:
                 turned[at], leader_of[at] = matched, leader
                 break

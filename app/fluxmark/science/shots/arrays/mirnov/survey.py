@@ -1,24 +1,22 @@
 """Every line that a probe array shows, with its numbers and its kind."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from fluxmark.science.arrays import Bools, Floats
+from fluxmark.science.arrays import Floats
 from fluxmark.science.results import Result, Results
+from fluxmark.science.shots.arrays.mirnov.kinds import Found, with_kinds
 from fluxmark.science.shots.arrays.mirnov.lines import (
     ArrayModes,
     Kind,
     Line,
     Probe,
     Survey,
-    kind_of,
 )
-from fluxmark.science.shots.arrays.mirnov.numbers import LARGEST_ERROR, PhaseFit
+from fluxmark.science.shots.arrays.mirnov.numbers import LARGEST_ERROR
 from fluxmark.science.shots.arrays.mirnov.patterns import (
-    Pattern,
     fit_patterns,
-    is_multiple,
     pattern_of,
 )
 from fluxmark.science.shots.arrays.mirnov.peaks import FAST, NYQUIST_SHARE, SLOW, find_peaks
@@ -32,50 +30,9 @@ from fluxmark.science.shots.arrays.mirnov.tracks import (
 from fluxmark.science.shots.shot import Shot
 
 OUTBOARD = np.radians(50)  # amplitudes are those of the probes within this of the midplane
-STEADY = 3e-4  # pickup holds its frequency to this share, and a mode wanders by percents
-STEADY_PEAKS = 20  # from which steadiness shows
-HIGHEST_HARMONIC = 8
-BRIEF_PEAKS = 8
-ECHO_SHARE = 0.1
-BLUR = 1.5 / FAST.window  # Hz
 HALTING_FREQUENCY = 3000  # Hz; a mode that was last seen above this has not been seen to stop
 LONGEST_HALT = 0.008  # s from the last sight of a mode to its rest
 NO_MODE, REVERSED, STRAY = "shows no mode", "wired in reverse", "out of phase with the others"
-
-
-@dataclass(frozen=True)
-class _Found:
-    track: Track
-    pattern: Pattern
-    fit: PhaseFit | None
-    amplitudes: Floats
-
-    def share_of(self, other: "_Found") -> Floats:
-        """Its amplitude over the other's, through time; NaN where the other is absent."""
-        times = self.track.times
-        return self.amplitudes / np.interp(
-            times, other.track.times, other.amplitudes, np.nan, np.nan
-        )
-
-    @property
-    def has_m(self) -> bool:
-        return bool(self.fit and self.fit.m)
-
-    @property
-    def is_numbered(self) -> bool:
-        return bool(self.fit and (self.fit.n or self.fit.m))
-
-    @property
-    def is_pickup(self) -> bool:
-        """By its one phase; or else by its steadiness, where the phases show no rotation."""
-        if self.fit and self.fit.pickup > 0.9:
-            return True
-        if len(self.track.peaks) < STEADY_PEAKS or self.is_numbered:
-            return False
-        frequencies = self.track.peaks.frequencies
-        # Means of several spectra, since the noise of one would hide the steadiness.
-        means = [np.median(part) for part in np.array_split(frequencies, 5)]
-        return bool(np.std(means) < STEADY * np.mean(means) + 3)
 
 
 def survey_array(array: ProbeArray) -> ArrayModes:
@@ -83,11 +40,11 @@ def survey_array(array: ProbeArray) -> ArrayModes:
     tracks = unfold_aliases(merge_bands(fast, slow, FAST), array.clock.rate)
     patterns = [pattern_of(track, array.placed) for track in tracks]
     found = [
-        _Found(track, pattern, fit, _amplitudes(array, track))
+        Found(track, pattern, fit, _amplitudes(array, track))
         for track, (pattern, fit) in zip(tracks, fit_patterns(array, patterns), strict=True)
     ]
-    found = [each for each in found if not (_is_blend(each, found) or _is_echo(each, found))]
-    lines = [_line(each, _kind(each, found)) for each in found]
+    told = with_kinds(found)
+    found, lines = [each for each, _ in told], [_line(*pair) for pair in told]
     survey = Survey(
         lines=lines,
         probes=[
@@ -112,62 +69,7 @@ def _amplitudes(array: ProbeArray, track: Track) -> Floats:
     return np.median(track.peaks.amplitudes[:, outboard if outboard.any() else clear], axis=1)
 
 
-def _is_blend(found: _Found, others: list[_Found]) -> bool:
-    """Where two lines cross, their sum can pass for a brief third."""
-    track = found.track
-    if len(track.peaks) > BRIEF_PEAKS or (found.fit and found.fit.n and found.fit.m == 1):
-        return False
-    return any(
-        np.mean(np.abs(other.track.frequency_at(track.times) - track.peaks.frequencies) < BLUR)
-        > 0.6
-        for other in others
-        if len(other.track.peaks) > 3 * len(track.peaks) and other.track.overlaps(track)
-    )
-
-
-def _is_echo(found: _Found, others: list[_Found]) -> bool:
-    """A faint copy of a strong line's pattern at another frequency: a sideband or an alias."""
-    is_slow = np.median(found.track.peaks.frequencies) < SLOW.highest
-    return any(
-        (is_slow or other.has_m)
-        and np.mean(found.share_of(other) < ECHO_SHARE) > 0.6
-        and any(is_multiple(found.pattern, other.pattern, sign) for sign in (1, -1))
-        for other in others
-        if other.track.overlaps(found.track)
-    )
-
-
-def _kind(found: _Found, others: list[_Found]) -> Kind:
-    if found.is_pickup:
-        return "pickup"
-    track = found.track
-    beside = [each for each in others if each.track.overlaps(track)]
-    if np.any([_as_harmonic(found, other) for other in beside], axis=0).mean() >= 0.5:
-        return "harmonic"
-    return kind_of(found.fit.m, found.fit.n) if found.fit else "mode"
-
-
-def _as_harmonic(found: _Found, parent: _Found) -> Bools:
-    """When it lies at a multiple of `parent`'s frequency, with no pattern of its own."""
-    track = found.track
-    # One resonant surface has one mode, so this holds for a harmonic that is aliased too.
-    if parent.has_m and any(
-        is_multiple(found.pattern, parent.pattern, each) for each in (2, -2, 3, -3)
-    ):
-        return found.share_of(parent) < 1
-    ratios = track.peaks.frequencies / parent.track.frequency_at(track.times)
-    multiples = np.round(ratios)
-    misses = np.abs(ratios / np.maximum(multiples, 1) - 1)
-    near = (multiples >= 2) & (multiples <= HIGHEST_HARMONIC) & (misses < 0.06)
-    if not near.any():
-        return near
-    multiple = int(np.median(multiples[near]))
-    if any(is_multiple(found.pattern, parent.pattern, each) for each in (1, multiple)):
-        return near
-    return near & (misses < 0.025) & (not found.is_numbered)
-
-
-def _line(found: _Found, kind: Kind) -> Line:
+def _line(found: Found, kind: Kind) -> Line:
     track, (phases, errors) = found.track, found.pattern
     times, frequencies = track.times, track.peaks.frequencies
     can_rest = kind in ("tearing", "mode")
@@ -201,7 +103,7 @@ def _halt(times: Floats, frequencies: Floats) -> float | None:
     return float(times[-1] + remaining) if remaining < LONGEST_HALT else None
 
 
-def _phase_faults(array: ProbeArray, found: list[_Found], lines: list[Line]) -> dict[str, str]:
+def _phase_faults(array: ProbeArray, found: list[Found], lines: list[Line]) -> dict[str, str]:
     """What the clearest mode with both its numbers says of each probe."""
     fitted = [
         (each.pattern, each.fit)

@@ -1,11 +1,12 @@
 """Following each line through time, by its frequency and by its pattern across the probes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from fluxmark.science.arrays import Floats
+from fluxmark.science.arrays import Floats, Ints
 from fluxmark.science.shots.arrays.mirnov.peaks import Band, Peaks
 from fluxmark.science.shots.arrays.mirnov.unmixing import unit
 
@@ -56,9 +57,6 @@ class Track:
         slips = np.angle(signal[1:] * signal[:-1].conj() * np.exp(-1j * expected))
         return slips[np.diff(self.peaks.frames) == 1]
 
-    def overlaps(self, other: "Track") -> bool:
-        return self.start < other.end and other.start < self.end
-
     def frequency_at(self, times: Floats) -> Floats:
         """NaN outside the track."""
         return np.interp(times, self.times, self.peaks.frequencies, left=np.nan, right=np.nan)
@@ -73,6 +71,12 @@ def principal_shape(phasors: np.ndarray) -> np.ndarray:
 
 def likeness(shape: np.ndarray, other: np.ndarray) -> float:
     return float(np.abs(np.vdot(shape, other)) ** 2)
+
+
+def overlapping(tracks: list[Track]) -> Callable[[float, float], Ints]:
+    """A quick search for the tracks that share some time with a span."""
+    starts, ends = np.reshape([(track.start, track.end) for track in tracks], (-1, 2)).T
+    return lambda start, end: np.flatnonzero((starts < end) & (ends > start))
 
 
 def find_tracks(peaks: Peaks, band: Band) -> list[Track]:
@@ -138,9 +142,13 @@ def _is_oscillation(track: Track) -> bool:
 def _bridged(tracks: list[Track]) -> list[Track]:
     """Join the tracks of one mode across a pause, or across the time that another hid it."""
     joined: list[Track] = []
+    beside = overlapping(tracks)
     for track in tracks:
+        covers = [
+            tracks[at] for at in beside(track.start - LONGEST_PAUSE * track.band.step, track.start)
+        ]
         for at in range(len(joined) - 1, max(len(joined) - 40, -1), -1):
-            if _continues(joined[at], track, tracks):
+            if _continues(joined[at], track, covers):
                 joined[at] = _union([joined[at].peaks, track.peaks], track.band)
                 break
         else:
@@ -154,10 +162,12 @@ def _union(parts: list[Peaks], band: Band) -> Track:
     return Track(peaks[np.unique(peaks.frames, return_index=True)[1]], band)
 
 
-def _continues(earlier: Track, later: Track, tracks: list[Track]) -> bool:
+def _continues(earlier: Track, later: Track, covers: list[Track]) -> bool:
     band = later.band
     missed = int(later.peaks.frames[0] - earlier.peaks.frames[-1]) - 1
     before, after = earlier.peaks.frequencies[-1], later.peaks.frequencies[0]
+    if missed > LONGEST_HIDING:
+        return False
     needed = SAME_SHAPE if missed == 0 else SAME_MODE
     needed = max(needed, earlier.purity * later.purity - SHAPE_SLACK)
     if likeness(earlier.shape, later.shape) < needed:
@@ -170,10 +180,9 @@ def _continues(earlier: Track, later: Track, tracks: list[Track]) -> bool:
         return bool(min(before, after) > 2 * band.lowest and abs(np.log(before / after)) < 0.25)
     times = np.linspace(earlier.end, later.start, 16)
     path = np.linspace(before, after, len(times))
-    return missed <= LONGEST_HIDING and any(
+    return any(
         np.mean(np.abs(other.frequency_at(times) - path) < 4 / band.window) > 0.7
-        for other in tracks
-        if other.start < earlier.end + LONGEST_PAUSE * band.step and other.end > times[-4]
+        for other in covers
     )
 
 
