@@ -20,7 +20,14 @@ from fluxmark.figures.axes import (
     suffix,
 )
 from fluxmark.figures.palette import MARK, SPECTRUM, colour_of
+from fluxmark.figures.shot_arrays import coloured_by_n, heatmap, image_trace
 from fluxmark.science.arrays import Floats
+from fluxmark.science.shots.arrays.display import (
+    Arrangement,
+    NumberedLine,
+    arrangements,
+    channel_image,
+)
 from fluxmark.science.shots.events.evidence import Evidence
 from fluxmark.science.shots.kmeans.analytic import AnalyticModel
 from fluxmark.science.shots.kmeans.samples import SIGNAL_NAMES, Samples
@@ -28,7 +35,9 @@ from fluxmark.science.shots.shot import EVENTS, Shot, Signal
 from fluxmark.science.shots.signals.display import envelope, spectrogram
 from fluxmark.science.shots.timeline import Interval
 
-_ORDER = ("ip", "rmp", "sxr", "mirnov", "amplitude", "spectrogram", "rotation")
+_NAMES = {**SIGNAL_NAMES, "saddle": "saddle loop", "ece": "ECE"}
+_UNITS = {"φ": " (°)", "θ": " (°)", "z": " (m)", "R": " (m)", "channel": ""}
+_ORDER = ("ip", "rmp", "sxr", "ece", "mirnov", "amplitude", "spectrogram", "rotation")
 _HEIGHTS = {"sxr": 1.7, "mirnov": 1.4, "spectrogram": 1.6, "amplitude": 1.1, "rotation": 1.1}
 _OTHER_HEIGHT = 0.7
 _GAP = 0.12  # between panels, in the same units
@@ -49,6 +58,8 @@ class Overlays:
     thresholds: AnalyticModel | None = None
     intervals: Sequence[Interval] = ()
     cannot_tell: Sequence[Interval] = ()
+    lines: Sequence[NumberedLine] | None = None  # of a probe array
+    probes: bool = False  # show the Mirnov probes as images too
 
 
 @dataclass(frozen=True)
@@ -77,11 +88,22 @@ class _View:
             panels["amplitude"] = partial(self._amplitude, amplitude)
         if source := next((role for role in ("mirnov", "sxr") if role in roles), None):
             panels["spectrogram"] = partial(self._spectrum, source)
+        arrays = arrangements(shot)
+        imaged = {each.role for each in arrays}
+        for each in arrays:
+            if each.role != "mirnov" or self.overlays.probes:
+                panels[f"{each.role} by {each.coordinate}"] = partial(self._image, each)
+        if "saddle" in imaged:
+            del panels["saddle"]  # one loop alone says little
+        role_of = shot.role_of_signal
         for name, signal in shot.signals.items():
-            if name not in roles.values():
+            if name not in roles.values() and role_of.get(name) not in imaged:
                 key = f"{name} (no role)" if name in panels else name
                 panels[key] = partial(self._signal, plain(name), signal)
-        return {name: panels[name] for name in (*_ORDER, *panels) if name in panels}
+        # An array's images follow its main channel.
+        places = {name: place for place, name in enumerate(_ORDER)}
+        order = sorted(panels, key=lambda name: places.get(name.split(" by ")[0], len(places)))
+        return {name: panels[name] for name in order}
 
     def _in_view(self, times: Floats) -> slice:
         first, last = np.searchsorted(times, (self.start, self.end))
@@ -105,7 +127,7 @@ class _View:
     def _role(self, role: str) -> _Panel:
         shot, overlays = self.shot, self.overlays
         unit = f" ({plain(shot.units[role])})" if role in shot.units else ""
-        panel = self._signal(SIGNAL_NAMES[role] + unit, shot.signals[shot.main_signals[role]])
+        panel = self._signal(_NAMES[role] + unit, shot.signals[shot.main_signals[role]])
         if role == "sxr" and overlays.evidence and len(times := overlays.evidence.crashes.times):
             times = times[self._in_view(times)]
             ticks = dots(times, np.full(len(times), np.interp(0.06, (0, 1), panel.shown)), 8, MARK)
@@ -118,6 +140,14 @@ class _View:
             panel = replace(panel, shown=extent(panel.shown, limit, margin=0.02))
             return panel.with_trace(_series(samples.times[seen], limit, MARK), "C<sub>LM</sub>")
         return panel
+
+    def _image(self, array: Arrangement) -> _Panel:
+        image = channel_image(self.shot, array, self.start, self.end, _SPECTRUM_COLUMNS)
+        title = (
+            f"{_NAMES[array.role]} {image.shows} by {array.coordinate}{_UNITS[array.coordinate]}"
+        )
+        low, high = image.positions[[0, -1]].tolist()
+        return _Panel(title, [image_trace(image)], [low, high + 2 * _TITLE_ROOM * (high - low)])
 
     def _amplitude(self, amplitude: Signal) -> _Panel:
         panel, overlays = self._signal("Mirnov amplitude", amplitude), self.overlays
@@ -139,18 +169,10 @@ class _View:
         if min(drawn.levels.shape) < 2:
             return _Panel(title, [line([], [])], [0, 1])
         rows = drawn.frequencies / 1000
-        image = {
-            "type": "heatmap",
-            "z": np.ascontiguousarray(drawn.levels),
-            "x0": drawn.times[0],
-            "dx": drawn.times[1] - drawn.times[0],
-            "y0": rows[0],
-            "dy": rows[1] - rows[0],
-            "zmin": 0,
-            "zmax": 255,
-            "colorscale": SPECTRUM,
-            "showscale": False,
-        }
+        if self.overlays.lines is not None:
+            image, legend = coloured_by_n(drawn, self.overlays.lines)
+            return _Panel(title + legend, [image], [0, float(rows[-1])])
+        image = heatmap(drawn.levels, drawn.times, rows, SPECTRUM)
         panel = _Panel(title, [image], [0, float(rows[-1])])
         if self.overlays.evidence is None:
             return panel
@@ -208,7 +230,7 @@ def shot_figure(
     """`width` is in pixels. `layout.meta.channels` names every panel that could be shown."""
     channels = _View(shot, overlays, *times, width).channels()
     shown = [name for name in channels if name not in hidden] or list(channels)[:1]
-    heights = [_HEIGHTS.get(name, _OTHER_HEIGHT) + _GAP for name in shown]
+    heights = [_HEIGHTS.get(name, 1 if " by " in name else _OTHER_HEIGHT) + _GAP for name in shown]
     tops = 1 - np.cumsum([0, *heights]) / sum(heights)
     traces, captions, layout = [], [], {}
     for number, name in enumerate(shown, start=1):

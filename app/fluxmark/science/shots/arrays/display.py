@@ -1,6 +1,6 @@
 """Many channels as one image, and the toroidal number of each pixel of a spectrogram."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,12 +8,13 @@ from scipy.ndimage import uniform_filter1d
 
 from fluxmark.science.arrays import Floats, Ints
 from fluxmark.science.shots.arrays.inversion import profile_channels
+from fluxmark.science.shots.arrays.mirnov.lines import ArrayModes
 from fluxmark.science.shots.arrays.mirnov.probes import channel_angles, varies
 from fluxmark.science.shots.shot import Channel, Shot, Signal
 from fluxmark.science.shots.signals.resampling import sample_indices
 
 FEWEST_ROWS, MOST_ROWS = 3, 64
-IMAGE_ROWS = 48  # to which positions are drawn, so that uneven sensors stand where they are
+IMAGE_ROWS = 32  # to which positions are drawn, so that uneven sensors stand where they are
 SAMPLES_PER_PIXEL = 12  # at most so many are read, so an image costs the same at any zoom
 LONGEST_WAVE_PIXEL = 5e-5  # s; wider pixels cannot show a mode's cycles, and show its size
 TREND_SHARE = 0.04  # of the view, over which a profile's level is taken out
@@ -35,6 +36,28 @@ class ChannelImage:
     positions: Floats
     values: Floats  # (positions, times), from −1 to 1; NaN in gaps
     shows: str
+
+
+@dataclass(frozen=True)
+class NumberedLine:
+    history: Floats  # rows of times and frequencies
+    n: int | None
+    is_pickup: bool
+
+
+def numbered_lines(
+    array: ArrayModes, corrected: Mapping[int, int | None]
+) -> list[NumberedLine] | None:
+    """The modes last, to be drawn on top; None without an array. `corrected` is n by line."""
+    if not array.survey.probes:
+        return None
+    lines = array.survey.lines
+    return [
+        NumberedLine(
+            array.histories[at], corrected.get(at, lines[at].n), lines[at].kind == "pickup"
+        )
+        for at in sorted(range(len(lines)), key=lambda at: lines[at].is_mode)
+    ]
 
 
 def arrangements(shot: Shot) -> list[Arrangement]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fluxmark.errors import BadInput
+from fluxmark.errors import BadInput, NotFound
 from fluxmark.science.arrays import Floats
 from fluxmark.science.shots import spans
 from fluxmark.science.shots.arrays.mirnov.lines import Line, Survey, kind_of
@@ -75,6 +75,13 @@ def history_of(results: ShotResults, mode: Mode) -> Floats:
     track = results[EVIDENCE].track
     during = (track.times >= mode.start) & (track.times < mode.end) & np.isfinite(track.frequency)
     return np.array([track.times, track.frequency, track.amplitude])[:, during]
+
+
+def phases_of(results: ShotResults, mode: Mode) -> tuple[Survey, Line]:
+    if mode.line is None:
+        raise NotFound("No array of probes has measured this mode's phases")
+    survey = results[ARRAY_MODES].survey
+    return survey, survey.lines[mode.line]
 
 
 def _array_modes(results: ShotResults, survey: Survey) -> list[Mode]:

@@ -8,9 +8,12 @@ from typing import Any
 from sqlalchemy import Connection
 
 from fluxmark.errors import Conflict, NotFound
+from fluxmark.science.shots.arrays.display import NumberedLine, numbered_lines
+from fluxmark.science.shots.arrays.mirnov.lines import Line, Survey
 from fluxmark.science.shots.arrays.mirnov.survey import ARRAY_MODES
-from fluxmark.science.shots.arrays.modes import Mode, history_of
+from fluxmark.science.shots.arrays.modes import Mode, history_of, phases_of
 from fluxmark.science.shots.events.event_type import ShotResults
+from fluxmark.science.shots.timeline import Timeline
 from fluxmark.services.exports.tables import Columns, Selection, as_columns
 from fluxmark.services.group.people import Person
 from fluxmark.services.labels.decisions import Decision, decide
@@ -31,6 +34,8 @@ from fluxmark.storage import label_log
 from fluxmark.storage.database import fetch
 from fluxmark.storage.label_log import Entry
 from fluxmark.storage.schema import shots
+
+_TRACK = ("time", "frequency", "amplitude")
 
 
 @dataclass(frozen=True)
@@ -85,6 +90,24 @@ def mode_track(workspace: Workspace, shot_id: int, number: int) -> ModeTrack:
     return ModeTrack(*history_of(results, numbered(modes, number)).round(9).tolist())
 
 
+def mode_phases(workspace: Workspace, shot_id: int, number: int) -> tuple[Survey, Line, bool]:
+    """With whether the shot is simulated."""
+    with workspace.database.read() as connection:
+        modes, results = _read(workspace, connection, shot_id)
+        simulated = fetch(connection, shots, shot_id).simulated
+    return *phases_of(results, numbered(modes, number)), simulated
+
+
+def lines_to_colour(
+    workspace: Workspace, shot_id: int, results: ShotResults
+) -> list[NumberedLine] | None:
+    with workspace.database.read() as connection:
+        is_corrected = bool(mode_heads(connection, shot_id))
+        modes = read_modes(connection, shot_id, results, Timeline()) if is_corrected else []
+    corrected = {mode.line: mode.n for mode in modes if mode.line is not None}
+    return numbered_lines(results[ARRAY_MODES], corrected)
+
+
 def correct_mode(
     workspace: Workspace, person: Person, shot_id: int, number: int, correction: Correction
 ) -> Decision:
@@ -127,9 +150,6 @@ def tracks_table(selection: Selection) -> Columns:
         for row in history_of(results, mode).T.round(9).tolist()
     ]
     return as_columns(rows, ["dataset", "shot", "mode_start", "m", "n", *_TRACK, "simulated"])
-
-
-_TRACK = ("time", "frequency", "amplitude")
 
 
 def _selected(selection: Selection) -> Iterator[tuple[dict[str, Any], Mode, ShotResults]]:

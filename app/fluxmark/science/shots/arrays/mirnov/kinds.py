@@ -43,7 +43,7 @@ class Found:
 
     @property
     def is_pickup(self) -> bool:
-        """By its one phase or its one probe; or else by its steadiness, where the phases show no rotation."""
+        """By its one phase or its one probe, or by its steadiness if it shows no rotation."""
         if self.fit and self.fit.pickup > 0.9:
             return True
         clarities = np.sort(np.median(self.track.peaks.clarities, axis=0))

@@ -1,0 +1,1 @@
+"""How arrays confirm, add and remove the events that single channels show."""

@@ -1,0 +1,179 @@
+"""Rotating and locked tearing modes, by the Mirnov array and the saddle loops."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from fluxmark.science.shots import spans
+from fluxmark.science.shots.arrays.mirnov.lines import Line
+from fluxmark.science.shots.arrays.mirnov.survey import ARRAY_MODES
+from fluxmark.science.shots.arrays.saddle import LOCKED_FIELD, LockedField
+from fluxmark.science.shots.arrays.verdicts.revising import (
+    inside,
+    merged,
+    outside,
+    shared_time,
+    with_arrays,
+)
+from fluxmark.science.shots.events.event_type import Detector, ShotResults
+from fluxmark.science.shots.events.evidence import EVIDENCE
+from fluxmark.science.shots.judgement import occupied
+from fluxmark.science.shots.spans import Span, Spans
+from fluxmark.science.shots.timeline import STEP, Interval, Timeline, millisecond_edges, runs
+
+FEWEST_PROBES = 4  # before their silence counts against a mode
+MEETING = 0.012  # s; a mode's end and a lock's start that lie so near are one moment
+TAIL = 0.004  # s for which one probe may follow a mode beyond the array's last sight of it
+SHORTEST = 0.003  # s
+PLAIN_FIELD, SUDDEN_FIELD = 30, 12  # times the noise, for a field that nothing else confirms
+RISE = 0.015  # s in which a sudden field arrives
+SURE, LIKELY, DOUBTED = 0.99, 0.8, 0.5
+
+
+def rotating_with_arrays(detector: Detector) -> Detector:
+    return with_arrays(detector, _rotating, ARRAY_MODES, LOCKED_FIELD)
+
+
+def locked_with_arrays(detector: Detector) -> Detector:
+    return with_arrays(detector, _locked, ARRAY_MODES, LOCKED_FIELD)
+
+
+def plasma_spans(results: ShotResults) -> Spans:
+    times = results[EVIDENCE].times
+    return [tuple(millisecond_edges(times)[[0, -1]].tolist())] if len(times) else []
+
+
+def _rotating(results: ShotResults, found: Timeline) -> Timeline:
+    survey = results[ARRAY_MODES].survey
+    if not survey.probes:
+        return found
+    locks = _saddle_locks(results, ())
+    tearing = [
+        Interval(*_until_rest(line, locks), "RTM", SURE, _rotating_reason(line))
+        for line in survey.lines
+        if line.kind == "tearing"
+    ]
+    tearing = [each for each in tearing if each.end - each.start >= SHORTEST]
+    undecided = _lasting(line for line in survey.lines if line.kind == "mode")
+    undecided = spans.union((start - TAIL, end + TAIL) for start, end in undecided)
+    if len(survey.probes) >= FEWEST_PROBES:
+        refuted = [survey.span]
+    else:
+        refuted = _lasting(line for line in survey.lines if line.kind in ("kink", "pickup"))
+    kept = outside(found.intervals, spans.difference(refuted, undecided))
+    intervals = merged([*tearing, *(each for each in kept if each.end - each.start >= SHORTEST)])
+    judged = occupied(tearing)
+    if len(survey.probes) >= FEWEST_PROBES and survey.highest_frequency >= 7e3:
+        watched = spans.intersection([survey.span], plasma_spans(results))
+        judged = spans.union(judged, spans.difference(watched, undecided))
+    return Timeline(intervals, outside(found.cannot_tell, judged))
+
+
+def _lasting(lines: Iterable[Line]) -> Spans:
+    return spans.union((line.start, line.end) for line in lines)
+
+
+def _until_rest(line: Line, locks: Spans) -> Span:
+    """An n = 1 mode rotates until its field stands still, and from when it moves again."""
+    start, end = line.start, line.end
+    for lock_start, lock_end in locks if line.n == 1 else ():
+        if abs(lock_start - line.end) < (MEETING if line.stops else TAIL):
+            end = lock_start
+        if abs(lock_end - line.start) < (MEETING if line.spins_up else TAIL):
+            start = lock_end
+    return start, end
+
+
+def _rotating_reason(line: Line) -> str:
+    numbers = (
+        f"a {line.m}/{line.n}"
+        if line.m and line.n
+        else f"an n = {line.n}"
+        if line.n
+        else f"an m = {line.m}"
+    )
+    return f"the probes' phases show {numbers} mode at {line.frequency / 1000:.1f} kHz"
+
+
+def _saddle_locks(results: ShotResults, suspected: Spans) -> Spans:
+    """A weak field could be drift, so it counts only if it comes suddenly or is confirmed."""
+    field, lines = results[LOCKED_FIELD], results[ARRAY_MODES].survey.lines
+    halts = np.array([line.end for line in lines if line.stops])
+    restarts = np.array([line.start for line in lines if line.spins_up])
+    locks = []
+    for start, end in spans.intersection(field.spans, plasma_spans(results)):
+        size = np.nanmedian(np.abs(field.during(start, end))) / field.noise
+        halt, restart = halts[abs(halts - start) < MEETING], restarts[abs(restarts - end) < MEETING]
+        if (
+            size > PLAIN_FIELD
+            or len(halt)
+            or (size > SUDDEN_FIELD and _is_sudden(field, start))
+            or shared_time((start, end), suspected) > (end - start) / 2
+        ):
+            # The loops see a slow mode as still a little early, and the probes lose it early too.
+            start = float(np.mean([start, *halt[:1]]).round(4))
+            end = float(np.mean([end, *restart[:1]]).round(4))
+            locks.append((start, end))
+    return spans.union(locks)
+
+
+def _is_sudden(field: LockedField, start: float) -> bool:
+    before, after = field.during(start - RISE, start - RISE / 2), field.during(start, start + RISE)
+    return bool(len(before) and np.abs(before).max() < 0.25 * np.abs(after).max())
+
+
+def _locked(results: ShotResults, found: Timeline) -> Timeline:
+    field, survey = results[LOCKED_FIELD], results[ARRAY_MODES].survey
+    if len(field.times):
+        return _locked_by_loops(results, found)
+    if not survey.probes:
+        return found
+    # Without loops: a mode that is seen to rotate is not locked, and a fishbone's chirp is no lock.
+    ends = {
+        kind: np.array([line.end for line in survey.lines if line.kind in kind])
+        for kind in (("kink",), ("tearing", "mode"))
+    }
+    chirps, halts = ends.values()
+    return replace(
+        found,
+        intervals=[
+            replace(each, confidence=min(each.confidence, DOUBTED))
+            if np.any(abs(chirps - each.start) < TAIL)
+            and not np.any(abs(halts - each.start) < MEETING)
+            else each
+            for each in found.intervals
+        ],
+    )
+
+
+def _locked_by_loops(results: ShotResults, found: Timeline) -> Timeline:
+    field, lines = results[LOCKED_FIELD], results[ARRAY_MODES].survey.lines
+    locks = _saddle_locks(results, occupied(found.intervals))
+    edges = millisecond_edges(field.times).tolist()
+    recorded = [(edges[first], edges[last]) for first, last in runs(np.isfinite(field.phasors))]
+    watched = spans.intersection(recorded, plasma_spans(results))
+    # The loops miss a mode with n > 1, and two opposite ones miss a field that lies across them.
+    halts = np.array([line.end for line in lines if line.stops])
+    unconfirmed = [
+        replace(each, confidence=min(each.confidence, LIKELY))
+        for each in found.intervals
+        if not shared_time((each.start, each.end), locks)
+        and (not field.has_phase or np.any(abs(halts - each.start) < MEETING))
+    ]
+    seen = [Interval(*lock, "LM", SURE, _locked_reason(field, lock)) for lock in locks]
+    intervals = merged([*seen, *inside(unconfirmed, watched), *outside(found.intervals, watched)])
+    judged = watched if field.has_phase else locks
+    return Timeline(
+        [each for each in intervals if each.end - each.start > 1.5 * STEP],
+        outside(found.cannot_tell, judged),
+    )
+
+
+def _locked_reason(field: LockedField, lock: Span) -> str:
+    phasor = np.nanmean(field.during(*lock))
+    place = f" at φ = {np.degrees(np.angle(phasor)) % 360:.0f}°" if field.has_phase else ""
+    return (
+        f"the saddle loops show an n = 1 field of {abs(phasor):.3g} that stands still{place}, "
+        f"{abs(phasor) / field.noise:.0f} times their noise"
+    )
