@@ -24,7 +24,7 @@ CLEAR = 4.0  # times the noise
 CORE_SHARE = 0.6  # of the brightest channel's level
 FEWEST_CRASHES = 3  # that invert clearly, before their pattern is sought in weaker steps
 LEAST_SHARE = 0.3  # of the usual crash's size
-RIM_OVER_CORE = 2
+RIM_OVER_CORE = 0.9
 
 
 def _empty() -> Floats:
@@ -82,7 +82,7 @@ def _inversions(signals: list[Signal]) -> Inversions:
     outside = brightness[:, None] < brightness[deepest]
     rises = np.linalg.norm(np.maximum(found - 1, 0) * outside, axis=0) > CLEAR - 1
     inverts = falls & rises & (found[core].sum(axis=0) < 0)
-    # An ELM takes a larger share from the rim than from the core.
+    # An ELM or a pellet takes as large a share from the rim as from the core, or larger.
     shares = raw[:, moments] / np.maximum(brightness, 1e-300)[:, None]
     at_rim = (found[~core].min(axis=0, initial=0) < -CLEAR) & (
         shares[~core].min(axis=0, initial=0) < RIM_OVER_CORE * shares[brightness.argmax()]

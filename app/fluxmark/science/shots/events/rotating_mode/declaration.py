@@ -1,5 +1,6 @@
 """The rotating tearing mode."""
 
+from fluxmark.science.shots.arrays.verdicts.tearing import rotating_with_arrays
 from fluxmark.science.shots.events.event_type import EventType
 from fluxmark.science.shots.events.lasting import lasting_detector, summary_value
 
@@ -9,7 +10,7 @@ ROTATING_MODE = EventType(
     "#e69f00",
     key="R",
     needs=("mirnov", "sxr"),
-    detector=lasting_detector("RTM"),
+    detector=rotating_with_arrays(lasting_detector("RTM")),
     summaries=(
         summary_value("mode_onset", "Mode onset", "s"),
         summary_value("mode_frequency", "Mode frequency", "Hz"),

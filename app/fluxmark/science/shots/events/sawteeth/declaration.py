@@ -1,6 +1,10 @@
 """Sawteeth, which last, and their crashes, which are instants."""
 
 from fluxmark.science.learning.model import Model
+from fluxmark.science.shots.arrays.verdicts.sawteeth import (
+    crashes_with_arrays,
+    sawteeth_with_arrays,
+)
 from fluxmark.science.shots.events.event_type import Detector, EventType, ShotResults
 from fluxmark.science.shots.events.evidence import EVIDENCE
 from fluxmark.science.shots.events.lasting import lasting_detector, outside_plasma, summary_value
@@ -29,7 +33,7 @@ SAWTEETH = EventType(
     "#56b4e9",
     key="S",
     needs=("sxr",),
-    detector=lasting_detector("ST"),
+    detector=sawteeth_with_arrays(lasting_detector("ST")),
     summaries=(summary_value("sawtooth_period", "Sawtooth period", "s"),),
     aliases=("Sawtooth", "Sawteeth"),
 )
@@ -40,6 +44,6 @@ CRASH = EventType(
     key="K",
     instant=True,
     needs=("sxr",),
-    detector=Detector(_find_crashes, (EVIDENCE,)),
+    detector=crashes_with_arrays(Detector(_find_crashes, (EVIDENCE,))),
     aliases=("Sawtooth Crash",),
 )
