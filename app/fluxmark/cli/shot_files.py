@@ -102,12 +102,28 @@ def _classified(paths: list[Path], options: Any, method: Any, model: str) -> Ite
 def crashes(paths: Paths, options: Any, format: Format = None) -> None:
     """Print the time and relative size of each sawtooth crash. Needs no workspace."""
     from fluxmark.services.shots.classifications import crash_rows
+
+    _show_found(paths, options, crash_rows, ["shot", "time", "size"], format)
+
+
+@app.command()
+@taking(shot_options)
+def modes(paths: Paths, options: Any, format: Format = None) -> None:
+    """Print each mode with its frequency, amplitude, m and n. Needs no workspace."""
+    from fluxmark.services.shots.modes.finding import MODE_COLUMNS, mode_rows
+
+    _show_found(paths, options, mode_rows, ["shot", *MODE_COLUMNS], format)
+
+
+def _show_found(
+    paths: list[Path], options: Any, rows_of: Any, columns: list[str], format: Format
+) -> None:
     from fluxmark.services.shots.previews import opened_shots
 
     with running() as task, opened_shots(paths, options) as found:
-        rows = list(crash_rows(task, task.track(_shots(found), "Searching", len(found.paths))))
+        rows = list(rows_of(task, task.track(_shots(found), "Searching", len(found.paths))))
     if len(found.failures) < found.total:
-        show(rows, ["shot", "time", "size"], format)
+        show(rows, columns, format)
     end_with(found.failures)
 
 
@@ -171,15 +187,18 @@ def simulate(
         Path | None, typer.Option(help="Write JDDB files here, and not to the workspace.")
     ] = None,
     seed: Seed = 0,
+    arrays: Annotated[
+        bool, typer.Option("--arrays", help="With 18 probes, saddle loops and soft X-ray chords.")
+    ] = False,
 ) -> None:
     """Make a simulated J-TEXT-like campaign."""
     from fluxmark.services import demo
 
     if folder:
         with running() as task:
-            events = demo.write_simulated_shots(task, folder.absolute(), shots, seed)
+            events = demo.write_simulated_shots(task, folder.absolute(), shots, seed, int(arrays))
         say(f"Wrote {shots:,} simulated shots to {folder}, and their known events to {events}")
     else:
         with working() as (workspace, task):
-            demo.add_simulated_shots(workspace, task, shots, seed)
+            demo.add_simulated_shots(workspace, task, shots, seed, int(arrays))
         say(f"Stored {shots:,} simulated shots in {workspace.folder}")

@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
+from fluxmark.figures.shot_arrays import phase_figure
 from fluxmark.figures.shot_signals import Overlays, shot_figure
 from fluxmark.formats.shots import (
     ShotOptions,
@@ -17,13 +19,16 @@ from fluxmark.formats.shots import (
 )
 from fluxmark.notebook.common import Location, local_task, open_workspace, plotly_figure
 from fluxmark.science.results import Results
+from fluxmark.science.shots.arrays.display import numbered_lines
+from fluxmark.science.shots.arrays.mirnov.survey import ARRAY_MODES
+from fluxmark.science.shots.arrays.modes import Mode, find_modes, history_of, phases_of
 from fluxmark.science.shots.events.event_type import ShotResults
 from fluxmark.science.shots.events.evidence import EVIDENCE
 from fluxmark.science.shots.events.predicting import summary
 from fluxmark.science.shots.events.vocabulary import installed
 from fluxmark.science.shots.kmeans.samples import mirnov_amplitude
 from fluxmark.science.shots.shot import Shot
-from fluxmark.science.shots.timeline import Interval, in_order
+from fluxmark.science.shots.timeline import Interval, Timeline, in_order
 from fluxmark.services.imports.sources import Outcome
 from fluxmark.services.models.model_files import named_model
 from fluxmark.services.shots.classifications import (
@@ -32,6 +37,7 @@ from fluxmark.services.shots.classifications import (
     classify_by_default,
     classify_shots,
 )
+from fluxmark.services.shots.modes.finding import MODE_COLUMNS
 from fluxmark.services.shots.previews import named_profile, time_range
 
 if TYPE_CHECKING:
@@ -74,6 +80,31 @@ class ShotResult:
         return DataFrame({"time": crashes.times, "size": crashes.sizes})
 
     @property
+    def modes(self) -> "DataFrame":
+        """A row for each mode, with its m and n where the probes can tell them."""
+        from pandas import DataFrame
+
+        table = DataFrame(map(vars, self._modes), columns=list(MODE_COLUMNS))
+        return table.astype({"m": "Int64", "n": "Int64", "locks": "boolean"})
+
+    def mode_track(self, number: int) -> "DataFrame":
+        """The frequency and amplitude through time of the mode in that row of `modes`."""
+        from pandas import DataFrame
+
+        history = history_of(self._results, self._modes[number])
+        return DataFrame(history.T, columns=["time", "frequency", "amplitude"])
+
+    def mode_figure(self, number: int) -> "Figure":
+        """That mode's phase on each probe, with the fit that gave its numbers."""
+        phases = phases_of(self._results, self._modes[number])
+        return plotly_figure(phase_figure(*phases, self.shot.simulated))
+
+    @cached_property
+    def _modes(self) -> list[Mode]:
+        events = Timeline(self.classified.intervals, self.classified.cannot_tell)
+        return find_modes(self._results, events)
+
+    @property
     def summary(self) -> SimpleNamespace:
         """Values such as `locking_time`, in seconds and Hz; None for what was not seen."""
         events = in_order(self.classified.intervals + self.classified.point_events)
@@ -89,6 +120,8 @@ class ShotResult:
             evidence=self._results[EVIDENCE],
             intervals=self.classified.intervals,
             cannot_tell=self.classified.cannot_tell,
+            lines=numbered_lines(self._results[ARRAY_MODES], {}),
+            probes=True,
         )
         figure = shot_figure(self.shot, overlays, time_range(self.shot, start, end), hidden=hide)
         height = _PANEL_PIXELS * (1 + sum(key.startswith("yaxis") for key in figure["layout"]))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from sqlalchemy import select
 
 from fluxmark.errors import Conflict
@@ -15,6 +16,7 @@ from fluxmark.formats.tables import write_table
 from fluxmark.jobs.task import Task
 from fluxmark.science.orbits.classifier.retraining import TrainingSettings
 from fluxmark.science.orbits.simulation.paper_set import SimulatedPlot, paper_sized_set
+from fluxmark.science.shots.arrays.simulation import with_arrays
 from fluxmark.science.shots.simulation.campaign import SimulatedShot, simulate_shot
 from fluxmark.services.exports.tables import as_columns
 from fluxmark.services.group.people import Person
@@ -30,6 +32,7 @@ from fluxmark.storage.database import find
 from fluxmark.storage.schema import datasets, models
 
 DEMO_SHOTS = 48
+DEMO_ARRAYS_EVERY = 6  # a shot with arrays takes five times the disk
 _NCSX, _TOKAMAK, _CAMPAIGN = "NCSX stellarator", "Simulated tokamak", "Simulated campaign"
 _SIMULATOR = Person("simulator", "owner")
 
@@ -53,7 +56,7 @@ def demo_steps(workspace: Workspace) -> dict[str, Callable[[Task], object]]:
             workspace, task, ncsx, PlotOptions(), _NCSX
         ),
         "Simulating tokamak shots and finding their events": lambda task: add_simulated_shots(
-            workspace, task, DEMO_SHOTS
+            workspace, task, DEMO_SHOTS, arrays_every=DEMO_ARRAYS_EVERY
         ),
         "Simulating orbits with first labels": partial(add_simulated_orbits, workspace),
         "Training a model on those labels": lambda task: runs.retrain(
@@ -78,19 +81,24 @@ def _first_labels(simulated: SimulatedPlot) -> list[OrbitLabel]:
     ]
 
 
-def add_simulated_shots(workspace: Workspace, task: Task, number: int, seed: int = 0) -> None:
-    arriving = ((each.shot.name, each.shot) for each in _campaign(task, number, seed))
+def add_simulated_shots(
+    workspace: Workspace, task: Task, number: int, seed: int = 0, arrays_every: int = 0
+) -> None:
+    campaign = _campaign(task, number, seed, arrays_every)
+    arriving = ((each.shot.name, each.shot) for each in campaign)
     store_shots(workspace, task, arriving, _CAMPAIGN, ShotOptions(), number)
 
 
-def write_simulated_shots(task: Task, folder: Path, number: int, seed: int = 0) -> Path:
+def write_simulated_shots(
+    task: Task, folder: Path, number: int, seed: int = 0, arrays_every: int = 0
+) -> Path:
     """As JDDB files. Returns the table of their known events, which goes beside the folder."""
     labels_file = folder.with_name(f"{folder.name}-events.csv")
     if labels_file.exists() or (folder.exists() and any(folder.iterdir())):
         raise Conflict(f"{folder} or {labels_file.name} is in use; choose a new folder")
     folder.mkdir(parents=True, exist_ok=True)
     rows = []
-    for each in task.track(_campaign(task, number, seed), "Simulating shots", number):
+    for each in task.track(_campaign(task, number, seed, arrays_every), "Simulating shots", number):
         write_shot(each.shot, folder / f"{each.shot.name}.hdf5")
         known = {"shot": each.shot.name, "source": label_log.SIMULATED, "author": _SIMULATOR.name}
         known |= {"state": "reviewed"}
@@ -100,5 +108,13 @@ def write_simulated_shots(task: Task, folder: Path, number: int, seed: int = 0) 
     return labels_file
 
 
-def _campaign(task: Task, number: int, seed: int) -> Iterator[SimulatedShot]:
-    return task.map(partial(simulate_shot, seed), range(number))
+def _campaign(task: Task, number: int, seed: int, arrays_every: int) -> Iterator[SimulatedShot]:
+    """One shot in `arrays_every` has arrays, or none if that is 0."""
+    return task.map(partial(_simulated_shot, seed, arrays_every), range(number))
+
+
+def _simulated_shot(seed: int, arrays_every: int, index: int) -> SimulatedShot:
+    simulated = simulate_shot(seed, index)
+    if arrays_every and index % arrays_every == 0:
+        return with_arrays(simulated, np.random.default_rng([seed, index, 1]))
+    return simulated

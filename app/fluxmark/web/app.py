@@ -19,6 +19,7 @@ from fluxmark.web.api import (
     plots,
     shot_files,
     shot_labels,
+    shot_modes,
     shot_training,
     shots,
     uploads,
@@ -32,7 +33,7 @@ from fluxmark.web.security import Guard
 # Fixed paths come before those that take a domain or an id in the same place.
 _API = (
     *(orbit_files, orbit_training, orbits, plots),
-    *(shot_files, shot_training, clusters, shots, shot_labels),
+    *(shot_files, shot_training, clusters, shots, shot_labels, shot_modes),
     *(datasets, uploads, jobs, exports, models, group),
 )
 

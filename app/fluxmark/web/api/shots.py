@@ -1,5 +1,6 @@
 """Search shots, and look at one."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
@@ -9,6 +10,7 @@ from fluxmark.figures.shot_signals import Overlays, shot_figure
 from fluxmark.services.paging import Page
 from fluxmark.services.shots import details, search
 from fluxmark.services.shots.details import PointEvent, ShotDetail, ShotEvidence, Traces
+from fluxmark.services.shots.modes.reviews import lines_to_colour
 from fluxmark.services.shots.options import Lane, ShotFilter
 from fluxmark.services.shots.previews import time_range
 from fluxmark.services.shots.search import ListedShot, QueuedShot
@@ -131,10 +133,12 @@ def shot_signals_figure(
     width: Width = 1200,
     hide: Annotated[list[str] | None, Query(description="Of `layout.meta.channels`")] = None,
     evidence: Annotated[bool, Query(description="Draw crashes, track and thresholds")] = True,
+    probes: Annotated[bool, Query(description="Draw the Mirnov arrays as images too")] = False,
 ) -> Response:
     """Every signal on one time axis, with a spectrogram."""
     held = details.content(workspace, shot_id)
     found = (held.samples, held.evidence, details.thresholds(workspace)) if evidence else ()
     times = time_range(held.shot, start, end)
-    overlays = Overlays(held.amplitude, *found)
+    lines = lines_to_colour(workspace, shot_id, held.results) if evidence else None
+    overlays = replace(Overlays(held.amplitude, *found), lines=lines, probes=probes)
     return figure_response(shot_figure(held.shot, overlays, times, width, hide or ()))

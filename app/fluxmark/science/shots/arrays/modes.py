@@ -101,7 +101,7 @@ def _from_line(survey: Survey, line: Line, place: int) -> Mode:
         line.start,
         line.end,
         round(line.frequency, 1),
-        line.amplitude,
+        float(f"{line.amplitude:.5g}"),
         line.m,
         line.n,
         line.kind,
