@@ -106,6 +106,17 @@ def _store_results_by_name() -> None:
         sa.ForeignKeyConstraint(["shot_id"], ["shots.id"], name=op.f("fk_summary_values_shot_id")),
         sa.PrimaryKeyConstraint("shot_id", "name", name=op.f("pk_summary_values")),
     )
+    op.create_table(
+        "shot_modes",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("shot_id", sa.Integer(), nullable=False),
+        sa.Column("m", sa.Integer()),
+        sa.Column("n", sa.Integer()),
+        sa.Column("locks", sa.Boolean()),
+        sa.ForeignKeyConstraint(["shot_id"], ["shots.id"], name=op.f("fk_shot_modes_shot_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_shot_modes")),
+    )
+    op.create_index(op.f("ix_shot_modes_shot_id"), "shot_modes", ["shot_id"])
     for name in SUMMARY:
         op.execute(
             f"INSERT INTO summary_values SELECT id, '{name}', {name} FROM shots "

@@ -79,7 +79,8 @@ def image_trace(image: ChannelImage) -> Part:
 
 def phase_figure(survey: Survey, mode: Line, simulated: bool) -> Figure:
     """The phase against each angle, less the fitted part of the other. A told number is a line."""
-    traces, layout = [], {}
+    traces: list[Part] = []
+    layout: Part = {}
     phi, theta = survey.angles
     seen = np.isfinite(np.array(mode.phases, dtype=float))
     panels = [each for each in (("φ", phi, mode.n), ("θ", theta, mode.m)) if varies(each[1][seen])]

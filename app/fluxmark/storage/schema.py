@@ -233,6 +233,17 @@ summary_values = Table(
     _required("value", Double),
 )
 
+# For searches: each combination that a shot's modes have, with reviewers' corrections.
+shot_modes = Table(
+    "shot_modes",
+    metadata,
+    _id(),
+    _required("shot_id", ForeignKey("shots.id"), index=True),
+    Column("m", Integer),
+    Column("n", Integer),
+    Column("locks", Boolean),
+)
+
 # All that is worked out from a plot or a shot. Any of it can be worked out again.
 results = Table(
     "results",

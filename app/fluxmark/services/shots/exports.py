@@ -16,6 +16,7 @@ from fluxmark.services.shots import label_signals, lanes
 from fluxmark.services.shots.classifications import timeline_rows
 from fluxmark.services.shots.event_types import vocabulary
 from fluxmark.services.shots.label_signals import names_of, provenance
+from fluxmark.services.shots.modes.reviews import modes_table, tracks_table
 from fluxmark.services.shots.recordings import with_results
 from fluxmark.services.shots.review_log import UNREVIEWED, read_review
 from fluxmark.storage.database import Record
@@ -144,5 +145,7 @@ EXPORTS = {
     "summary": Export("A row for each shot, with values such as its locking time", _summary),
     "point-events": Export("The time of each crash, ELM and disruption", _point_events),
     "crashes": Export("The time and size of each sawtooth crash", _crashes),
+    "modes": Export("Each mode with its frequency, amplitude, m and n", modes_table),
+    "mode-tracks": Export("Each mode's frequency and amplitude in every millisecond", tracks_table),
     "history": Export("Every row of the label log", _history),
 }

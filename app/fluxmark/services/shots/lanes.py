@@ -9,6 +9,7 @@ from sqlalchemy import Connection, bindparam, func, select
 from fluxmark.science.shots.events.event_type import ShotResults
 from fluxmark.science.shots.events.predicting import summary
 from fluxmark.science.shots.timeline import Interval, Timeline
+from fluxmark.services.shots.modes.stored import copy_modes
 from fluxmark.services.shots.review_log import UNREVIEWED, ReviewerLane
 from fluxmark.storage.database import update
 from fluxmark.storage.schema import shot_intervals, shots, summary_values
@@ -85,6 +86,7 @@ def settle(
     """Work out the best lane and its summary, after a change to either lane behind it."""
     own, best = review.judgement, review.judgement.over(model)
     write_lane(connection, shot_id, BEST, best)
+    copy_modes(connection, shot_id, results, best)
     values = summary(review.types, best.intervals, results)
     source = "model"
     if review.state != UNREVIEWED:

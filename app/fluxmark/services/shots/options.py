@@ -20,6 +20,8 @@ class ShotFilter(Options):
     max_gap: float | None = Field(
         None, ge=0, description="Each of them starts at most this many seconds after the last ends."
     )
+    mode: str | None = Field(None, description="Has a mode with this m/n: 2/1, or ?/1 for any m.")
+    locks: bool | None = Field(None, description="Whether that mode locks.")
     state: Literal["unreviewed", "partial", "edited", "reviewed", "open"] | None = Field(
         None, description="Of its review; open is anything but reviewed."
     )

@@ -26,6 +26,7 @@ from fluxmark.services.labels import decisions
 from fluxmark.services.labels.decisions import Decision, decide
 from fluxmark.services.paging import Page, Window
 from fluxmark.services.shots import lanes
+from fluxmark.services.shots.modes.stored import MODE_LANE
 from fluxmark.services.shots.predictions import suggestions_by_method
 from fluxmark.services.shots.recordings import results_of
 from fluxmark.services.shots.review_log import (
@@ -263,7 +264,7 @@ def _refuse_if_unseen(connection: Connection, view: ShotInReview, change: Change
 
 def copy_labels(workspace: Workspace, connection: Connection, rows: Sequence[LogRow]) -> None:
     """Bring the searchable copy of each shot's lane up to date with these new rows."""
-    for shot_id in {row.subject_id for row in rows if row.lane == MAIN_LANE}:
+    for shot_id in {row.subject_id for row in rows if row.lane in (MAIN_LANE, MODE_LANE)}:
         copy_review(workspace, connection, shot_id)
 
 

@@ -15,6 +15,7 @@ from fluxmark.services.group.people import Person
 from fluxmark.services.paging import Page, Window
 from fluxmark.services.shots import lanes
 from fluxmark.services.shots.event_types import vocabulary
+from fluxmark.services.shots.modes.stored import has_mode
 from fluxmark.services.shots.opinions import unsettled_shots
 from fluxmark.services.shots.options import ShotFilter
 from fluxmark.services.shots.review_log import REVIEWED, UNREVIEWED
@@ -204,6 +205,8 @@ def _matches(connection: Connection, person: Person, wanted: ShotFilter) -> Colu
         )
     if wanted.sequence:
         matches &= _in_sequence(connection, wanted, wanted.sequence)
+    if wanted.mode or wanted.locks is not None:
+        matches &= has_mode(wanted.mode, wanted.locks)
     if wanted.opinions == "wanted":
         matches &= (shots.c.state == REVIEWED) & ~_judged_by(person)
     elif wanted.opinions == "differ":

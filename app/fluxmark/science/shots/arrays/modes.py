@@ -12,6 +12,7 @@ from fluxmark.science.shots import spans
 from fluxmark.science.shots.arrays.mirnov.lines import Line, Survey, kind_of
 from fluxmark.science.shots.arrays.mirnov.survey import ARRAY_MODES
 from fluxmark.science.shots.arrays.reasons import ONE_PROBE, numbers_reason
+from fluxmark.science.shots.arrays.verdicts.revising import plasma_spans, shared_time
 from fluxmark.science.shots.events.event_type import ShotResults
 from fluxmark.science.shots.events.evidence import EVIDENCE
 from fluxmark.science.shots.judgement import occupied
@@ -85,13 +86,12 @@ def phases_of(results: ShotResults, mode: Mode) -> tuple[Survey, Line]:
 
 
 def _array_modes(results: ShotResults, survey: Survey) -> list[Mode]:
-    times = results[EVIDENCE].times
-    start, end = times[[0, -1]] if len(times) else (0, 0)
+    plasma = plasma_spans(results)
     return [
         _from_line(survey, line, place)
         for place, line in enumerate(survey.lines)
         # Only a plasma makes a line with mode numbers, wherever the plasma was thought to be.
-        if line.is_mode and (line.n or line.m or start < (line.start + line.end) / 2 < end)
+        if line.is_mode and (line.n or line.m or shared_time((line.start, line.end), plasma))
     ]
 
 

@@ -4,14 +4,14 @@ A correction is a row of the label log, in a lane of its own. It names its mode 
 frequency, so it still applies after the modes have been worked out again.
 """
 
-from sqlalchemy import Connection
+from sqlalchemy import ColumnElement, Connection, exists
 
 from fluxmark.science.shots.arrays.modes import Mode, find_modes, numbers_text, parse_numbers
 from fluxmark.science.shots.events.event_type import ShotResults
 from fluxmark.science.shots.timeline import Timeline
 from fluxmark.storage import label_log
 from fluxmark.storage.label_log import Head
-from fluxmark.storage.schema import shot_modes
+from fluxmark.storage.schema import shot_modes, shots
 
 MODE_LANE = " modes"  # no reviewer's name begins with a space
 
@@ -38,6 +38,16 @@ def read_modes(
 ) -> list[Mode]:
     heads = mode_heads(connection, shot_id)
     return find_modes(results, best, [correction_of(head) for head in heads if head.value])
+
+
+def has_mode(numbers: str | None, locks: bool | None) -> ColumnElement[bool]:
+    """Picks the shots with such a mode. A number that is left open may be any."""
+    m, n = parse_numbers(numbers) if numbers else (None, None)
+    wanted = {"m": m, "n": n, "locks": locks}
+    conditions = [
+        shot_modes.c[name] == value for name, value in wanted.items() if value is not None
+    ]
+    return exists().where(shot_modes.c.shot_id == shots.c.id, *conditions)
 
 
 def copy_modes(connection: Connection, shot_id: int, results: ShotResults, best: Timeline) -> None:

@@ -12,10 +12,11 @@ from fluxmark.science.learning.model import Model
 from fluxmark.science.results import Result
 from fluxmark.science.shots import spans
 from fluxmark.science.shots.events.event_type import Detector, ShotResults
+from fluxmark.science.shots.events.evidence import EVIDENCE
 from fluxmark.science.shots.judgement import occupied
 from fluxmark.science.shots.shot import Shot
 from fluxmark.science.shots.spans import Span, Spans
-from fluxmark.science.shots.timeline import Interval, Timeline, in_order
+from fluxmark.science.shots.timeline import Interval, Timeline, in_order, millisecond_edges
 
 Revise = Callable[[ShotResults, Timeline], Timeline]
 
@@ -39,6 +40,11 @@ def _find(
     added, removed = spans.difference(learned, unlearned), spans.difference(unlearned, learned)
     kept = outside(revised.intervals, removed)
     return Timeline(merged([*kept, *inside(found.intervals, added)]), revised.cannot_tell)
+
+
+def plasma_spans(results: ShotResults) -> Spans:
+    times = results[EVIDENCE].times
+    return [tuple(millisecond_edges(times)[[0, -1]].tolist())] if len(times) else []
 
 
 def inside(intervals: Iterable[Interval], kept: Spans) -> list[Interval]:

@@ -8,8 +8,13 @@ from scipy.ndimage import median_filter
 from fluxmark.science.arrays import Floats
 from fluxmark.science.shots import spans
 from fluxmark.science.shots.arrays.inversion import INVERSIONS, is_near
-from fluxmark.science.shots.arrays.verdicts.revising import inside, merged, outside, with_arrays
-from fluxmark.science.shots.arrays.verdicts.tearing import plasma_spans
+from fluxmark.science.shots.arrays.verdicts.revising import (
+    inside,
+    merged,
+    outside,
+    plasma_spans,
+    with_arrays,
+)
 from fluxmark.science.shots.events.event_type import Detector, ShotResults
 from fluxmark.science.shots.judgement import occupied
 from fluxmark.science.shots.timeline import Interval, Timeline, in_order

@@ -13,11 +13,11 @@ from fluxmark.science.shots.arrays.verdicts.revising import (
     inside,
     merged,
     outside,
+    plasma_spans,
     shared_time,
     with_arrays,
 )
 from fluxmark.science.shots.events.event_type import Detector, ShotResults
-from fluxmark.science.shots.events.evidence import EVIDENCE
 from fluxmark.science.shots.judgement import occupied
 from fluxmark.science.shots.spans import Span, Spans
 from fluxmark.science.shots.timeline import STEP, Interval, Timeline, millisecond_edges, runs
@@ -39,11 +39,6 @@ def locked_with_arrays(detector: Detector) -> Detector:
     return with_arrays(detector, _locked, ARRAY_MODES, LOCKED_FIELD)
 
 
-def plasma_spans(results: ShotResults) -> Spans:
-    times = results[EVIDENCE].times
-    return [tuple(millisecond_edges(times)[[0, -1]].tolist())] if len(times) else []
-
-
 def _rotating(results: ShotResults, found: Timeline) -> Timeline:
     survey = results[ARRAY_MODES].survey
     if not survey.probes:
@@ -58,7 +53,7 @@ def _rotating(results: ShotResults, found: Timeline) -> Timeline:
     undecided = _lasting(line for line in survey.lines if line.kind == "mode")
     undecided = spans.union((start - TAIL, end + TAIL) for start, end in undecided)
     if len(survey.probes) >= FEWEST_PROBES:
-        refuted = [survey.span]
+        refuted: Spans = [survey.span]
     else:
         refuted = _lasting(line for line in survey.lines if line.kind in ("kink", "pickup"))
     kept = outside(found.intervals, spans.difference(refuted, undecided))
