@@ -68,7 +68,7 @@ def coloured_by_n(drawn: Spectrogram, lines: Sequence[NumberedLine]) -> tuple[Pa
     ]
     shown = [name for name in names if name in used]
     words = {name: f"n = {name}" if name[0].isdigit() else name for name in shown}
-    legend = "".join(f", <span style='color:{N_COLOURS[n]}'>{words[n]}</span>" for n in shown)
+    legend = "".join(f"  <span style='color:{N_COLOURS[n]}'>■</span> {words[n]}" for n in shown)
     return heatmap(levels, drawn.times, drawn.frequencies / 1000, colours), legend
 
 

@@ -171,7 +171,7 @@ class _View:
         rows = drawn.frequencies / 1000
         if self.overlays.lines is not None:
             image, legend = coloured_by_n(drawn, self.overlays.lines)
-            return _Panel(title + legend, [image], [0, float(rows[-1])])
+            return _Panel(title + legend, [image], [0, (1 + 2 * _TITLE_ROOM) * float(rows[-1])])
         image = heatmap(drawn.levels, drawn.times, rows, SPECTRUM)
         panel = _Panel(title, [image], [0, float(rows[-1])])
         if self.overlays.evidence is None:

@@ -27,7 +27,8 @@ const seen = JSON.parse(sessionStorage[`${PREFIX}seen`] ?? "{}");
 const seenKey = (tab, domain, subject, points, isOpinion) => [tab, domain, subject, points, Boolean(isOpinion)].join("/");
 
 function noteSeen({ tab }, events) {
-  for (const event of events) seen[seenKey(tab, event.domain, event.subject_id, event.points, event.lane)] = event.id;
+  // A correction of a mode's numbers is in neither of the lanes that a page decides on.
+  for (const event of events.filter(({ lane }) => !lane || lane === context.name)) seen[seenKey(tab, event.domain, event.subject_id, event.points, event.lane)] = event.id;
   sessionStorage[`${PREFIX}seen`] = JSON.stringify(seen);
 }
 

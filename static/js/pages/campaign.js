@@ -46,6 +46,7 @@ function fillForm(datasets) {
     event: [["", "any event"], ...types.map(({ name }) => name)],
     state: [["", "any"], ["open", "not yet accepted"], ["unreviewed", "not reviewed"], ["partial", "partly labelled"], "edited", ["reviewed", "accepted"]],
     max_gap: [["", "with any gaps"], [DIRECTLY_SECONDS, "each directly followed by the next"], ...otherGap],
+    locks: [["", "locking or not"], ["true", "that locks"], ["false", "that does not lock"]],
     measure: [["", "any"], ...measures],
     opinions: [["", "any"], ["wanted", "wants my blind opinion"], ["differ", "reviewers disagree"]],
     sort: [["", "name"], "doubt", ["duration", "longest event"], ["state", "review state"], ...measures],

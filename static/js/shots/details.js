@@ -78,9 +78,9 @@ export function showDetails(page) {
   });
   page.on("labels", async () => {
     const { shot, review } = page;
+    updateHistory();
     if (summarised === review.labels.base) return;
     summarised = review.labels.base;
-    updateHistory();
     shot.summary = (await get(`shots/${shot.id}`).catch(() => shot)).summary;
     showSummary(page);
   });

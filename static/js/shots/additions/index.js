@@ -1,5 +1,7 @@
 // What other features add to the shot page. Each is a module that exports `start(page)`, and is
 // started before the first shot is loaded.
 
+import * as modes from "./modes.js";
+
 /** @type {{ start: (page: import("../page.js").ShotPage) => void }[]} */
-export const ADDITIONS = [];
+export const ADDITIONS = [modes];

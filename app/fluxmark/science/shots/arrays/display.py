@@ -17,6 +17,7 @@ FEWEST_ROWS, MOST_ROWS = 3, 64
 IMAGE_ROWS = 32  # to which positions are drawn, so that uneven sensors stand where they are
 SAMPLES_PER_PIXEL = 12  # at most so many are read, so an image costs the same at any zoom
 LONGEST_WAVE_PIXEL = 5e-5  # s; wider pixels cannot show a mode's cycles, and show its size
+LONGEST_CRASH_PIXEL = 4e-4  # s; wider ones show a profile's level, and not its changes
 TREND_SHARE = 0.04  # of the view, over which a profile's level is taken out
 
 
@@ -98,20 +99,28 @@ def _profile(shot: Shot, role: str) -> Arrangement:
 def channel_image(
     shot: Shot, arrangement: Arrangement, start: float, end: float, columns: int
 ) -> ChannelImage:
-    """Each channel over its own largest swing in view, since their gains differ."""
+    """Waves and crashes are scaled on each channel by itself, since gains and levels differ."""
     stride = -(-len(arrangement.channels) // MOST_ROWS)
     edges = np.linspace(start, end, columns + 1)
     signals = [shot.signals[channel.signal] for channel in arrangement.channels[::stride]]
     samples = np.array([_sampled(signal, edges) for signal in signals])
-    if arrangement.role == "mirnov" and edges[1] - edges[0] > LONGEST_WAVE_PIXEL:
-        values, shows = samples.std(axis=2), "amplitude"
+    values, pixel = samples.mean(axis=2), edges[1] - edges[0]
+    if arrangement.role == "mirnov":
+        shows = "amplitude" if pixel > LONGEST_WAVE_PIXEL else "signal"
+        values = samples.std(axis=2) if shows == "amplitude" else values - _quantile(values, 0.5)
+        scales = _quantile(np.abs(values), 0.98)
+    elif arrangement.role in ("sxr", "ece") and pixel < LONGEST_CRASH_PIXEL:
+        values, shows = values - _trend(values, int(TREND_SHARE * columns)), "fast changes"
+        scales = _quantile(np.abs(values), 0.98)
     else:
-        values, shows = samples.mean(axis=2), "signal"
-        if arrangement.role in ("sxr", "ece"):
-            values, shows = values - _trend(values, int(TREND_SHARE * columns)), "fast changes"
-        else:
-            values -= _quantile(values, 0.5)
-    values = np.clip(values / np.maximum(_quantile(np.abs(values), 0.98), 1e-30), -1, 1)
+        # The scale is that of the whole record, so that a quiet view stays pale.
+        whole = np.array(
+            [_sampled(signal, np.linspace(*shot.span, 100))[:, 0] for signal in signals]
+        )
+        rest = _quantile(whole, 0.02 if arrangement.role in ("sxr", "ece") else 0.5)
+        values, shows = values - rest, "level"
+        scales = np.nan_to_num(_quantile(np.abs(whole - rest), 1)).max()
+    values = np.clip(values / np.maximum(scales, 1e-30), -1, 1)
 
     positions = arrangement.positions[::stride]
     rows = np.linspace(positions[0], positions[-1], max(IMAGE_ROWS, len(positions)))
