@@ -3,7 +3,7 @@ import io
 import numpy as np
 from playwright.sync_api import expect
 
-from tests.support.data import answer, circles, items, npy
+from tests.support.data import answer, circles, import_files, items, npy
 
 TIME = np.arange(3000) / 1e5
 WAVES = np.sin(np.outer([0.3, 0.4, 0.5], np.arange(3000)))
@@ -63,3 +63,17 @@ def test_each_kind_of_file_gets_its_roles_and_enter_saves_the_profile(page, serv
         {each["role"] for each in answer(server.api.get(f"/shots/{n}"))["signals"]} for n in (1, 2)
     ]
     assert [each - {None} for each in roles] == [{"mirnov"}, {"sxr"}]
+
+
+def test_an_open_page_shows_what_another_tab_corrects(page, server):
+    files = {"1.npz": npz(first=WAVES[0], second=WAVES[1])}
+    import_files(server.api, "shots", files, signal="sxr=first")
+    with page.expect_response("**/jobs?state=done*"):
+        page.goto("/shots/1")
+    other = page.context.new_page()
+    other.goto("/import")
+    choose(other, "shots", files)
+    other.get_by_label("sxr", exact=True).select_option("second")
+    with page.expect_event("load"):
+        other.locator("#store").click()
+    expect(other.locator("#report h2")).to_have_text("1 updated")

@@ -40,24 +40,40 @@ class OptionSet:
 
 
 def taking(options: Callable[[], OptionSet]) -> Callable[[Command], Command]:
-    """Gives a command a declared set of options, and passes their value as `options`."""
-    option_set = options()
-    shared = option_set.declaration.parameters(_option)
+    """Gives a command a declared set of options, and passes their value as `options`.
+
+    The declaration is imported by `declare_options`, which a mere list of commands does not need.
+    """
 
     def decorate(command: Command) -> Command:
         own = [p for p in inspect.signature(command).parameters.values() if p.name != "options"]
 
         @wraps(command)
         def wrapper(**given: Any) -> None:
-            typed = option_set.prepare({each.name: given.pop(each.name) for each in shared})
-            command(options=option_set.declaration.from_typed(**typed), **given)
+            values = {each.name: given.pop(each.name) for each in own}
+            option_set = options()
+            command(
+                options=option_set.declaration.from_typed(**option_set.prepare(given)), **values
+            )
 
-        parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared)]
-        wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        wrapper.__annotations__ = {p.name: p.annotation for p in parameters}
+        def accept(shared: list[inspect.Parameter]) -> None:
+            parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared)]
+            wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+            wrapper.__annotations__ = {p.name: p.annotation for p in parameters}
+
+        accept([])
+        _undeclared.append(lambda: accept(options().declaration.parameters(_option)))
         return wrapper
 
     return decorate
+
+
+_undeclared: list[Callable[[], None]] = []
+
+
+def declare_options() -> None:
+    while _undeclared:
+        _undeclared.pop()()
 
 
 def _option(name: str, description: str, metavar: str | None) -> Any:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, Connection, Table, func, select
 
 from fluxmark.errors import NotFound
-from fluxmark.services.names import checked_name, new_name
+from fluxmark.services.names import checked_name, new_name, numbered_names
 from fluxmark.services.paging import Page, Window
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage.database import Query, fetch, find, insert, now, shaped, update
@@ -32,12 +32,20 @@ def in_use(members: Table, dataset_id: int | None = None) -> ColumnElement[bool]
 
 
 def dataset_named(connection: Connection, domain: Domain, name: str) -> int:
-    """Made if it is new, and restored if archived, since it is about to get new members."""
-    name = checked_name(name)
-    if row := find(connection, datasets, domain=domain, name=name):
-        update(connection, datasets, row.id, archived=False)
-        return row.id
+    """Made if it is new. An archived one takes no members, so "name (2)" stands in for it."""
+    wanted = checked_name(name)
+    for name in numbered_names(wanted):
+        if not (row := find(connection, datasets, domain=domain, name=name)):
+            break
+        if not row.archived:
+            return row.id
     return insert(connection, datasets, domain=domain, name=name, archived=False, created=now())
+
+
+def diverted(connection: Connection, dataset_id: int, wanted: str) -> str:
+    """For an import's report, if `dataset_named` gave another dataset than the one named."""
+    name = fetch(connection, datasets, dataset_id).name
+    return f"The dataset “{wanted}” is archived, so it is in “{name}”." * (name != wanted.strip())
 
 
 def dataset_id_of(workspace: Workspace, domain: Domain, name: str | None) -> int | None:

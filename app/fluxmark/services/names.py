@@ -1,6 +1,8 @@
 """Names that users choose."""
 
 import unicodedata
+from collections.abc import Iterator
+from functools import partial
 from itertools import count
 
 from sqlalchemy import Connection, Table
@@ -27,7 +29,11 @@ def new_name(connection: Connection, table: Table, name: str, **scope: object) -
     return name
 
 
+def numbered_names(name: str) -> Iterator[str]:
+    """`name`, and then "name (2)", "name (3)" and so on."""
+    return (name if number == 1 else f"{name} ({number})" for number in count(1))
+
+
 def free_name(connection: Connection, table: Table, name: str, **scope: object) -> str:
-    """`name`, or else "name (2)", "name (3)" and so on."""
-    candidates = (name if number == 1 else f"{name} ({number})" for number in count(1))
-    return next(free for free in candidates if not find(connection, table, name=free, **scope))
+    taken = partial(find, connection, table, **scope)
+    return next(free for free in numbered_names(name) if not taken(name=free))

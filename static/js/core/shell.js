@@ -1,6 +1,7 @@
 // What every page does: the theme, the keys, running jobs, unsaved decisions and failures.
 
 import { ignoreRepeats } from "./guards.js";
+import { watchImports } from "./imports_elsewhere.js";
 import { Cancelled, followRunning } from "./jobs.js";
 import { bind, startKeys } from "./keys.js";
 import { clearNotices, notify } from "./notices.js";
@@ -39,3 +40,4 @@ ignoreRepeats();
 startKeys();
 flush();
 followRunning();
+watchImports();

@@ -3,6 +3,7 @@
 import { get } from "../core/api.js";
 import { byId, el, fill, link, table } from "../core/dom.js";
 import { count, plural } from "../core/format.js";
+import { announceImport } from "../core/imports_elsewhere.js";
 import { follow } from "../core/jobs.js";
 import { passedOver } from "./understood.js";
 
@@ -38,6 +39,7 @@ export async function reportJob(domain, job) {
   history.replaceState({ domain, job: job.id }, "");
   /** @type {{items: Outcome[], passed_over?: string[]}} */
   const { items, passed_over: passed = [] } = await follow(job);
+  announceImport();
   const address = (/** @type {number} */ id) => (domain === "orbits" ? `orbits/plots/${id}` : `shots/${id}`);
   const tally = [...Map.groupBy(items, ({ status }) => status)].map(([status, same]) => `${count(same.length)} ${status}`);
   const rows = items

@@ -67,7 +67,7 @@ function preview(fileKind = shownKind) {
 
 async function showPreview(kind, answer) {
   const { items, failures, total, dataset, figure } = answer;
-  showUnderstood(kind, answer);
+  showUnderstood(kind, { ...answer, items: items.toSorted((a, b) => (b.kind === shownKind) - (a.kind === shownKind)) });
   if (kind === "shots" && items.length) {
     choices.understand(items);
     shownKind ??= items[0].kind;
@@ -156,7 +156,7 @@ form.addEventListener("input", () => (byId("store").disabled = false));
 // Enter finishes the field that it is pressed in. Only in the last one does that mean Import.
 form.addEventListener("keydown", (event) => {
   const { key, target } = event;
-  if (key !== "Enter" || target.tagName === "BUTTON" || target.name === "dataset") return;
+  if (key !== "Enter" || target.matches("button, summary") || target.name === "dataset") return;
   event.preventDefault();
   if (target === byId("profile-name")) saveShownProfile();
   else if (!(staged.kind in LABEL_ROUTES)) preview();

@@ -117,3 +117,11 @@ def test_named_arrays_are_chosen_by_name_where_they_are_not_r_and_z(tmp_path):
     with pytest.raises(BadInput, match=r"no arrays named R and Z.*'out/major', 'out/up'"):
         read_plot(tmp_path / "plot.h5")
     assert_orbits(read_plot(tmp_path / "plot.h5", PlotOptions(columns="major,up")), circles())
+
+
+@pytest.mark.parametrize("write", [tracers.jorek, tracers.mafot])
+def test_a_stray_empty_line_splits_no_orbit(tmp_path, write):
+    path = write(tmp_path, circles())
+    lines = path.read_text().splitlines(keepends=True)
+    path.write_text("".join([*lines[:9], "\n", *lines[9:]]))
+    assert_orbits(read_plot(path), circles())

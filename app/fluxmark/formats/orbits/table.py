@@ -124,8 +124,8 @@ def _orbits(
     has_no_point = np.isnan(points[:, 0]) & np.isnan(points[:, 1])
     if columns.orbit is None:
         starts = [0] if options.single_orbit else _block_starts(cells, has_no_point)
-        if len(starts) == 1 and columns.toroidal_angle is not None and not options.single_orbit:
-            starts = _restarts(cells.numbers(columns.toroidal_angle))
+        if columns.toroidal_angle is not None and not (options.single_orbit or cells.zones):
+            starts = _restarts(cells.numbers(columns.toroidal_angle)) or starts
         if len(starts) == 1 and not (cells.zones or options.single_orbit or may_be_one_orbit):
             raise NoOrbitBoundaries
         limits.ORBITS_PER_PLOT.check(len(starts))
@@ -163,12 +163,12 @@ def _block_starts(cells: Cells, has_no_point: Bools) -> list[int]:
 
 
 def _restarts(angles: Floats) -> list[int]:
-    """MAFOT's φ grows by turns along a line, and starts again with the next."""
+    """MAFOT's φ grows by turns along a line, and starts again with the next. Else none."""
     restarts = np.flatnonzero(np.diff(np.abs(angles)) <= 0) + 1
     longest = np.diff([0, *restarts, len(angles)]).max()
     # An angle that counts within a turn starts again too, but never gets past 360°.
     goes_on = longest >= FEWEST_POINTS and np.nanmax(np.abs(angles)) > 2 * 360
-    return [0, *restarts.tolist()] if goes_on else [0]
+    return [0, *restarts.tolist()] if goes_on and len(restarts) else []
 
 
 def _single_time(times: Floats, orbits: int) -> float | None:

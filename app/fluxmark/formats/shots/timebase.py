@@ -15,6 +15,7 @@ JITTER_STEPS = 0.3
 LARGEST_JITTER_SECONDS = 5e-5
 MOST_GRID_PLACES_PER_SAMPLE = 4
 ROUNDING_STEPS = 1e-4
+BATCH = 2**16  # times that are compared at once, so that a long record is not copied
 LONE_SAMPLE_RATE = 1000.0
 
 
@@ -40,7 +41,7 @@ def from_samples(times: Floats, values: Floats) -> Signal | None:
         return Signal(values, float(times[0]), LONE_SAMPLE_RATE) if len(values) else None
     rounding = float(np.spacing(max(abs(times[0]), abs(times[-1]))))
     times = times.astype(np.float64, copy=False)
-    if rate := _even_rate(times, np.arange(len(times), dtype=float), rounding):
+    if rate := _even_rate(times, None, rounding):
         return Signal(values, float(times[0]), rate)
 
     steps = np.diff(times)
@@ -64,17 +65,21 @@ class RepeatedTime(BadInput):
         )
 
 
-def _even_rate(times: Floats, places: Floats, rounding: float) -> float | None:
-    """The rate at which `times` fall on these places of an even grid, if there is one."""
+def _even_rate(times: Floats, places: Floats | None, rounding: float) -> float | None:
+    """The rate at which `times` fall on these places of an even grid (None: on all), if any."""
     if (span := times[-1] - times[0]) <= 0:
         return None
-    rate = float(places[-1] / span)
+    last = len(times) - 1 if places is None else places[-1]
+    rate = float(last / span)
     tolerance = max(min(JITTER_STEPS / rate, LARGEST_JITTER_SECONDS), 2 * rounding)
-    if np.abs(times - times[0] - places / rate).max() > tolerance:
-        return None
+    for first in range(0, len(times), BATCH):
+        part = times[first : first + BATCH]
+        its = first + np.arange(len(part)) if places is None else places[first : first + BATCH]
+        if np.abs(part - times[0] - its / rate).max() > tolerance:
+            return None
     # Digitisers run at round rates; 499,999.98 Hz is rounding in the times.
     round_rate = float(f"{rate:.5g}")
-    return round_rate if abs(places[-1] / round_rate - span) <= max(2 * rounding, 1e-9) else rate
+    return round_rate if abs(last / round_rate - span) <= max(2 * rounding, 1e-9) else rate
 
 
 def from_time_axis(times: Floats, values: Floats, notes: list[str], name: str) -> Signal | None:

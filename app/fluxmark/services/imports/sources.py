@@ -127,11 +127,11 @@ def _unpacked(path: Path, scratch: Path) -> Path:
     return folder
 
 
-def stored(file: str, row_id: int, name: str, wanted_name: str) -> Outcome:
+def stored(file: str, row_id: int, name: str, wanted_name: str, remark: str = "") -> Outcome:
     if name == wanted_name:
-        return Outcome(file, "imported", "", row_id, name)
+        return Outcome(file, "imported", remark, row_id, name)
     message = f"Differs from the stored “{wanted_name}”, so it is kept as “{name}”, without labels."
-    return Outcome(file, "changed", message, row_id, name)
+    return Outcome(file, "changed", f"{message} {remark}".strip(), row_id, name)
 
 
 def suggested_name(paths: Sequence[Path], otherwise: str) -> str:

@@ -18,6 +18,7 @@ def import_plots(
     paths: Sequence[Path],
     options: PlotOptions,
     dataset: str | None = None,
+    previewed: bool = False,
 ) -> ImportReport:
     """A bad file is reported, and the rest go in."""
     dataset, outcomes = dataset or suggested_name(paths, "Plots"), []
@@ -27,5 +28,5 @@ def import_plots(
                 plot, time = reading.plot, reading.time
                 if reading.plane:
                     plot = replace(plot, name=f"{plot.name} plane {reading.plane}")
-                outcomes.append(store_plot(workspace, task, plot, dataset, file, time))
+                outcomes.append(store_plot(workspace, task, plot, dataset, file, time, previewed))
     return ImportReport(outcomes + found.failures, found.passed_over)

@@ -18,7 +18,7 @@ from fluxmark.science.orbits.physics.profile import find_profile
 from fluxmark.science.orbits.plot import Orbit, Plot
 from fluxmark.science.results import Results
 from fluxmark.services import stored_results
-from fluxmark.services.datasets import dataset_named
+from fluxmark.services.datasets import dataset_named, diverted, in_use
 from fluxmark.services.imports import sources
 from fluxmark.services.imports.sources import Outcome
 from fluxmark.services.names import checked_name, free_name
@@ -38,36 +38,44 @@ from fluxmark.services.orbits.predictions import (
 )
 from fluxmark.services.stored_results import Saved
 from fluxmark.services.workspace import Workspace
-from fluxmark.storage.database import Record, find, insert, now, update
+from fluxmark.storage.database import Record, insert, now, update
 from fluxmark.storage.files import array_bytes, name_of
 from fluxmark.storage.schema import derived_orbits, orbits, plots
 
 _MEASURED = ("points", "judged", "note", "radius", "rotation_number", "rotation_error", "drift")
 _ISLANDS = ("island_count", "island_width")
 _PREDICTED = ("model", "model_position", "predicted", "confidence", "changes_with_length")
+_SETTINGS = {"field_periods": None, "symmetry": None, "section": "phi"}  # with their defaults
 _NO_PREDICTION = dict.fromkeys(_PREDICTED + PROBABILITY_COLUMNS)
 
 
 def store_plot(
-    workspace: Workspace, task: Task, plot: Plot, dataset: str, file: str, time: float | None = None
+    workspace: Workspace,
+    task: Task,
+    plot: Plot,
+    dataset: str,
+    file: str,
+    time: float | None = None,
+    previewed: bool = False,
 ) -> Outcome:
-    """With its predictions, in one transaction. The same plot is never stored twice."""
+    """With its predictions, in one transaction. The same plot is never in use twice."""
     points = array_bytes(np.concatenate([orbit.points for orbit in plot.orbits]))
     layout = [plot.geometry, [(orbit.name, len(orbit.points)) for orbit in plot.orbits]]
     identity = {
         "original_name": checked_name(plot.name),
         "fingerprint": name_of(json.dumps(layout).encode() + points),
     }
+    twins = select(plots).filter_by(**identity).where(in_use(plots))
     with workspace.database.read() as connection:
-        known = find(connection, plots, **identity)
+        known = connection.execute(twins).first()
     if known:
-        return _already_stored(workspace, task, known, plot, file)
+        return _already_stored(workspace, task, known, plot, file, previewed)
 
     lengths = [derived_lengths(len(orbit.points)) for orbit in plot.orbits]
     plot_columns, derived, saved = _analysis(workspace, task, plot, lengths)
     plot_columns |= identity | {"points_file": workspace.files.put(points), "time": time}
     with workspace.database.write() as connection:
-        if known := find(connection, plots, **identity):  # another process was quicker
+        if known := connection.execute(twins).first():  # another process was quicker
             return Outcome(file, "unchanged", "", known.id, known.name)
         dataset_id = dataset_named(connection, "orbits", dataset)
         name = free_name(connection, plots, identity["original_name"], dataset_id=dataset_id)
@@ -89,42 +97,46 @@ def store_plot(
         for row, orbit_id in zip(derived, _per_length(orbit_ids, lengths), strict=True):
             row |= {"plot_id": plot_id, "orbit_id": orbit_id}
         connection.execute(derived_orbits.insert(), derived)
-    return sources.stored(file, plot_id, name, identity["original_name"])
+        remark = diverted(connection, dataset_id, dataset)
+    return sources.stored(file, plot_id, name, identity["original_name"], remark)
 
 
 def _already_stored(
-    workspace: Workspace, task: Task, known: Record, plot: Plot, file: str
+    workspace: Workspace, task: Task, known: Record, plot: Plot, file: str, previewed: bool
 ) -> Outcome:
-    """The same points; but what is given or read only now still counts."""
-    changes = []
-    anchor = plot.anchor and asdict(plot.anchor)
+    """The same points, whose labels stay. What is given or read now replaces what was stored.
+
+    Only a preview also takes back a setting that is now left out, since it showed the plot so.
+    """
+    old_axis = tuple(known.frame["axis"]) if known.axis_given else None
+    axis = plot.axis if plot.axis is not None or previewed else old_axis
+    settings = {
+        name: value
+        for name, default in _SETTINGS.items()
+        if (value := getattr(plot, name)) != known._mapping[name]
+        and (value != default or previewed)
+    }
+    changes = [name.replace("_", " ") for name in settings] + ["axis"] * (axis != old_axis)
+    if plot.anchor and asdict(plot.anchor) != known.anchor:
+        settings |= {"anchor": asdict(plot.anchor), "added_turns": None}
+        changes.append("rough ι")
     with workspace.database.write() as connection:
-        if plot.field_periods and known.field_periods is None:
-            update(connection, plots, known.id, field_periods=plot.field_periods)
-            changes.append("field periods")
-        if plot.symmetry and known.symmetry is None:
-            update(connection, plots, known.id, symmetry=plot.symmetry)
-            changes.append("symmetry")
-        if plot.section == "theta" != known.section:
-            update(connection, plots, known.id, section=plot.section)
-            changes.append("section")
-        if anchor and anchor != known.anchor:
-            update(connection, plots, known.id, anchor=anchor, added_turns=None)
-            changes.append("rough ι")
-        wound = select(orbits).where(orbits.c.plot_id == known.id, orbits.c.winding.is_not(None))
-        has_windings = any(orbit.winding is not None for orbit in plot.orbits)
-        if new_windings := has_windings and not connection.execute(wound.limit(1)).first():
+        stored = load_plot(workspace, connection, known.id).orbits
+        if any(_says_more(new, old) for new, old in zip(plot.orbits, stored, strict=True)):
             _update_orbits(connection, known.id, plot.orbits)
-            changes.append("whole turns")
-    if new_axis := plot.axis is not None and not known.axis_given:
-        changes.append("axis")
-    if new_axis or new_windings:
-        given = tuple(known.frame["axis"]) if known.axis_given else plot.axis
-        remeasure(workspace, task, known.id, given)
-    if changes:
-        message = f"Already stored; took over the {' and '.join(changes)}"
-        return Outcome(file, "updated", message, known.id, known.name)
-    return Outcome(file, "unchanged", "", known.id, known.name)
+            changes.append("lines' losses and whole turns")
+        if settings:
+            update(connection, plots, known.id, **settings)
+    if not changes:
+        return Outcome(file, "unchanged", "", known.id, known.name)
+    remeasure(workspace, task, known.id, axis)
+    message = f"The points are the same, so it now has the new {' and '.join(changes)}."
+    return Outcome(file, "updated", message, known.id, known.name)
+
+
+def _says_more(read: Orbit, stored: Orbit) -> bool:
+    is_wound_anew = read.winding is not None and read.winding != stored.winding
+    return is_wound_anew or read.lost != stored.lost
 
 
 def remeasure(

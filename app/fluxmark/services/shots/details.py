@@ -26,7 +26,7 @@ from fluxmark.services.shots.reviews import Points, points_of
 from fluxmark.services.shots.search import ShotFacts
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage.database import fetch, shaped
-from fluxmark.storage.schema import shot_intervals, shots
+from fluxmark.storage.schema import recordings, shot_intervals, shots
 
 
 @dataclass(frozen=True)
@@ -98,8 +98,11 @@ def content(workspace: Workspace, shot_id: int) -> Content:
     with workspace.database.read() as connection:
         row = fetch(connection, shots, shot_id)
         index = stored_results.indexes(connection, "shots", [shot_id])[shot_id]
+        recording = str(
+            connection.execute(select(recordings).filter_by(shot_id=shot_id)).one()._asdict()
+        )
     files = frozenset(result.file for result in index.values())
-    return _content(workspace, shot_id, (row.created, row.name, files))
+    return _content(workspace, shot_id, (row.created, row.name, recording, files))
 
 
 @lru_cache(maxsize=6)

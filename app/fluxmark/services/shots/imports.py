@@ -40,13 +40,16 @@ def import_shots(
     paths: Sequence[Path],
     options: ShotOptions,
     dataset: str | None = None,
+    previewed: bool = False,
 ) -> ImportReport:
     """A bad file is reported, and the rest go in."""
     remarks = _Remarks()
     with opened_shots(paths, options) as found:
         arriving = (remarks.taken(file, reading) for file, reading in found)
         dataset = dataset or campaign_name(paths)
-        outcomes = store_shots(workspace, task, arriving, dataset, options, len(found.paths))
+        outcomes = store_shots(
+            workspace, task, arriving, dataset, options, len(found.paths), previewed
+        )
     return ImportReport(remarks.added_to(outcomes) + found.failures, found.passed_over)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from fluxmark.services.imports.sources import Opened, Preview
 
 # The preview looks this far into a batch for further kinds of file.
 SAMPLED_FILES, SAMPLED_BYTES = 40, 50 * 2**20
+DRAWN_SIGNALS = 6
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,15 @@ def preview_shots(
             if drawn is None or drawn.kind != kind == read.kind:
                 drawn = read
     preview = Preview(items, found.failures, found.total, campaign_name(paths), found.passed_over)
-    return preview, drawn.shot if drawn else None
+    return preview, _glance(drawn.shot) if drawn else None
+
+
+def _glance(shot: Shot) -> Shot:
+    """Each role's main channel, and as many signals without a role as fit in a small figure."""
+    others = [name for name in shot.signals if name not in shot.role_of_signal]
+    drawn = [*shot.main_signals.values(), *others[: max(0, DRAWN_SIGNALS - len(shot.roles))]]
+    roles = {role: channels[:1] for role, channels in shot.roles.items()}
+    return replace(shot, signals={name: shot.signals[name] for name in drawn}, roles=roles)
 
 
 def _sample(paths: list[Path]) -> list[Path]:

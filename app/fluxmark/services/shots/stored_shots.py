@@ -15,14 +15,20 @@ from fluxmark.jobs.task import Task
 from fluxmark.science.results import Arrays
 from fluxmark.science.shots.shot import Shot
 from fluxmark.services import stored_results
-from fluxmark.services.datasets import dataset_named
+from fluxmark.services.datasets import dataset_named, diverted, in_use
 from fluxmark.services.imports import sources
+from fluxmark.services.imports.shot_corrections import (
+    rescale_labels,
+    time_ratio,
+    with_earlier_choices,
+)
 from fluxmark.services.imports.sources import Outcome
 from fluxmark.services.names import checked_name, free_name
 from fluxmark.services.shots.clusters.fits import refit_if_outgrown
 from fluxmark.services.shots.predictions import Prediction, Predictor, from_arrays, predictor
 from fluxmark.services.shots.recordings import recording_columns, shot_from
 from fluxmark.services.shots.review_log import UNREVIEWED
+from fluxmark.services.shots.reviews import copy_review
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage.database import Record, insert, now, update
 from fluxmark.storage.schema import recordings, shots
@@ -38,6 +44,8 @@ class _Arrival:
     shot: Shot
     recording: dict[str, Any]
     known: Record | None  # the stored shot with the same name and the same signals
+    time_ratio: float = 1.0  # of the new times to the stored ones
+    remark: str = ""
 
 
 def store_shots(
@@ -47,17 +55,22 @@ def store_shots(
     dataset: str,
     options: ShotOptions,
     total: int | None = None,
+    previewed: bool = False,
 ) -> list[Outcome]:
-    """`arriving` pairs each shot with its file's name, and is read only as fast as it is stored."""
+    """`arriving` pairs each shot with its file's name, and is read only as fast as it is stored.
+
+    A stored shot becomes what was read, if that was `previewed` or read with any option.
+    """
+    replacing = previewed or options != ShotOptions()
     dataset, active = checked_name(dataset), predictor(workspace)
     outcomes: list[Outcome] = []
     waiting: deque[_Arrival] = deque()
 
     def needing_analysis() -> Iterator[Shot]:
         for file, shot in task.track(arriving, "Importing shots", total):
-            arrival = _arrival(workspace, file, shot, options)
+            arrival = _arrival(workspace, file, shot, replacing)
             if (known := arrival.known) and arrival.recording == _recording(known):
-                outcomes.append(Outcome(file, "unchanged", "", known.id, known.name))
+                outcomes.append(Outcome(file, "unchanged", arrival.remark, known.id, known.name))
             else:
                 waiting.append(arrival)
                 yield arrival.shot
@@ -85,38 +98,29 @@ def _recording(row: Record) -> dict[str, Any]:
     return {name: row._mapping[name] for name in recordings.c.keys() if name != "shot_id"}  # noqa: SIM118
 
 
-def _arrival(workspace: Workspace, file: str, shot: Shot, options: ShotOptions) -> _Arrival:
-    recording = recording_columns(workspace.files, shot)
+def _arrival(workspace: Workspace, file: str, shot: Shot, replacing: bool) -> _Arrival:
+    read = recording_columns(workspace.files, shot)
     with workspace.database.read() as connection:
-        known = _same_shot(connection, shot.name, recording)
-    if known is None:
-        return _Arrival(file, shot, recording, None)
-    # Another mapping loads other channels of the same file. Only a chosen role replaces one.
-    chosen = {
-        *options.signals,
-        *(options.profile.tags.keys() & shot.roles if options.profile else ()),
-    }
-    roles = (
-        recording["roles"] | known.roles | {role: recording["roles"].get(role) for role in chosen}
-    )
-    recording = _recording(known) | {
-        "signals": known.signals | recording["signals"],
-        "roles": {role: channels for role, channels in roles.items() if channels},
-    }
+        known, ratio = _same_shot(connection, shot.name, read)
+    if known is None or replacing or ratio != 1:
+        return _Arrival(file, shot, read, known, ratio)
+    recording = with_earlier_choices(_recording(known), read)
+    remark = "It keeps the roles that it was given before." * (recording["roles"] != read["roles"])
     merged = shot_from(workspace.files, known.name, known.simulated, recording)
-    return _Arrival(file, merged, recording, known)
+    return _Arrival(file, merged, recording, known, remark=remark)
 
 
-def _same_shot(connection: Connection, name: str, recording: Mapping[str, Any]) -> Record | None:
-    """One of that name that shares signals with it, all of them equal."""
-    namesakes = (
-        select(shots, recordings).join(recordings).where(shots.c.original_name == name.strip())
-    )
-    for row in connection.execute(namesakes):
-        shared = row.signals.keys() & recording["signals"].keys()
-        if shared and all(row.signals[name] == recording["signals"][name] for name in shared):
-            return row
-    return None
+def _same_shot(
+    connection: Connection, name: str, recording: Mapping[str, Any]
+) -> tuple[Record | None, float]:
+    """One of that name, and not archived, that has the same samples; and the ratio of the times."""
+    namesakes = select(shots, recordings).join(recordings)
+    for row in connection.execute(
+        namesakes.where(shots.c.original_name == name.strip(), in_use(shots))
+    ):
+        if ratio := time_ratio(_recording(row), recording):
+            return row, ratio
+    return None, 1.0
 
 
 def _store(
@@ -136,10 +140,16 @@ def _store(
         if known:
             update(connection, shots, known.id, start=start, end=end)
             connection.execute(recordings.update().filter_by(shot_id=known.id), arrival.recording)
+            message = "The samples are the same, so it now has the roles and options given."
+            if arrival.time_ratio != 1:
+                message += f" Its times were multiplied by {arrival.time_ratio:g}"
+                has_labels = rescale_labels(connection, known.id, arrival.time_ratio)
+                message += ", and so were those of its labels." if has_labels else "."
             write_analysis(connection, known.id)
-            message = "The stored signals are the same; took over the new roles and channels."
+            if arrival.time_ratio != 1:
+                copy_review(workspace, connection, known.id)
             return Outcome(file, "updated", message, known.id, known.name)
-        if twin := _same_shot(connection, wanted, arrival.recording):  # twice in one batch
+        if twin := _same_shot(connection, wanted, arrival.recording)[0]:  # twice in one batch
             return Outcome(file, "unchanged", "", twin.id, twin.name)
         dataset_id = dataset_named(connection, "shots", dataset)
         name = free_name(connection, shots, wanted, dataset_id=dataset_id)
@@ -159,4 +169,6 @@ def _store(
         )
         connection.execute(recordings.insert(), arrival.recording | {"shot_id": shot_id})
         write_analysis(connection, shot_id)
-    return sources.stored(file, shot_id, name, wanted)
+        return sources.stored(
+            file, shot_id, name, wanted, diverted(connection, dataset_id, dataset)
+        )

@@ -119,7 +119,7 @@ def import_shots(
 
     def work(task: Task) -> ImportReport:
         with received as paths:
-            return imports.import_shots(workspace, task, paths, options, dataset)
+            return imports.import_shots(workspace, task, paths, options, dataset, sent.previewed)
 
     return jobs.start("shots.import", "Importing shots", work)
 

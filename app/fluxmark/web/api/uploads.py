@@ -45,6 +45,11 @@ class _Sent:
     files: Files = None
     upload: UploadId = None
 
+    @property
+    def previewed(self) -> bool:
+        """An upload is kept so that it can be previewed, and its import applies what that shows."""
+        return bool(self.upload and not self.files)
+
     def paths(self) -> AbstractContextManager[list[Path]]:
         """The files are taken in at once, so a job can enter this after the request is over."""
         if self.upload and not self.files:

@@ -24,10 +24,13 @@ def read_jorek(path: Path, options: PlotOptions) -> Section:
         raise BadInput("holds no points.")
     points = np.column_stack([cells.numbers(column) for column in columns])
     # Each further pair of empty lines is a line that was lost before its first puncture.
+    blanks = Counter(cells.blanks)
+    # Among pairs a lone empty line is a slip; but an editor may have squeezed every pair to one.
+    are_squeezed = all(count < 2 for row, count in blanks.items() if 0 < row < cells.rows)
     ends = [
         row
-        for row, blanks in Counter(cells.blanks).items()
-        for _ in range(max(blanks // 2, row > 0))
+        for row, count in blanks.items()
+        for _ in range(max(count // 2, are_squeezed and row > 0))
     ]
     limits.ORBITS_PER_PLOT.check(len(ends))
     blocks = np.split(points, ends[:-1] if ends[-1:] == [cells.rows] else ends)

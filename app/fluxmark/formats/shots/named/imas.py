@@ -114,7 +114,7 @@ class Imas:
                     sizes[quantity.role], self.source.roles[quantity.role] = samples, [name]
         if not self._places:
             raise BadInput(f"is IMAS, but has no signals in any of {listed(IDS_NAMES)}.")
-        self.source.names = list(self._places)
+        self.source.names, self.source.layout = list(self._places), self.source.arrays
 
     def _node(self, quantity: Quantity, leaf: str) -> NamedArray | None:
         return self._of_sensor(quantity, ".".join(filter(None, (quantity.field, leaf))))

@@ -66,7 +66,8 @@ class TimeAxis:
 
     @cached_property
     def _seconds(self) -> Floats:
-        return self.array.numbers((self.part,)) / self._per_second
+        times = self.array.numbers((self.part,))
+        return times if self._per_second == 1 else times / self._per_second
 
     @cached_property
     def _grid(self) -> Signal | None:
