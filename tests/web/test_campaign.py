@@ -1,6 +1,7 @@
 """Searching the campaign, taking turns in it, and its k-means fits."""
 
 import numpy as np
+import pytest
 
 from tests.support.data import answer, import_shots, items, run_job, shot_with
 
@@ -68,3 +69,12 @@ def test_fits_are_kept_and_each_colours_the_shots_that_it_can(api):
         False,
         False,
     ]
+
+
+def test_clustering_alone_gives_the_doubt_that_a_whole_prediction_gives(api):
+    import_shots(api, **dict.fromkeys("abcd", shot_with(*LOCKING)))
+    import_shots(api, e=shot_with(*LOCKING))  # too few for another fit
+    assert len(items(api, "/shots/clusters/fits")) == 1
+    *clustered, predicted = (shot["doubt"] for shot in items(api, "/shots"))
+    assert predicted > 0
+    assert clustered == pytest.approx([predicted] * 4, rel=1e-9)

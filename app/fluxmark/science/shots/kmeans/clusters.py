@@ -147,6 +147,7 @@ def sampled_timeline(
     cannot_tell = in_order(
         interval
         for event, mask in unseen.items()
+        if mask.any()
         for interval in mask_intervals(mask, event, samples.times, reason)
     )
     return Timeline(tuple(intervals), cannot_tell)

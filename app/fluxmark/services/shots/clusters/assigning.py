@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from fluxmark.jobs.task import Task
 from fluxmark.science.shots.kmeans.clusters import ClusterFit, cluster_colouring, cluster_timeline
 from fluxmark.science.shots.kmeans.samples import Samples
 from fluxmark.science.shots.signals.thinning import thinned
-from fluxmark.science.shots.timeline import Timeline, doubt
+from fluxmark.science.shots.timeline import Interval, Timeline, doubt
 from fluxmark.services.shots import lanes
 from fluxmark.services.shots.recordings import SAMPLES, with_results
 from fluxmark.services.workspace import Workspace
@@ -44,7 +44,7 @@ def _write(
     connection: Connection, name: str, timelines: dict[int, Timeline], set_aside: dict[int, str]
 ) -> None:
     ids, row = list(timelines), shot_intervals.c
-    events = lanes.read_lanes(connection, ids, lanes.DEFAULT)
+    events = _events_for_doubt(connection, ids)
     connection.execute(
         shot_intervals.delete().where(row.shot_id.in_(ids), row.lane == lanes.KMEANS)
     )
@@ -61,6 +61,17 @@ def _write(
     ]:
         update = shots.update().where(shots.c.id == bindparam("shot")).values(cluster_fit=name)
         connection.execute(update, changes)
+
+
+def _events_for_doubt(connection: Connection, ids: Sequence[int]) -> dict[int, Timeline]:
+    """Doubt takes a type's point events by their mean confidence, so one stands for them all."""
+    row, events = shot_intervals.c, lanes.read_lanes(connection, ids, lanes.DEFAULT, points=False)
+    points = select(row.shot_id, row.event, func.min(row.start), func.avg(row.confidence))
+    points = points.where(row.shot_id.in_(ids), row.lane == lanes.DEFAULT, lanes.IS_POINT)
+    for shot_id, event, time, mean in connection.execute(points.group_by(row.shot_id, row.event)):
+        intervals = *events[shot_id].intervals, Interval(time, time, event, mean)
+        events[shot_id] = Timeline(intervals, events[shot_id].cannot_tell)
+    return events
 
 
 def read_samples(workspace: Workspace, rows: Sequence[Record]) -> dict[int, Samples]:
