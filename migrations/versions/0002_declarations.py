@@ -24,6 +24,7 @@ def upgrade() -> None:
     _declare_event_types()
     _version_models_by_part()
     _settle_whole_turns()
+    _keep_curves()
 
 
 def _table(name: str) -> sa.Table:
@@ -172,3 +173,16 @@ def _settle_whole_turns() -> None:
     for name in ("rotation_error", "drift"):
         op.add_column("derived_orbits", sa.Column(name, sa.Double()))
     op.drop_column("derived_orbits", "resonance")
+
+
+def _keep_curves() -> None:
+    op.create_table(
+        "curves",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("dataset_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("pieces", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], name=op.f("fk_curves_dataset_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_curves")),
+        sa.UniqueConstraint("dataset_id", "name", name=op.f("uq_curves_dataset_id_name")),
+    )

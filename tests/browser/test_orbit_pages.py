@@ -25,7 +25,7 @@ def test_upload_relabel_undo_retrain_and_restart(page, server):
     drop(page, "orbits", NCSX_SMALL.name, NCSX_SMALL.read_bytes())
     expect(page.locator("#files")).to_contain_text("6 of up to 1,000 points")
     page.get_by_role("button", name="Import", exact=True).click()
-    expect(page.locator("#summary")).to_contain_text("67% good surfaces, 33% islands")
+    expect(page.locator("#summary")).to_contain_text("island 2")
     page.keyboard.press("Enter")
 
     first = press_for_next(page, "s")

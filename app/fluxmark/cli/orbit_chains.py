@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal
 import typer
 
 from fluxmark.cli.options import ModelName, Paths, plot_options, taking
+from fluxmark.cli.orbit_files import classify_each
 from fluxmark.cli.pictures import save_picture
-from fluxmark.cli.terminal import Format, end_with, running, say, show
+from fluxmark.cli.terminal import Format, end_with, is_for_reading, say, show
 from fluxmark.errors import BadInput
 
 app = typer.Typer()
@@ -27,6 +28,8 @@ Picture = Annotated[
     Path | None, typer.Option(help="Also draw the plot, or the series, as .png, .svg or .pdf.")
 ]
 Curves = Annotated[Path | None, typer.Option(help="A table of curve,R,Z to draw over the plot.")]
+# A terminal has no room for every column.
+_BRIEF = "plot", "m", "n", "radius", "width", "width_low", "width_high", "area", "residue"
 
 
 @app.command()
@@ -47,22 +50,20 @@ def chains(
     """Print every island chain, with its full width, area and O-point. Needs no workspace."""
     from fluxmark.notebook.chains import find_chains, follow_chains
     from fluxmark.notebook.orbits import OrbitResult
-    from fluxmark.services.models.model_files import named_model
     from fluxmark.services.orbits.chains.tables import TABLES
-    from fluxmark.services.orbits.classifications import classify_plot
-    from fluxmark.services.orbits.previews import opened_plots
 
     if curves and (not figure or len(paths) > 1):
         raise BadInput("--curves are drawn over one plot, in the picture that --figure names.")
-    chosen, found = named_model("orbits", model), []
-    with running() as task, opened_plots(paths, options) as opened:
-        for file, reading in opened:
-            for note in reading.notes:
-                say(f"{file}: {note}")
-            found.append(find_chains(OrbitResult(classify_plot(task, reading.plot, chosen), ())))
+    found, failures = classify_each(
+        paths, options, model, lambda plot: find_chains(OrbitResult(plot, ()))
+    )
     if found:
-        series = follow_chains(found, None if opened.failures else values or None, parameter)
-        show(TABLES[table].rows(series.reports), TABLES[table].columns, format)
+        series = follow_chains(found, None if failures else values or None, parameter)
+        for report in series.reports:
+            if report.note:
+                say(f"{report.plot}: {report.note}")
+        brief = table == "chains" and is_for_reading(format)
+        show(TABLES[table].rows(series.reports), _BRIEF if brief else TABLES[table].columns, format)
         if figure:
             save_picture(found[0].figure(curves) if len(found) == 1 else series.figure(), figure)
-    end_with(opened.failures)
+    end_with(failures)

@@ -13,6 +13,24 @@ from fluxmark.cli.terminal import Format, Rows, end_with, report_import, running
 app = typer.Typer()
 
 
+def classify_each(
+    paths: Sequence[Path], options: Any, model: str, use: Callable[[Any], Any]
+) -> tuple[list[Any], Any]:
+    """What `use` makes of each classified plot, and the files that failed."""
+    from fluxmark.services.models.model_files import named_model
+    from fluxmark.services.orbits.classifications import classify_plot
+    from fluxmark.services.orbits.previews import opened_plots
+
+    chosen, results = named_model("orbits", model), []
+    with running() as task, opened_plots(paths, options) as found:
+        for file, reading in found:
+            classified = classify_plot(task, reading.plot, chosen)
+            for note in (*reading.notes, *classified.notes):
+                say(f"{file}: {note}")
+            results.append(use(classified))
+    return results, found.failures
+
+
 def _classify(
     paths: Sequence[Path],
     options: Any,
@@ -20,21 +38,10 @@ def _classify(
     rows_of: Callable[[Any], Rows],
     format: str | None,
 ) -> None:
-    from fluxmark.services.models.model_files import named_model
-    from fluxmark.services.orbits.classifications import classify_plot
-    from fluxmark.services.orbits.previews import opened_plots
-
-    chosen = named_model("orbits", model)
-    rows: list[Any] = []
-    with running() as task, opened_plots(paths, options) as found:
-        for file, reading in found:
-            classified = classify_plot(task, reading.plot, chosen)
-            for note in (*reading.notes, *classified.notes):
-                say(f"{file}: {note}")
-            rows += rows_of(classified)
-    if rows:
+    tables, failures = classify_each(paths, options, model, rows_of)
+    if rows := [row for table in tables for row in table]:
         show(rows, rows[0], format)
-    end_with(found.failures)
+    end_with(failures)
 
 
 @app.command()

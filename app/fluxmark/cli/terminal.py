@@ -45,11 +45,15 @@ def say(message: str) -> None:
     print(_printable(message), file=sys.stderr)
 
 
+def is_for_reading(format: str | None) -> bool:
+    return format == "table" or (format is None and sys.stdout.isatty())
+
+
 def show(rows: Rows, columns: Iterable[str], format: str | None, title: str | None = None) -> None:
     columns = list(columns)
     if format == "json":
         print(json.dumps([{name: row.get(name) for name in columns} for row in rows], indent=1))
-    elif format == "table" or (format is None and sys.stdout.isatty()):
+    elif is_for_reading(format):
         _show_table(rows, columns, title)
     else:
         from fluxmark.formats.tables import write_table

@@ -1,4 +1,4 @@
-"""A whole Poincaré plot, its profile, and a series of plots."""
+"""A whole Poincaré plot, and its profile."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -11,12 +11,6 @@ from fluxmark.science.orbits.plot import CLASSES, LETTERS, UNKNOWN, Geometry, Pl
 
 FILES_UNITS = "file's units"  # no tracer states its unit of length
 MOST_POINTS = 400_000  # more would only cover each other
-
-_SHARES = {
-    "good surfaces": ("quasiperiodic",),
-    "islands": ("island", "separatrix"),
-    "chaos": ("stochastic",),
-}
 
 
 def section_titles(geometry: Geometry, unit: str = FILES_UNITS) -> tuple[str, str]:
@@ -70,32 +64,3 @@ def profile_figure(
         traces.append(dots(radii, values, 6, COLOURS[name], **more))
     axes = {"xaxis": axis(f"radius ({plain(unit)})"), "yaxis": axis(title)}
     return figure(traces, simulated, showlegend=True, **axes)
-
-
-def series_figure(plots: Sequence[Mapping[str, Any]]) -> Figure:
-    """Each has `id`, `name`, `time`, `simulated` and the counts of its `classes`."""
-    is_timed = all(plot["time"] is not None for plot in plots)
-    plots = sorted(plots, key=lambda plot: plot["time"]) if is_timed else plots
-    judged = np.array([sum(plot["classes"][name] for name in CLASSES) or np.nan for plot in plots])
-    traces = [
-        {
-            "type": "scatter",
-            "mode": "lines+markers",
-            "name": title,
-            "x": [plot["time"] if is_timed else place + 1 for place, plot in enumerate(plots)],
-            "y": [100 * sum(plot["classes"][name] for name in names) for plot in plots] / judged,
-            "line": {"color": COLOURS[names[0]]},
-            "customdata": [plot["id"] for plot in plots],
-            "hovertext": [plain(plot["name"]) for plot in plots],
-        }
-        for title, names in _SHARES.items()
-    ]
-    return figure(
-        traces,
-        any(plot["simulated"] for plot in plots),
-        showlegend=True,
-        xaxis=axis("time")
-        if is_timed
-        else axis("plot, in order (not all have a time)", dtick=-(-len(plots) // 10)),
-        yaxis=axis("judged orbits (%)", [-3, 103]),
-    )

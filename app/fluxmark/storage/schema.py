@@ -96,6 +96,17 @@ plots = Table(
     UniqueConstraint("dataset_id", "name"),
 )
 
+# Users' own, drawn over every plot of a dataset.
+curves = Table(
+    "curves",
+    metadata,
+    _id(),
+    _required("dataset_id", ForeignKey("datasets.id")),
+    _required("name", Text),
+    _required("pieces", JSON),
+    UniqueConstraint("dataset_id", "name"),
+)
+
 orbits = Table(
     "orbits",
     metadata,

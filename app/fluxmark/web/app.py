@@ -7,6 +7,7 @@ from fastapi.security import HTTPBearer
 
 from fluxmark.services.workspace import Workspace
 from fluxmark.web.api import (
+    chains,
     clusters,
     datasets,
     exports,
@@ -32,7 +33,7 @@ from fluxmark.web.security import Guard
 
 # Fixed paths come before those that take a domain or an id in the same place.
 _API = (
-    *(orbit_files, orbit_training, orbits, plots),
+    *(orbit_files, chains, orbit_training, orbits, plots),
     *(shot_files, shot_training, clusters, shots, shot_labels, shot_modes),
     *(datasets, uploads, jobs, exports, models, group),
 )

@@ -101,6 +101,16 @@ function paintEnvelope(pen, length, xAt, yAt, ink) {
   }
 }
 
+const OUTLINES = { "circle-open": new Path2D("M-1 0a1 1 0 0 0 2 0a1 1 0 0 0-2 0"), "x-thin-open": new Path2D("M-1-1L1 1M-1 1L1-1") };
+
+function outlineMarker(pen, path, column, row, radius) {
+  pen.save();
+  pen.transform(radius, 0, 0, radius, column, row);
+  setLine(pen, { color: pen.fillStyle, width: 1.5 / radius });
+  pen.stroke(path);
+  pen.restore();
+}
+
 function paintMarkers(pen, { color, size, symbol }, length, xAt, yAt, ink, x, y) {
   const [width, height] = symbol === "line-ns-open" ? [1, size] : [size, size];
   pen.fillStyle = color ?? ink;
@@ -117,7 +127,8 @@ function paintMarkers(pen, { color, size, symbol }, length, xAt, yAt, ink, x, y)
     if (symbol === "cross") {
       pen.fillRect(column - size / 2, row - 1, size, 2);
       pen.fillRect(column - 1, row - size / 2, 2, size);
-    } else pen.fillRect(column - width / 2, row - height / 2, width, height);
+    } else if (symbol in OUTLINES) outlineMarker(pen, OUTLINES[symbol], column, row, size / 2);
+    else pen.fillRect(column - width / 2, row - height / 2, width, height);
   }
 }
 

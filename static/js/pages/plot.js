@@ -4,15 +4,16 @@ import { Chart } from "../charts/chart.js";
 import { PaintedChart } from "../charts/painted_chart.js";
 import { get, getAll, patch, put } from "../core/api.js";
 import { context } from "../core/context.js";
-import { byId, el, fill, link, muted, onSubmit, simulatedBadge, table } from "../core/dom.js";
-import { brief, chip, count, fixed, namedChip, percent, sureness } from "../core/format.js";
+import { byId, el, fill, link, onSubmit, simulatedBadge, table } from "../core/dom.js";
+import { brief, chip, count, fixed, namedChip, sureness } from "../core/format.js";
 import { follow } from "../core/jobs.js";
 import { bind } from "../core/keys.js";
-import { total } from "../orbits/shares.js";
+import { ChainsPanel } from "../orbits/chains.js";
 
 const path = `plots/${context.page.id}`;
 const section = new PaintedChart(byId("section"), { scrollZoom: true });
 const profile = new Chart(byId("profile"));
+const chains = new ChainsPanel(section);
 const hint = byId("pointed").textContent;
 let orbits = new Map();
 let wholeView;
@@ -39,16 +40,8 @@ function orbitRow(orbit) {
 }
 
 function showSummary(plot) {
-  const { quasiperiodic, separatrix, island, stochastic, unknown } = plot.classes;
-  const judged = total(plot.classes) - unknown;
-  const share = (number) => percent(judged ? number / judged : 0);
   fill(byId("name"), plot.name, simulatedBadge(plot.simulated));
-  fill(
-    byId("summary"),
-    el("h2", {}, `${share(quasiperiodic)} good surfaces, ${share(island + separatrix)} islands, ${share(stochastic)} chaos`),
-    muted(`Shares of the ${count(judged)} judged orbits; separatrices count with islands.`),
-    el("div", { class: "row" }, Object.entries(plot.classes).map(([name, number]) => el("span", {}, namedChip(name), ` ${number}`))),
-  );
+  fill(byId("summary"), "Lines:", Object.entries(plot.classes).map(([name, number]) => el("span", {}, namedChip(name), ` ${number}`)));
   const [axis, settings] = [byId("axis"), byId("settings")];
   axis.hidden = plot.geometry === "slab";
   [axis.r.value, axis.z.value] = plot.axis.map((value) => Number(value.toFixed(6)));
@@ -65,7 +58,7 @@ async function show() {
   fill(byId("orbits"), table(headings, rows.map(orbitRow)));
   wholeView = { x: figures.section.layout.xaxis.range, y: figures.section.layout.yaxis.range };
   await section.show(figures.section, plot.name);
-  await profile.show(figures.profile, `${plot.name} profile`);
+  await Promise.all([profile.show(figures.profile, `${plot.name} profile`), chains.show(plot)]);
 }
 
 async function moveAxis(axis) {
@@ -96,6 +89,7 @@ onSubmit(byId("axis"), ({ r, z }) => moveAxis([Number(r), Number(z)]));
 onSubmit(byId("settings"), (changes) => patch(path, changes).then(show));
 bind({
   pick: () => setPicking(!isPicking()),
+  overlay: () => chains.toggle(),
   estimate: () => moveAxis(null),
   whole() {
     section.setRanges(wholeView);

@@ -1,15 +1,15 @@
 // Every plot by dataset; a dataset of several is also drawn as a series.
 
-import { Chart } from "../charts/chart.js";
-import { get, getAll } from "../core/api.js";
+import { getAll } from "../core/api.js";
 import { classes, query } from "../core/context.js";
 import { byId, el, fill, link, showEmpty, simulatedBadge, table } from "../core/dom.js";
 import { brief, count, namedChip } from "../core/format.js";
+import { SeriesChart } from "../orbits/series.js";
 import { sharesBar, total } from "../orbits/shares.js";
 
-const plotRow = (plot) => [
+const plotRow = (plot, series) => [
   link(`orbits/plots/${plot.id}`, plot.name),
-  brief(plot.time, 6),
+  series?.valueField(plot) ?? brief(plot.time, 6),
   count(total(plot.classes)),
   count(plot.labelled),
   sharesBar(plot.classes),
@@ -17,12 +17,8 @@ const plotRow = (plot) => [
 
 function datasetPanel(plots) {
   const { dataset, dataset_id: id } = plots[0];
-  const series = el("div", { style: { "--height": "240px" } });
-  if (plots.length > 1) {
-    const chart = new Chart(series);
-    chart.onPoint = (point) => location.assign(`orbits/plots/${point.customdata}`);
-    get(`datasets/${id}/series/figure`).then((figure) => chart.show(figure, dataset));
-  }
+  const series = plots.length > 1 ? new SeriesChart(plots[0]) : null;
+  const rows = plots.map((plot) => plotRow(plot, series));
   return el(
     "section",
     { class: "panel stack" },
@@ -32,7 +28,7 @@ function datasetPanel(plots) {
       el("h2", { class: "grow" }, dataset, simulatedBadge(plots.some((plot) => plot.simulated))),
       el("a", { class: "button", href: `orbits/review?dataset_id=${id}` }, "Review"),
     ),
-    el("div", { class: "columns" }, el("div", {}, table(["Plot", "Time", "Orbits", "Labelled", "Classes"], plots.map(plotRow))), series),
+    el("div", { class: "columns" }, el("div", {}, table(["Plot", "Time or parameter", "Orbits", "Labelled", "Classes"], rows)), series?.element),
   );
 }
 

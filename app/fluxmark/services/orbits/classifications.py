@@ -28,6 +28,7 @@ class ClassifiedPlot:
     measurements: list[Measurement]
     findings: list[Finding]
     transform: Transform
+    turns: list[float | None]  # see `Profile`
 
     @property
     def notes(self) -> list[str]:
@@ -61,7 +62,7 @@ def classify_plot(task: Task, plot: Plot, model: Model) -> ClassifiedPlot:
             plot.orbits, measurements, probabilities, profile.turns, strict=True
         )
     ]
-    return ClassifiedPlot(plot, frame, measurements, findings, transform)
+    return ClassifiedPlot(plot, frame, measurements, findings, transform, profile.turns)
 
 
 def feature_columns(values: Any, feature_set: FeatureSet) -> dict[str, float | None]:

@@ -143,17 +143,19 @@ def list_orbits(workspace: Workspace, plot_id: int, window: Window) -> Page[Deri
     """Each orbit at its whole length, in the order of its file."""
     with workspace.database.read() as connection:
         plot = fetch(connection, plots, plot_id)
-        return window.of_query(connection, _whole(plot_id), lambda row: derived_orbit(row, plot))
+        return window.of_query(
+            connection, whole_orbits(plot_id), lambda row: derived_orbit(row, plot)
+        )
 
 
 def plot_with_orbits(workspace: Workspace, plot_id: int) -> tuple[Plot, list[DerivedOrbit]]:
     with workspace.database.read() as connection:
         plot = fetch(connection, plots, plot_id)
-        whole = [derived_orbit(row, plot) for row in connection.execute(_whole(plot_id))]
+        whole = [derived_orbit(row, plot) for row in connection.execute(whole_orbits(plot_id))]
         return load_plot(workspace, connection, plot_id), whole
 
 
-def _whole(plot_id: int) -> Query:
+def whole_orbits(plot_id: int) -> Query:
     return derived_query().where(orbits.c.plot_id == plot_id, IS_WHOLE).order_by(orbits.c.id)
 
 

@@ -1,18 +1,18 @@
-"""Whole plots and series of them."""
+"""Whole plots."""
 
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Response
 from pydantic import ConfigDict, Field
 
-from fluxmark.figures.sections import profile_figure, section_figure, series_figure
+from fluxmark.figures.sections import profile_figure, section_figure
 from fluxmark.formats.orbits.options import MOST_FIELD_PERIODS, AnchorOptions
 from fluxmark.science.orbits.physics.transform import MOST_ADDED_TURNS
 from fluxmark.science.orbits.plot import SectionAngle
 from fluxmark.services.jobs import Job
 from fluxmark.services.orbits import plots, runs
 from fluxmark.services.orbits.plots import DerivedOrbit, PlotSummary
-from fluxmark.services.paging import EVERYTHING, Page
+from fluxmark.services.paging import Page
 from fluxmark.web.api.common import (
     GIVES_A_FIGURE,
     STARTS_A_JOB,
@@ -64,7 +64,7 @@ class AxisChange(Body):
 def list_plots(
     workspace: Space, window: Paging, dataset_id: Number | None = None
 ) -> Page[PlotSummary]:
-    """With the count of each class, so that one dataset's plots are its series against time."""
+    """With the count of each class."""
     return plots.list_plots(workspace, window, dataset_id)
 
 
@@ -117,10 +117,3 @@ def plot_figures(workspace: Space, plot_id: Id) -> Response:
             "profile": profile_figure(rows, plot.simulated),
         }
     )
-
-
-@router.get("/datasets/{dataset_id}/series/figure", **GIVES_A_FIGURE)
-def series_of_plots_figure(workspace: Space, dataset_id: Id) -> Response:
-    """The shares of good surfaces, islands and chaos against time."""
-    series = plots.list_plots(workspace, EVERYTHING, dataset_id).items
-    return figure_response(series_figure([vars(plot) for plot in series]))

@@ -40,7 +40,9 @@ class Profile:
     """The lines from the axis outwards, with a continuous rotation number."""
 
     def __init__(self, nest: Nest) -> None:
-        self.traces = sorted(nest.traces, key=nest.radius.__getitem__)
+        directions = nest.section.directions
+        ordered = (t for t in nest.traces if directions[t.index] or t.line.kind not in CHAOTIC)
+        self.traces = sorted(ordered, key=nest.radius.__getitem__)
         self.radii = np.array([nest.radius[trace] for trace in self.traces])
         self.rotations = np.unwrap([trace.rotation for trace in self.traces], period=1)
         self.rotation = dict(zip(self.traces, self.rotations.tolist(), strict=True))

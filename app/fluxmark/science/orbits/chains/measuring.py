@@ -27,6 +27,7 @@ LEAST_ERROR = 0.01
 COVERAGE = 2.5  # standard errors on each side
 WIDTH_ERROR = 1.3  # times that of the area, which averages over the islands
 TIGHT, MEANINGLESS = 0.08, 1.5  # spreads: a second fit is not worth its time; the fit is set aside
+SURE_COUNT = 0.5  # the largest spread with which several sets of islands are believed
 LOOSEST_RESIDUE = 0.15
 SEEN_REACH = 0.25  # turns from their centres; loops this long leave no room for more islands
 SIGNIFICANT = 4.0  # standard errors of the kick, for a chain that no line entered
@@ -109,7 +110,9 @@ def _from_map(
     spread = COVERAGE * math.hypot(
         LEAST_ERROR, noise / 2, residue_error / 4, islands.splitting / 2, excess
     )
-    if spread >= MEANINGLESS or islands.residue >= 1:
+    # An error in a harmonic makes extra O-points long before it hides the chain.
+    limit = MEANINGLESS if len(islands.o_points) == resonance.period else SURE_COUNT
+    if spread >= limit or islands.residue >= 1:
         return None, MEANINGLESS
     areas = within(area, spread, areas)
     widths = within(max(island_widths), WIDTH_ERROR * spread, widths, areas.value)
@@ -133,10 +136,12 @@ def _from_loops(nest: Nest, resonance: Resonance, loops: list[Loops]) -> Chain:
     radius = float(nest.radius_at(centres).mean())
     areas, widths = hard_bounds(nest, radius, loops)
     # Where each line stays in one island, nothing counts the islands that no line entered.
-    counted = resonance.period > 1 or sum(group[0].reach for group in groups) > SEEN_REACH
+    count = max(len(centres), *(each.trace.line.m or 0 for each in loops))
+    reach = sum(group[0].reach for group in groups)
+    counted = resonance.period > 1 or count > len(centres) or reach > SEEN_REACH
     return replace(
         _chain(nest, resonance, radius, centres, widths, areas, loops),
-        m=len(centres) if counted else None,
+        m=count if counted else None,
         residue=residue_from_loops(loops),
         note="Only the lines inside it show this chain, so its size is given as bounds, and its "
         "O-points are the centres of their loops."

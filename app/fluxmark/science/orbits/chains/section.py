@@ -24,6 +24,7 @@ from fluxmark.science.orbits.geometry.straightening import (
 from fluxmark.science.orbits.kernels import vector_kernel
 
 ROUND_POINTS = 400  # on a curve once round the section; chords then hide no width
+SAME_ROTATION = 2e-3  # turns per puncture; a rotation number is rounded to no less
 PROBES = 48
 # x + iy about the axis, with the section's elongation and bend undone, and about 1 at its edge.
 Places = NDArray[np.complex128]
@@ -39,9 +40,10 @@ class Line:
     undecided: bool = False  # no label, and the points cannot decide the class
     lost: bool = False
     rotation_number: float | None = None  # anticlockwise turns per puncture, modulo 1
-    backwards: bool = False  # traced against the other lines
+    turns: float | None = None  # the same on one continuous profile, whichever way the line ran
     iota: float | None = None  # only where the winding is determined
-    island_count: int | None = None
+    island_count: int | None = None  # that it visits
+    m: int | None = None  # the islands of its chain, where the machine's symmetry tells more
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,13 @@ class Section:
     @property
     def slab(self) -> bool:
         return self.frame.geometry == "slab"
+
+    @cached_property
+    def directions(self) -> list[int]:
+        """1 for a line that runs with most others, −1 against them, and 0 if that is unknown."""
+        signs = np.array([_direction(line) for line in self.lines])
+        signs *= 1 if signs.sum() >= 0 else -1
+        return signs.tolist() if (signs < 0).any() else [1] * len(signs)
 
     @cached_property
     def _shape(self) -> Floats:
@@ -126,6 +135,15 @@ class Section:
         if self.slab:
             return math.tau * (radius - SLAB_HOLE) * self.scale
         return math.pi * (radius * self.scale) ** 2
+
+
+def _direction(line: Line) -> int:
+    if line.turns is None or line.rotation_number is None:
+        return 0
+    onwards, backwards = (
+        abs(math.remainder(line.turns - sign * line.rotation_number, 1.0)) for sign in (1, -1)
+    )
+    return int(np.sign(backwards - onwards)) if abs(backwards - onwards) > SAME_ROTATION else 0
 
 
 def turns_of(places: Places) -> Floats:

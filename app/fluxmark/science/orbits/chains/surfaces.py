@@ -8,7 +8,7 @@ import numpy as np
 
 from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.chains.fourier import fit_series, sampled
-from fluxmark.science.orbits.chains.section import Line, Places, Section, turns_of
+from fluxmark.science.orbits.chains.section import SAME_ROTATION, Line, Places, Section, turns_of
 from fluxmark.science.orbits.geometry.frame import FEWEST_POINTS
 from fluxmark.science.orbits.physics.rotation import find_rotation
 
@@ -43,15 +43,17 @@ class Trace:
 
 def trace_of(section: Section, index: int) -> Trace | None:
     line = section.lines[index]
-    if len(line.points) < FEWEST_POINTS:
+    if len(line.points) < FEWEST_POINTS or section.frame.core_of(line.points) == 1:
         return None
-    places = section.places(line.points[:MOST_POINTS])
-    rotation = line.rotation_number
-    if line.backwards:
-        places, rotation = places[::-1].copy(), rotation and -rotation
+    direction = section.directions[index] or 1
+    places = section.places(line.points[:MOST_POINTS])[::direction].copy()
     angles, distances = turns_of(places), np.abs(places)
-    if rotation is None:
-        rotation = find_rotation(angles).number
+    rotation = find_rotation(angles).number
+    if (
+        line.rotation_number is not None
+    ):  # it is rounded, but was found in a shape of the line's own
+        given = direction * line.rotation_number
+        rotation = rotation if abs(math.remainder(rotation - given, 1.0)) < SAME_ROTATION else given
     if line.kind == "island" and line.island_count:
         rotation = round(rotation * line.island_count) / line.island_count
     phases = np.arange(len(places)) * rotation

@@ -15,7 +15,9 @@ from fluxmark.science.orbits.chains.section import Section
 from fluxmark.science.orbits.chains.shares import LastSurface, area_shares, divide, last_surface
 from fluxmark.science.orbits.chains.surfaces import Nest, Trace, trace_of
 
-VERSION = 1  # raise it when a change here changes the results, so that stored ones are redone
+VERSION = 2  # raise it when a change here changes the results, so that stored ones are redone
+WINDOW_NOTE = "Chains and areas need every puncture, and this plot holds only those in a window."
+DOUBLET_NOTE = "Chains and areas leave out the second core. Give its axis to measure that one."
 WHOLE_N = 0.1  # m ι is this near to a whole number, or n is left out
 
 
@@ -27,11 +29,13 @@ class Survey:
     shares: dict[str, float] | None  # of that area, by `shares.REGIONS`
     surface_distances: list[float | None]  # of each line, in the plot's units
     next_starts: list[Start]
+    note: str  # what was left out
     lowest_angle: float | None  # in a slab, where the range of angles begins
 
 
 def survey(section: Section) -> Survey:
-    traces = [trace_of(section, index) for index in range(len(section.lines))]
+    frame = section.frame
+    traces = [None if frame.window else trace_of(section, i) for i in range(len(section.lines))]
     nest = Nest(section, [trace for trace in traces if trace])
     chains = _with_overlaps(section, _find_chains(nest))
     last, rings = last_surface(nest), divide(nest, chains)
@@ -42,6 +46,7 @@ def survey(section: Section) -> Survey:
         shares=area_shares(nest, rings) if rings else None,
         surface_distances=[trace.surface_distance if trace else None for trace in traces],
         next_starts=starts_to_trace(nest, chains, last, rings),
+        note=WINDOW_NOTE if frame.window else DOUBLET_NOTE if frame.second_axis else "",
         lowest_angle=section.lowest_angle if section.slab else None,
     )
 

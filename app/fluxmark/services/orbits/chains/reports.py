@@ -23,21 +23,25 @@ class ChainReport(Survey):
     plot_id: int | None = None
 
 
-def line_facts(found: Finding, label: str | None) -> dict[str, Any]:
+def line_facts(found: Finding, turns: float | None, label: str | None) -> dict[str, Any]:
     """All that the survey takes from the classifier and the reviewers, about one line."""
     return {
         "kind": label or found.predicted,
         "reviewed": label is not None,
         "undecided": label is None and (found.confidence or 1.0) < DECISIVE,
         "rotation_number": found.rotation_number,
+        "turns": turns,
         "iota": found.iota,
+        "m": found.m,
         "island_count": found.island_count,
     }
 
 
 def survey_plot(plot: Plot, frame: Frame, facts: Sequence[Mapping[str, Any]]) -> Survey:
+    # On a section of constant θ the islands count n, and the rotation is q.
+    unknown: dict[str, Any] = {"iota": None, "m": None} if plot.section == "theta" else {}
     lines = tuple(
-        Line(orbit.points, name=orbit.name, lost=orbit.lost, **its)
+        Line(orbit.points, name=orbit.name, lost=orbit.lost, **{**its, **unknown})
         for orbit, its in zip(plot.orbits, facts, strict=True)
     )
     return survey(Section(lines, frame))
@@ -52,6 +56,6 @@ def report_on(classified: ClassifiedPlot, labels: Mapping[str, str] | None = Non
             raise BadInput(f"{plot.name} has no orbit named “{name}”.")
         if label not in CLASSES:
             raise BadInput(f"“{label}” is no class. The classes are {', '.join(CLASSES)}.")
-    facts = list(map(line_facts, classified.findings, map(labels.get, names)))
+    facts = list(map(line_facts, classified.findings, classified.turns, map(labels.get, names)))
     found = survey_plot(plot, classified.frame, facts)
     return ChainReport(**vars(found), plot=plot.name, orbits=names, simulated=plot.simulated)

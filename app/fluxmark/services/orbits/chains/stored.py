@@ -19,8 +19,7 @@ from fluxmark.services.exports.tables import Columns, Export, Selection, as_colu
 from fluxmark.services.orbits.chains.reports import ChainReport, line_facts, survey_plot
 from fluxmark.services.orbits.chains.tables import TABLES, ChainTable
 from fluxmark.services.orbits.plot_results import load_plot
-from fluxmark.services.orbits.plots import list_orbits
-from fluxmark.services.paging import EVERYTHING
+from fluxmark.services.orbits.plots import derived_orbit, whole_orbits
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage.database import fetch
 from fluxmark.storage.files import name_of
@@ -51,14 +50,15 @@ def _survey_result(frame: dict[str, Any], facts: list[dict[str, Any]]) -> Result
 def plot_report(workspace: Workspace, plot_id: int) -> ChainReport:
     with workspace.database.read() as connection:
         plot = fetch(connection, plots, plot_id)
+        orbits = connection.execute(whole_orbits(plot_id)).all()
         index = stored_results.indexes(connection, "orbits", [plot_id])[plot_id]
-    orbits = list_orbits(workspace, plot_id, EVERYTHING).items
+    facts = [line_facts(derived_orbit(row, plot), row.turns, row.label) for row in orbits]
 
     def load() -> Plot:
         with workspace.database.read() as reading:
             return load_plot(workspace, reading, plot_id)
 
-    result = _survey_result(plot.frame, [line_facts(orbit, orbit.label) for orbit in orbits])
+    result = _survey_result(plot.frame, facts)
     survey = stored_results.opened(workspace.files, index, load)[result]
     if stored_results.missing(index, [result]):
         saved = stored_results.save(workspace.files, [result], {"chains": result.to_arrays(survey)})

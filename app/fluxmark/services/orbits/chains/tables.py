@@ -65,7 +65,7 @@ def _curves(report: ChainReport, numbers: list[int]) -> Iterator[Row]:
 
 
 def _areas(report: ChainReport, numbers: list[int]) -> Iterator[Row]:
-    row: Row = {"area": report.area, **(report.shares or {})}
+    row: Row = {"area": report.area, "note": report.note, **(report.shares or {})}
     if last := report.last_surface:
         row |= {"last_orbit": report.orbits[last.line], "last_area": last.area}
         row |= {"last_radius": last.radius, "last_radius_high": last.radius_high}
@@ -97,7 +97,7 @@ TABLES = {
     "curves": ChainTable("The separatrices and the last closed surface", "curve r z", _curves),
     "areas": ChainTable(
         "Each plot's shares of area, and its last closed surface",
-        f"area {' '.join(REGIONS)} last_orbit last_radius last_radius_high last_area",
+        f"area {' '.join(REGIONS)} last_orbit last_radius last_radius_high last_area note",
         _areas,
     ),
     "lines": ChainTable(

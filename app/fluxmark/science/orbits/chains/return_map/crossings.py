@@ -16,6 +16,8 @@ from fluxmark.science.orbits.chains.return_map.separatrix import (
 )
 
 STARTS_PER_ISLAND = 4
+CLEAR = 2.0  # standard errors
+NOISIEST = 3.0  # times the error of the strongest harmonic
 
 
 class Crossing(NamedTuple):
@@ -61,21 +63,34 @@ def islands_at(
 
     `centres` are those of the lines that were seen inside.
     """
+    model, rival = (
+        _quietened(each, resonance, crossing) for each in (local.coefficients, local.rival)
+    )
     count = STARTS_PER_ISLAND * crossing.harmonic // resonance.period
     for tries in (count, 3 * count):
         turns = (np.arange(tries) + 0.3) / tries / resonance.period
         starts = [*centres, *((turn, crossing.across) for turn in turns)]
         orbits = [
             orbit
-            for orbit in find_orbits(local.coefficients, np.array(starts), resonance)
+            for orbit in find_orbits(model, np.array(starts), resonance)
             if nearest(crossings, orbit.points[:, 1].mean()) is crossing
         ]
-        if islands := find_islands(local.coefficients, orbits, resonance):
-            again = find_orbits(
-                local.rival, np.array([each.points[0] for each in orbits]), resonance
-            )
+        if islands := find_islands(model, orbits, resonance):
+            again = find_orbits(rival, np.array([each.points[0] for each in orbits]), resonance)
             if len(again) < len(orbits):
                 return None
-            ratios = [rival.residue / own.residue for rival, own in zip(again, orbits, strict=True)]
+            ratios = [other.residue / own.residue for other, own in zip(again, orbits, strict=True)]
             return islands, math.dist(ratios, [1] * len(ratios)) / math.sqrt(len(ratios))
     return None
+
+
+def _quietened(model: Floats, resonance: Resonance, crossing: Crossing) -> Floats:
+    """Without the resonant kicks that are lost in the noise, which the residue would magnify."""
+    harmonics = np.arange(resonance.period, len(model), resonance.period)
+    kicks = model[harmonics, :, :, 1] @ crossing.across ** np.arange(model.shape[2])
+    # Noise cancels less in a higher harmonic.
+    errors = crossing.error * (harmonics / crossing.harmonic).clip(1, NOISIEST)
+    faint = (np.hypot(*kicks.T) < CLEAR * errors) & (harmonics != crossing.harmonic)
+    quiet = model.copy()
+    quiet[harmonics[faint], :, 0, 1] -= kicks[faint]
+    return quiet

@@ -52,7 +52,9 @@ class Maps:
         traces = [
             trace
             for trace in self._profile.traces
-            if extent[trace][0] < outer + slack and extent[trace][1] > inner - slack
+            if self._nest.section.directions[trace.index]
+            and extent[trace][0] < outer + slack
+            and extent[trace][1] > inner - slack
         ]
         # Lines inside a chain say nothing of the map at its X-points.
         if len(traces) < FEWEST_LINES or set(traces) <= set(candidate.members):
