@@ -63,6 +63,8 @@ def test_a_corrected_axis_and_field_periods_replace_the_wrong_ones(api):
     )
     assert import_files(api, "orbits", PLOT)[0]["status"] == "unchanged"
     assert settings() == (1.6, 5)
+    as_previewed(api, "orbits", PLOT)
+    assert settings() == (None, None)
     assert len(exported(api, "orbits")) == 1
 
 

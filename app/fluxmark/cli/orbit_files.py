@@ -8,7 +8,17 @@ import typer
 
 from fluxmark.cli.options import IntoDataset, ModelName, NewFile, Paths, Seed, plot_options, taking
 from fluxmark.cli.pictures import save_picture
-from fluxmark.cli.terminal import Format, Rows, end_with, report_import, running, say, show, working
+from fluxmark.cli.terminal import (
+    Format,
+    Rows,
+    end_with,
+    report_import,
+    running,
+    say,
+    say_passed_over,
+    show,
+    working,
+)
 
 app = typer.Typer()
 
@@ -23,6 +33,7 @@ def classify_each(
 
     chosen, results = named_model("orbits", model), []
     with running() as task, opened_plots(paths, options) as found:
+        say_passed_over(found.passed_over)
         for file, reading in found:
             classified = classify_plot(task, reading.plot, chosen)
             for note in (*reading.notes, *classified.notes):
@@ -77,6 +88,7 @@ def import_plots(
 
     with working() as (workspace, task):
         report = imports.import_plots(workspace, task, paths, options, dataset)
+    say_passed_over(report.passed_over)
     report_import(report.items, format)
 
 

@@ -95,3 +95,8 @@ def test_a_slip_in_a_profile_is_named():
 def test_a_profile_hands_its_hints_to_the_shot():
     hints = read(profile=OURS | {"pickup_lines": [5e3], "mode_band": [1e3, 9e3]}).shot.hints
     assert (hints.pickup_lines, hints.mode_band, hints.plasma_window) == ((5e3,), (1e3, 9e3), None)
+
+
+def test_a_saturated_chord_is_not_the_main_one():
+    camera = np.stack([RAMP, np.minimum(9 * RAMP, 300), 2 * RAMP])
+    assert names(shot_from_arrays("7", TIME, {"sxr": camera}), "sxr")[0] == "sxr[2]"

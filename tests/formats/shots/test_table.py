@@ -133,7 +133,9 @@ def test_a_bad_table_is_refused_with_its_cause(tmp_path, text, cause):
     ("last", "step", "rate"),
     [
         (0.8, 1e-3, 1e3),
+        (8, 1e-3, 1e3),
         (25, 1e-4, 1e4),
+        (6000, 1, 1e3),
         (400, 1e-4, 1e4),
         (600, 0.02, 5e4),
         (600, 1, 1e3),

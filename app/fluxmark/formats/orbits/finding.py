@@ -9,8 +9,8 @@ from fluxmark.formats import catalogue
 from fluxmark.formats.containers import SUFFIXES, container_of
 from fluxmark.formats.failures import reading
 from fluxmark.formats.folders import contents, in_natural_order, is_companion, walk
+from fluxmark.formats.orbits.arrays.named import may_hold_orbits
 from fluxmark.formats.orbits.codes.m3dc1 import is_trace_file
-from fluxmark.formats.orbits.named import may_hold_orbits
 from fluxmark.formats.orbits.options import AS_SAVED, PlotOptions
 from fluxmark.formats.orbits.orbit_files import read_one_orbit
 from fluxmark.formats.orbits.run_folders import rank_files, without_by_products

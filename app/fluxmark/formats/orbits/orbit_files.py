@@ -10,8 +10,8 @@ from fluxmark.errors import BadInput
 from fluxmark.formats import limits
 from fluxmark.formats.containers import container_of
 from fluxmark.formats.failures import reading
+from fluxmark.formats.orbits.arrays.numpy_files import read_npy
 from fluxmark.formats.orbits.columns import KNOWN_KEYS
-from fluxmark.formats.orbits.numpy_files import read_npy
 from fluxmark.formats.orbits.options import PlotOptions
 from fluxmark.formats.orbits.section import NoPoints, Section
 from fluxmark.formats.orbits.table import from_table

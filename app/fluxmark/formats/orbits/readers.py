@@ -8,11 +8,11 @@ from fluxmark.errors import BadInput
 from fluxmark.formats import archives, catalogue
 from fluxmark.formats.containers import container_of, pickle_refusal
 from fluxmark.formats.failures import listed, own_name, reading
-from fluxmark.formats.orbits.arrays import from_data
+from fluxmark.formats.orbits.arrays.layouts import from_data
+from fluxmark.formats.orbits.arrays.numpy_files import SAFE_LINE
 from fluxmark.formats.orbits.codes.m3dc1 import is_trace_file, read_m3dc1
 from fluxmark.formats.orbits.codes.nimrod import read_nimrod
 from fluxmark.formats.orbits.finding import files_of, plots_in
-from fluxmark.formats.orbits.numpy_files import SAFE_LINE
 from fluxmark.formats.orbits.options import AS_SAVED, PlotOptions, PlotReading
 from fluxmark.formats.orbits.orbit_files import read_orbit_files
 from fluxmark.formats.orbits.run_folders import rank_files

@@ -17,6 +17,7 @@ from fluxmark.science.shots.shot import ROLES, Channel, Roles, Shot, Signal
 
 DERIVED_LOCKED_MODE = "n=1 from saddle loops"
 GLANCED_SAMPLES = 2000
+SOUND_SHARE = 0.98
 MOST_NAMED_FAULTS = 5
 
 
@@ -124,15 +125,19 @@ def _fill(role: str, casting: Casting, loader: _Loader) -> list[Channel]:
 
 
 def _merit(role: str, channel: Channel, signal: Signal) -> tuple[float, ...]:
-    """An array's main channel is alive and fast: the brightest, or the most outboard probe."""
+    """An array's main channel is sound and fast: the brightest, or the most outboard probe."""
     glance = signal.values[:: 1 + len(signal.values) // GLANCED_SAMPLES]
-    glance = glance[np.isfinite(glance)]
-    if not len(glance) or not np.ptp(glance):
+    known = glance[np.isfinite(glance)]
+    if not len(known) or not np.ptp(known):
         return (0,)
+    # A chord that saturates is the brightest of all, and shows nothing.
+    clipped = np.count_nonzero(np.abs(known) == np.abs(known).max()) - 1
+    is_whole = bool(len(known) - clipped > SOUND_SHARE * len(glance))
+    soundness = 1, round(np.log2(signal.rate)), is_whole
     if role != "mirnov":
-        return 1, round(np.log2(signal.rate)), abs(float(np.mean(glance)))
+        return *soundness, abs(float(np.mean(known)))
     outboard = (channel.r or 0) - abs(channel.z or 0)
-    return 1, round(np.log2(signal.rate)), np.cos(np.radians(channel.theta or 0)), outboard
+    return *soundness, np.cos(np.radians(channel.theta or 0)), outboard
 
 
 def _derived_locked_mode(

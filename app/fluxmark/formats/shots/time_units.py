@@ -17,7 +17,7 @@ PER_SECOND = {
 WORDS = {1.0: "seconds", 1e3: "milliseconds", 1e6: "microseconds"}
 
 # A unit is ruled out if it would make a record that no machine takes.
-SHORTEST_RECORD_SECONDS = 3e-3
+SHORTEST_RECORD_SECONDS = 10e-3
 FASTEST_RATE = 4.8e6
 LONG_RECORD_SECONDS, SLOWEST_RATE_OF_A_LONG_RECORD = 100.0, 660.0
 LONGEST_RECORD_IN_SMALL_UNITS = 60.0

@@ -110,7 +110,9 @@ def import_plots(
 
     def work(task: Task) -> ImportReport:
         with received as paths:
-            return imports.import_plots(workspace, task, gathered(paths, options), options, dataset)
+            return imports.import_plots(
+                workspace, task, gathered(paths, options), options, dataset, sent.previewed
+            )
 
     return jobs.start("orbits.import", "Importing plots", work)
 

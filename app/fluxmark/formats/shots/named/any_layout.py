@@ -1,6 +1,6 @@
 """A shot in named arrays that follow no standard: signals are told by their names and shapes."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -11,7 +11,7 @@ from fluxmark.formats import limits
 from fluxmark.formats.failures import listed, quoted
 from fluxmark.formats.named import Arrays, NamedArray
 from fluxmark.formats.shots.named.positions import ANGLES, LENGTHS, Neighbours, channels
-from fluxmark.formats.shots.named.time_axes import TimeAxes, TimeAxis, shared_depth
+from fluxmark.formats.shots.named.time_axes import TimeAxes, TimeAxis, group_of, shared_depth
 from fluxmark.formats.shots.options import ShotOptions
 from fluxmark.formats.shots.source import Source
 from fluxmark.formats.shots.timebase import clean, samples_within
@@ -47,6 +47,10 @@ class AnyLayout:
             for path, array in self.arrays.items()
             if not array.shape and not array.is_text
         }
+        self._vectors = defaultdict[tuple[str, int], dict[str, NamedArray]](dict)
+        for path, array in self.arrays.items():
+            if len(array.shape) < 2:
+                self._vectors[group_of(path), array.size][PurePosixPath(path).name] = array
         signals = [each for path in self.arrays if (each := self._as_signal(path))]
         if not signals:
             raise BadInput(
@@ -87,7 +91,12 @@ class AnyLayout:
 
     def _offer(self, stored: _Stored, is_alone: bool) -> None:
         source, path, name = self.source, stored.path, self.names[stored.path]
-        neighbours = Neighbours(self.arrays, path, stored.channel_count, is_alone)
+        neighbours = Neighbours(
+            self._vectors[group_of(path), stored.channel_count],
+            PurePosixPath(path).name,
+            stored.array,
+            is_alone,
+        )
         names = [name]
         if len(stored.array.shape) == 2:
             numbered = [f"{name}[{index}]" for index in range(stored.channel_count)]

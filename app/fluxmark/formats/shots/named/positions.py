@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from pathlib import PurePosixPath
 
 import numpy as np
 
@@ -38,18 +37,10 @@ def mean_angle(degrees: Floats) -> Floats:
 class Neighbours:
     """The arrays in a signal's own group that have one value for each of its channels."""
 
-    def __init__(self, arrays: Arrays, path: str, count: int, is_alone: bool) -> None:
+    def __init__(self, near: Arrays, leaf: str, signal: NamedArray, is_alone: bool) -> None:
         """`is_alone`: no other signal there has as many channels, so a plain `phi` is its own."""
-        own = PurePosixPath(path)
-        self._leaf, self._is_alone = name_key(own.name), is_alone
-        self._dimensions = [name_key(name) for name in arrays[path].dimensions]
-        self._near = {
-            PurePosixPath(other).name: array
-            for other, array in arrays.items()
-            if array.size == count
-            and len(array.shape) < 2
-            and PurePosixPath(other).parent == own.parent
-        }
+        self._near, self._leaf, self._is_alone = near, name_key(leaf), is_alone
+        self._dimensions = [name_key(name) for name in signal.dimensions]
 
     def labels(self) -> list[str] | None:
         found = self._named([*self._dimensions, *LABEL_KEYS], text=True)

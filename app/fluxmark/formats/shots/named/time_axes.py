@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import takewhile
@@ -100,11 +101,17 @@ class TimeAxes:
             for path, axis in vectors.items()
             if path in self._chosen or _is_time(axis, leaves)
         }
+        self._by_group = defaultdict(list)
+        for path, axis in self.by_path.items():
+            self._by_group[group_of(path)].append(axis)
 
     def of(self, path: str, array: NamedArray) -> tuple[TimeAxis, int] | None:
         """A signal's times, and the axis along which they run."""
+        # A file may have thousands of axes, and the one in a signal's own group is the nearest.
+        near = [*self._by_group[group_of(path)], *map(self.by_path.__getitem__, self._chosen)]
+        has_near = any(_along(axis, path, array) is not None for axis in near)
         fits = {}
-        for axis in self.by_path.values():
+        for axis in near if has_near else self.by_path.values():
             if (along := _along(axis, path, array)) is not None:
                 rank = (axis.path in self._chosen, *_kinship(axis.path, path))
                 fits[axis] = rank, along
@@ -128,6 +135,10 @@ def _chosen(paths: list[str], options: ShotOptions) -> list[str]:
             f"no 1-D array is named {quoted(options.time_name)}. It has {listed(paths)}."
         )
     return chosen
+
+
+def group_of(path: str) -> str:
+    return path.rpartition("/")[0]
 
 
 def _leaf_key(path: str) -> str:
@@ -162,9 +173,10 @@ def _along(axis: TimeAxis, path: str, array: NamedArray) -> int | None:
     if array.shape.count(length) == 1:
         return array.shape.index(length)
     # Digitisers hand over one time more or less than they have samples.
+    if len(array.shape) > 1 or abs(array.size - length) != 1:
+        return None
     _, is_sibling, is_named_for_it, _ = _kinship(axis.path, path)
-    is_its_own = is_named_for_it or (is_sibling and "/" in path)
-    return 0 if is_its_own and len(array.shape) == 1 and abs(array.size - length) == 1 else None
+    return 0 if is_named_for_it or (is_sibling and "/" in path) else None
 
 
 def shared_depth(paths: Iterable[Sequence[str]]) -> int:

@@ -10,7 +10,7 @@ from fluxmark.formats import limits, named
 from fluxmark.formats.failures import listed
 from fluxmark.formats.folders import natural_key
 from fluxmark.formats.named import Arrays
-from fluxmark.formats.orbits.arrays import from_lines, from_named, from_pair
+from fluxmark.formats.orbits.arrays.layouts import from_lines, from_named, from_pair
 from fluxmark.formats.orbits.columns import KNOWN_KEYS, ORBIT_KEYS, PLANE_KEYS, TOROIDAL_KEYS
 from fluxmark.formats.orbits.options import ArrayAxis, PlotOptions
 from fluxmark.formats.orbits.section import PlotReader, Section

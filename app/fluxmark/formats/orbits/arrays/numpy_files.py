@@ -13,7 +13,7 @@ from fluxmark.formats import limits
 from fluxmark.formats.archives import checked_members
 from fluxmark.formats.containers import container_of
 from fluxmark.formats.named.files import npy_header
-from fluxmark.formats.orbits.arrays import from_data
+from fluxmark.formats.orbits.arrays.layouts import from_data
 from fluxmark.formats.orbits.codes.simsopt import HIT_WIDTHS
 from fluxmark.formats.orbits.options import PlotOptions
 from fluxmark.formats.orbits.section import PlotReader, Section

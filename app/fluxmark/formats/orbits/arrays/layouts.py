@@ -9,7 +9,7 @@ import numpy as np
 from fluxmark.errors import BadInput
 from fluxmark.formats import limits
 from fluxmark.formats.failures import listed, quoted
-from fluxmark.formats.orbits.array_order import guess_order
+from fluxmark.formats.orbits.arrays.order import guess_order
 from fluxmark.formats.orbits.codes.simsopt import HIT_WIDTHS, from_hits
 from fluxmark.formats.orbits.options import ARRAY_AXES, PlotOptions
 from fluxmark.formats.orbits.section import NoPoints, Section, chosen_plane

@@ -1,0 +1,1 @@
+"""Orbits as arrays: in memory, in NumPy's files, or among other named arrays."""
