@@ -138,11 +138,15 @@ def _store_results_by_name() -> None:
 def _declare_event_types() -> None:
     op.add_column("event_types", sa.Column("instant", sa.Boolean()))
     op.add_column("event_types", sa.Column("aliases", sa.JSON()))
-    op.get_bind().execute(_table("event_types").update(), {"instant": False, "aliases": []})
+    op.add_column("event_types", sa.Column("retired", sa.Boolean()))
+    op.add_column("event_types", sa.Column("merged_into", sa.Text()))
+    first = {"instant": False, "aliases": [], "retired": False}
+    op.get_bind().execute(_table("event_types").update(), first)
     with op.batch_alter_table("event_types") as event_types:
         event_types.drop_column("label_position")
         event_types.alter_column("instant", nullable=False)
         event_types.alter_column("aliases", nullable=False)
+        event_types.alter_column("retired", nullable=False)
 
 
 def _version_models_by_part() -> None:

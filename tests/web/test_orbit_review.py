@@ -150,8 +150,8 @@ def test_moving_the_axis_measures_again_and_keeps_labels(api, orbits):
     assert exported(api, "orbits", "features") == before
     assert before[0]["label"] == "island"
     run_job(api, "/orbits/retrain")
-    run_job(api, "/plots/1/axis", "PUT", json={"axis": [1.6, 0]})
-    assert {row["model"] for row in exported(api, "orbits", "predictions")} == {"run-2"}
+    assert "Train again" in run_job(api, "/plots/1/axis", "PUT", json={"axis": [1.6, 0]})
+    assert {row["model"] for row in exported(api, "orbits", "predictions")} == {"run-1"}
 
 
 def test_every_orbit_can_be_drawn_even_an_empty_one(api):

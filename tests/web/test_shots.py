@@ -217,6 +217,8 @@ def test_refitting_uses_the_model_history(api):
     run = run_job(api, "/shots/retrain")
     assert (run["name"], run["labels_seen"]) == ("run-1", 2)
     assert 0 <= run["error"] < 0.2
+    assert run["active"] == (run["error"] == 0)  # the labels are the default's own answers
+    run_job(api, "/shots/models/active", "PUT", json={"name": "run-1"})
     assert {row["model"] for row in exported(api, "shots", "predictions")} == {"run-1"}
     same = answer(api.get("/shots/models/comparison", params={"before": "run-1", "after": "run-1"}))
     assert same["changed"] == []

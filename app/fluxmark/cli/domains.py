@@ -37,6 +37,12 @@ def report_run(runs: Sequence[Any], format: str | None) -> None:
     )
 
 
+def report_training(run: Any, format: str | None) -> None:
+    report_run([run], format)
+    if run.note:
+        say(run.note)
+
+
 def domain_commands(domain: Domain, tables: str, training: str) -> typer.Typer:
     """`tables` lists its exports, and `training` is the module that makes its shipped model."""
     app = typer.Typer()

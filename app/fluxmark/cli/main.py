@@ -84,11 +84,11 @@ def _orbit_commands() -> list[typer.Typer]:
 
 
 def _shot_commands() -> list[typer.Typer]:
-    from fluxmark.cli import shot_files, shot_review
+    from fluxmark.cli import shot_files, shot_review, shot_teaching
 
     tables = "labels, predictions, clusters, milliseconds, summary, point-events, crashes, history"
     shared = domain_commands("shots", tables, "fluxmark.science.shots.events.training")
-    return [shot_files.app, shot_review.app, shared]
+    return [shot_files.app, shot_review.app, shot_teaching.app, shared]
 
 
 app.add_typer(

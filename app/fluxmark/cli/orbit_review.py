@@ -1,13 +1,14 @@
 """Commands for the labels of orbits."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
-from fluxmark.cli.domains import report_labels, report_run
-from fluxmark.cli.options import Base, Limit, Note, Overwrite, Seed
+from fluxmark.cli.domains import report_labels, report_training
+from fluxmark.cli.options import Base, Limit, Note, OptionSet, Overwrite, taking
 from fluxmark.cli.terminal import Format, show_records, working
+from fluxmark.services.models.options import OrbitTraining
 
 app = typer.Typer()
 
@@ -71,32 +72,18 @@ def import_labels(
 
 
 @app.command()
+@taking(lambda: OptionSet(OrbitTraining))
 def retrain(
-    feature_set: Annotated[
-        Literal["paper", "all"], typer.Option("--set", help="The features to use.")
-    ] = "all",
-    trees: Annotated[int | None, typer.Option(min=1, max=500, help="In the ensemble.")] = None,
-    criterion: Annotated[
-        Literal["gini", "infogain"] | None, typer.Option(help="For splits.")
-    ] = None,
+    options: OrbitTraining,
     labels_only: Annotated[
         bool, typer.Option("--labels-only", help="Leave out the shipped training set.")
     ] = False,
-    seed: Seed = 0,
     format: Format = None,
 ) -> None:
-    """Train on the labels, make the run active, and refresh the queues."""
-    from fluxmark.science.orbits.classifier.retraining import TrainingSettings
+    """Train on the labels. The run becomes active unless it is worse on held-out labels."""
     from fluxmark.services.orbits import runs
 
-    default = TrainingSettings()
-    settings = TrainingSettings(
-        feature_set=feature_set,
-        n_trees=trees or default.n_trees,
-        criterion=criterion or default.criterion,
-        seed=seed,
-        with_shipped=not labels_only,
-    )
+    options = options.model_copy(update={"with_shipped": options.with_shipped and not labels_only})
     with working() as (workspace, task):
-        run = runs.retrain(workspace, task, workspace.settings.author, settings)
-    report_run([run], format)
+        run = runs.retrain(workspace, task, workspace.settings.author, options)
+    report_training(run, format)

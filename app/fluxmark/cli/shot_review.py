@@ -7,9 +7,10 @@ from typing import Annotated
 
 import typer
 
-from fluxmark.cli.domains import report_labels, report_run
-from fluxmark.cli.options import Base, Limit, Note, OfDataset, OptionSet, Seed, taking
+from fluxmark.cli.domains import report_labels, report_training
+from fluxmark.cli.options import Base, Limit, Note, OfDataset, OptionSet, taking
 from fluxmark.cli.terminal import Format, show, show_records, working
+from fluxmark.services.models.options import RetrainOptions
 from fluxmark.services.shots.options import ClusterSettings, LabelOptions, ShotFilter
 
 app = typer.Typer()
@@ -113,10 +114,11 @@ def cluster(
 
 
 @app.command()
-def retrain(seed: Seed = 0, format: Format = None) -> None:
-    """Refit the default method on the accepted shots, and print its held-out error."""
+@taking(lambda: OptionSet(RetrainOptions))
+def retrain(options: RetrainOptions, format: Format = None) -> None:
+    """Learn every event type from the reviews. The run becomes active unless it is worse."""
     from fluxmark.services.shots import runs
 
     with working() as (workspace, task):
-        run = runs.retrain(workspace, task, workspace.settings.author, seed)
-    report_run([run], format)
+        run = runs.retrain(workspace, task, workspace.settings.author, options)
+    report_training(run, format)

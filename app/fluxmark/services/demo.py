@@ -14,12 +14,13 @@ from fluxmark.formats.shots import ShotOptions
 from fluxmark.formats.shots.jddb import write_shot
 from fluxmark.formats.tables import write_table
 from fluxmark.jobs.task import Task
-from fluxmark.science.orbits.classifier.retraining import TrainingSettings
 from fluxmark.science.orbits.simulation.paper_set import SimulatedPlot, paper_sized_set
 from fluxmark.science.shots.arrays.simulation import with_arrays
 from fluxmark.science.shots.simulation.campaign import SimulatedShot, simulate_shot
 from fluxmark.services.exports.tables import as_columns
 from fluxmark.services.group.people import Person
+from fluxmark.services.models.options import OrbitTraining
+from fluxmark.services.models.simulated_labels import DEMO_DATASET
 from fluxmark.services.orbits import runs
 from fluxmark.services.orbits.imports import import_plots
 from fluxmark.services.orbits.label_import import import_labels
@@ -33,7 +34,7 @@ from fluxmark.storage.schema import datasets, models
 
 DEMO_SHOTS = 48
 DEMO_ARRAYS_EVERY = 6  # a shot with arrays takes five times the disk
-_NCSX, _TOKAMAK, _CAMPAIGN = "NCSX stellarator", "Simulated tokamak", "Simulated campaign"
+_NCSX, _TOKAMAK, _CAMPAIGN = DEMO_DATASET, "Simulated tokamak", "Simulated campaign"
 _SIMULATOR = Person("simulator", "owner")
 
 
@@ -60,7 +61,7 @@ def demo_steps(workspace: Workspace) -> dict[str, Callable[[Task], object]]:
         ),
         "Simulating orbits with first labels": partial(add_simulated_orbits, workspace),
         "Training a model on those labels": lambda task: runs.retrain(
-            workspace, task, _SIMULATOR.name, TrainingSettings()
+            workspace, task, _SIMULATOR.name, OrbitTraining()
         ),
     }
 

@@ -1,9 +1,9 @@
 """How orbits and shots meet the services that they share. Each declares one `DOMAIN`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 from sqlalchemy import Connection, Table
 
@@ -12,6 +12,13 @@ from fluxmark.services.exports.tables import Export
 from fluxmark.services.labels.agreement import Opinions
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage.label_log import Domain, LogRow
+
+
+class Keys(NamedTuple):
+    """Picks rows of an exported table."""
+
+    columns: tuple[str, ...]
+    values: Collection[Any]  # a tuple for each row that is wanted
 
 
 @dataclass(frozen=True)
@@ -28,6 +35,7 @@ class DomainServices:
     activate: Callable[[Workspace, Task, str], None]  # a model, by name
     compare: Callable[[Workspace, str, str], Any]  # two models, giving their `changed` items
     changed_item: type
+    labels_seen: Callable[[Workspace, Sequence[int]], Keys]  # from the subjects of a run
 
 
 def domain_named(name: str) -> DomainServices:

@@ -274,6 +274,8 @@ event_types = Table(
     _required("name", Text, unique=True),
     _required("instant", Boolean),
     _required("aliases", JSON),  # its former names, which the log still holds
+    _required("retired", Boolean),
+    Column("merged_into", Text),  # a name of the type that took over its labels
 )
 
 profiles = Table(

@@ -21,6 +21,7 @@ from fluxmark.web.api import (
     shot_files,
     shot_labels,
     shot_modes,
+    shot_teaching,
     shot_training,
     shots,
     uploads,
@@ -34,7 +35,7 @@ from fluxmark.web.security import Guard
 # Fixed paths come before those that take a domain or an id in the same place.
 _API = (
     *(orbit_files, chains, orbit_training, orbits, plots),
-    *(shot_files, shot_training, clusters, shots, shot_labels, shot_modes),
+    *(shot_files, shot_teaching, shot_training, clusters, shots, shot_labels, shot_modes),
     *(datasets, uploads, jobs, exports, models, group),
 )
 

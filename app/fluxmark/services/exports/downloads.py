@@ -1,6 +1,8 @@
 """Tables as files, and snapshots that keep the labels' files for ever."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from itertools import compress
 
 from sqlalchemy import select
 
@@ -16,7 +18,7 @@ from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
 from fluxmark.storage.database import Record, fetch, insert, now, shaped
 from fluxmark.storage.label_log import Domain
-from fluxmark.storage.schema import snapshots
+from fluxmark.storage.schema import datasets, snapshots
 
 _SUFFIXES = {"toktagger": "json", "jddb": "zip"}
 
@@ -50,10 +52,23 @@ def export(selection: Selection, domain: Domain, table: str, format: str) -> Fil
 
 
 def labels_seen_by(workspace: Workspace, domain: Domain, model: str) -> File:
+    """Exactly those that the run learned from, even if their dataset has since been archived."""
     with workspace.database.read() as connection:
-        position = model_history.stored_run(connection, domain, model).label_position
-    file = export(Selection(workspace, until=position), domain, "labels", "csv")
-    return File(f"{model}-{file.name}", file.content)
+        run = model_history.stored_run(connection, domain, model)
+        dataset_ids = connection.scalars(select(datasets.c.id).filter_by(domain=domain)).all()
+    if run.run_file is None:
+        raise NotFound(f"“{model}” was trained in another workspace, which has its labels")
+    services = domain_named(domain)
+    subjects = workspace.files.arrays(run.run_file, "subjects")["subjects"].tolist()
+    keys, seen = services.labels_seen(workspace, subjects), defaultdict[str, list](list)
+    for dataset_id in sorted(dataset_ids):
+        table = services.exports["labels"].build(
+            Selection(workspace, dataset_id, run.label_position)
+        )
+        wanted = [key in keys.values for key in zip(*map(table.get, keys.columns), strict=True)]
+        for name, column in table.items():
+            seen[name] += compress(column, wanted)
+    return File(f"{model}-{domain.removesuffix('s')}-labels.csv", write_table(seen, "csv"))
 
 
 def freeze(workspace: Workspace, person: Person, name: str) -> Snapshot:

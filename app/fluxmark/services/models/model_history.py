@@ -52,6 +52,11 @@ class Run:
     author: str | None = None
     created: str | None = None
 
+    @property
+    def note(self) -> str:
+        """What it left out, and why it did not become active."""
+        return str(self.settings.get("note", ""))
+
 
 def active_name(connection: Connection, domain: str) -> str:
     row = find(connection, active_models, domain=domain)
@@ -68,6 +73,11 @@ def activate(workspace: Workspace, task: Task, domain: Domain, name: str) -> Non
     task.finish_regardless()
     with workspace.database.write() as connection:
         set_active(connection, domain, name)
+
+
+def annotate(connection: Connection, domain: str, name: str, **settings: Any) -> None:
+    row = stored_run(connection, domain, name)
+    update(connection, models, row.id, settings=row.settings | settings)
 
 
 def stored_run(connection: Connection, domain: str, name: str) -> Record:
@@ -97,6 +107,12 @@ def outdated_runs(connection: Connection, domain: str) -> list[Record]:
     return [row for row in rows if model_kind(domain).is_outdated(row.feature_versions)]
 
 
+def trained_runs(connection: Connection, domain: str) -> Sequence[Record]:
+    """Those that were trained in this workspace, in order."""
+    runs = select(models).filter_by(domain=domain).where(models.c.run_file.is_not(None))
+    return connection.execute(runs.order_by(models.c.id)).all()
+
+
 def retire_outdated(workspace: Workspace, domain: str) -> Record | None:
     """If the active run is outdated, the default takes its place. Returns that run."""
     with workspace.database.write() as connection:
@@ -108,9 +124,9 @@ def retire_outdated(workspace: Workspace, domain: str) -> Record | None:
 
 
 def replace_model(workspace: Workspace, run: Record, model: Trained, **facts: Any) -> None:
-    columns = _model_columns(workspace, model)
+    columns = _model_columns(workspace, model) | {"settings": run.settings} | facts
     with workspace.database.write() as connection:
-        update(connection, models, run.id, **columns, **facts)
+        update(connection, models, run.id, **columns)
 
 
 def list_runs(workspace: Workspace, domain: Domain, window: Window) -> Page[Run]:
@@ -133,11 +149,14 @@ def record_run(
     seen: Mapping[str, Any],
     error: float | None,
     baseline_error: float | None,
+    **remarks: Any,
 ) -> Run:
-    """`seen` holds `subjects` and their `labels` as numbers, and whatever else the domain keeps."""
-    runs = select(models).filter_by(domain=model.domain).where(models.c.run_file.is_not(None))
+    """`seen` holds `subjects` and their `labels` as numbers, and whatever else the domain keeps.
+
+    `remarks` are about this workspace, so they join the run's settings and not the model's file.
+    """
     with workspace.database.read() as connection:
-        earlier = connection.execute(runs.order_by(models.c.id)).all()
+        earlier = trained_runs(connection, model.domain)
     changed = 0
     if earlier:
         before = workspace.files.arrays(earlier[-1].run_file, "subjects", "labels")
@@ -154,6 +173,7 @@ def record_run(
         labels_changed=changed,
         error=error,
         baseline_error=baseline_error,
+        settings={**model.settings, **{key: value for key, value in remarks.items() if value}},
     )
 
 
@@ -181,7 +201,7 @@ def _model_columns(workspace: Workspace, model: Trained) -> dict[str, Any]:
 
 
 def _store(workspace: Workspace, author: str, model: Trained, name: str, **facts: Any) -> Run:
-    facts |= _model_columns(workspace, model) | {"author": author, "created": now()}
+    facts = _model_columns(workspace, model) | facts | {"author": author, "created": now()}
     with workspace.database.write() as connection:
         name = free_name(connection, models, name, domain=model.domain)
         insert(connection, models, domain=model.domain, name=name, **facts)

@@ -5,7 +5,7 @@ from sqlalchemy import select
 from fluxmark.jobs.task import Task
 from fluxmark.services import stored_results
 from fluxmark.services.domains import DomainServices
-from fluxmark.services.models import model_history
+from fluxmark.services.models import model_history, simulated_labels
 from fluxmark.services.orbits import exports, reviews, runs
 from fluxmark.services.orbits.chains.stored import CHAIN_EXPORTS
 from fluxmark.services.orbits.opinions import OPINIONS
@@ -20,6 +20,8 @@ _OUTDATED = select(plots).where(stored_results.lacks_any(plots, "orbits", PLOT_R
 
 def _is_behind(workspace: Workspace) -> bool:
     with workspace.database.read() as connection:
+        if simulated_labels.is_misplaced(connection, "orbits", plots):
+            return True
         active = model_history.active_name(connection, "orbits")
         stale = select(derived_orbits.c.id).where(derived_orbits.c.model != active)
         outdated_runs = model_history.outdated_runs(connection, "orbits")
@@ -29,6 +31,7 @@ def _is_behind(workspace: Workspace) -> bool:
 
 
 def _catch_up(workspace: Workspace, task: Task) -> None:
+    simulated_labels.withdraw_misplaced(workspace, "orbits", plots)
     retired = model_history.retire_outdated(workspace, "orbits")
     with workspace.database.read() as connection:
         outdated = connection.execute(_OUTDATED).all()
@@ -50,4 +53,5 @@ DOMAIN = DomainServices(
     activate=runs.activate,
     compare=runs.compare,
     changed_item=runs.ChangedOrbit,
+    labels_seen=runs.labels_seen,
 )

@@ -1,26 +1,41 @@
 """Retrain on the labels, and choose among the runs."""
 
+from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
+from sqlalchemy import func, select
 
 from fluxmark.errors import BadInput
 from fluxmark.jobs.task import Task
+from fluxmark.science.arrays import Bools, Floats
 from fluxmark.science.learning.agreement import confusion_matrix
 from fluxmark.science.orbits.classifier import retraining
 from fluxmark.science.orbits.classifier.labelled import UNLABELLED
-from fluxmark.science.orbits.classifier.models import default_model
-from fluxmark.science.orbits.classifier.retraining import TrainingSettings
-from fluxmark.science.orbits.features.catalogue import FEATURE_NAMES
+from fluxmark.science.orbits.classifier.retraining import FINAL, TrainingSettings
 from fluxmark.science.orbits.plot import CLASSES
-from fluxmark.services.models import model_history
+from fluxmark.services.domains import Keys
+from fluxmark.services.models import model_history, simulated_labels
 from fluxmark.services.models.model_history import Run
-from fluxmark.services.orbits.predictions import measured, plot_ids, predictor, refresh_predictions
+from fluxmark.services.models.options import OrbitTraining
+from fluxmark.services.models.simulated_labels import UNASKED
+from fluxmark.services.orbits.predictions import (
+    Measured,
+    Predictor,
+    measured,
+    plot_ids,
+    predictor,
+    refresh_predictions,
+)
 from fluxmark.services.orbits.stored_plots import remeasure
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
-from fluxmark.storage.database import Record
+from fluxmark.storage.database import Record, update
+from fluxmark.storage.label_log import MAIN_LANE
+from fluxmark.storage.schema import datasets, derived_orbits, labels, models, orbits, plots
+
+UPGRADE = "upgrade"  # the author of a run that a new release repeated
 
 
 @dataclass(frozen=True)
@@ -37,20 +52,30 @@ class OrbitComparison:
     changed: list[ChangedOrbit]
 
 
-def retrain(workspace: Workspace, task: Task, author: str, settings: TrainingSettings) -> Run:
-    """The new run becomes active, and the queues follow its out-of-fold predictions."""
+def retrain(workspace: Workspace, task: Task, author: str, options: OrbitTraining) -> Run:
+    """The run becomes active unless it is worse than the active one on held-out labels.
+
+    The queues then follow its out-of-fold predictions.
+    """
     with workspace.database.read() as connection:
         position = label_log.position(connection)
-    rows = measured(workspace, plot_ids(workspace))
-    rows = rows.where(rows.labels != UNLABELLED)
+        allowed = options.with_simulated or not simulated_labels.holds_real_data(connection, plots)
+        simulated = set(connection.scalars(select(plots.c.id).where(plots.c.simulated)))
+    in_use = plot_ids(workspace)
+    rows = _labelled(workspace, [p for p in in_use if allowed or p not in simulated], position)
+    of_simulated = _count_labels(workspace, simulated.intersection(in_use))
     if not len(rows.ids):
-        raise BadInput("Label at least one orbit first; until then the default model is in use.")
+        raise BadInput(
+            simulated_labels.ONLY_SIMULATED
+            if of_simulated
+            else "Label at least one orbit first; until then the default model is in use."
+        )
     result = retraining.retrain(
         rows.features,
         rows.labels,
         rows.orbit_ids,
         rows.confirmed,
-        settings,
+        TrainingSettings(**options.model_dump(exclude={"with_simulated"})),
         map=task.mapper("Growing trees"),
     )
     task.finish_regardless()
@@ -60,33 +85,107 @@ def retrain(workspace: Workspace, task: Task, author: str, settings: TrainingSet
         "folds": result.fold_of_row,
         "fold_files": [workspace.files.put(model.to_bytes()) for model in result.fold_models],
     }
-    by_default = default_model().probabilities(rows.features, FEATURE_NAMES).argmax(axis=1)
-    baseline = float(np.mean(by_default != rows.labels))
-    model = replace(result.model, label_position=position)
-    run = model_history.record_run(workspace, author, model, seen, result.error, baseline)
+    objection = _objection(predictor(workspace), rows, result.probabilities)
+    notes = [objection, "" if allowed else simulated_labels.left_out_note(of_simulated, "orbits")]
+    run = model_history.record_run(
+        workspace,
+        author,
+        replace(result.model, label_position=position),
+        seen,
+        result.error,
+        float(_wrong(predictor(workspace, "default"), rows).mean()),
+        note=" ".join(filter(None, notes)),
+        with_simulated=options.with_simulated,
+        **{UNASKED: bool(of_simulated) and allowed and not options.with_simulated},
+    )
+    if objection:
+        return run
     activate(workspace, task, run.name)
     return replace(run, active=True)
 
 
+def _wrong(by: Predictor, rows: Measured) -> Bools:
+    """A run answers for a label that it saw with the trees that did not see it."""
+    return by.probabilities(rows.ids, rows.features).argmax(axis=1) != rows.labels
+
+
+def _objection(active: Predictor, rows: Measured, held_out: Floats) -> str:
+    """Why the new run is not to take the active one's place, if it is not."""
+    # Since a plot's axis was moved, the active run has no held-out answer for its orbits.
+    fair = ~np.isin(rows.ids, active.seen_ids) | (active.folds_of(rows.ids) != FINAL)
+    ours = (held_out.argmax(axis=1) != rows.labels)[fair].sum()
+    theirs = _wrong(active, rows)[fair].sum()
+    if ours <= theirs:
+        return ""
+    return (
+        f"It gets {ours:,} of {fair.sum():,} held-out labels wrong, and {active.name} gets "
+        f"{theirs:,} wrong, so {active.name} stays active."
+    )
+
+
+def _count_labels(workspace: Workspace, of_plots: Collection[int]) -> int:
+    row = derived_orbits.c
+    with workspace.database.read() as connection:
+        count = select(func.count(row.label)).where(row.plot_id.in_(of_plots))
+        return connection.scalar(count) or 0
+
+
+def _labelled(workspace: Workspace, of_plots: Sequence[int], position: int) -> Measured:
+    """With the labels as they stood at that position, though reviewers go on while it reads."""
+    rows = measured(workspace, of_plots)
+    later = select(labels.c.subject_id).where(labels.c.id > position, labels.c.domain == "orbits")
+    with workspace.database.read() as connection:
+        for orbit_id in connection.scalars(later.distinct()).all():
+            heads = label_log.heads_of(connection, "orbits", orbit_id, MAIN_LANE, position)
+            then = {head.points: head for head in heads if head.value}
+            for place in np.flatnonzero(rows.orbit_ids == orbit_id):
+                head = then.get(int(rows.points[place]))
+                rows.labels[place] = CLASSES.index(head.value) if head else UNLABELLED
+                rows.confirmed[place] = head is not None and head.source == label_log.REVIEW
+    return rows.where(rows.labels != UNLABELLED)
+
+
 def repeat_run(workspace: Workspace, task: Task, run: Record) -> None:
-    """The same settings on today's features and labels, if there are still any to train on."""
-    names = [field.name for field in fields(TrainingSettings)]
-    settings = TrainingSettings(**{name: run.settings[name] for name in names})
+    """After an upgrade: the same settings on today's features and labels, if there are any."""
+    kept = {name: run.settings[name] for name in OrbitTraining.model_fields if name in run.settings}
     with suppress(BadInput):
-        retrain(workspace, task, run.author, settings)
+        retrain(workspace, task, UPGRADE, OrbitTraining(**kept))
 
 
 def move_axis(
     workspace: Workspace, task: Task, plot_id: int, axis: tuple[float, float] | None
-) -> None:
-    """A run that learnt from this plot is repeated, since what it learnt has just changed."""
+) -> str:
+    """Says if the active run learned from this plot. Only a person starts a new run."""
+    ids = measured(workspace, [plot_id]).ids
+    with workspace.database.read() as connection:
+        trained = model_history.trained_runs(connection, "orbits")
+    for run in trained:
+        seen = dict(workspace.files.arrays(run.run_file))
+        if (moved := np.isin(seen["subjects"], ids)).any():
+            # A fold's trees hold only the branches that these orbits took as they were measured.
+            file = workspace.files.put_arrays(
+                seen | {"folds": np.where(moved, FINAL, seen["folds"])}
+            )
+            with workspace.database.write() as connection:
+                update(connection, models, run.id, run_file=file)
     remeasure(workspace, task, plot_id, axis)
-    task.finish_regardless()
     active = predictor(workspace)
-    if np.isin(measured(workspace, [plot_id]).ids, active.seen_ids).any():
-        with workspace.database.read() as connection:
-            run = model_history.stored_run(connection, "orbits", active.name)
-        repeat_run(workspace, task, run)
+    if not np.isin(ids, active.seen_ids).any():
+        return ""
+    return f"{active.name} learned from this plot with its former axis. Train again to update it."
+
+
+def labels_seen(workspace: Workspace, subjects: Sequence[int]) -> Keys:
+    row = derived_orbits.c
+    names = (
+        select(row.id, datasets.c.name, plots.c.name, orbits.c.name, row.points)
+        .join_from(derived_orbits, orbits, orbits.c.id == row.orbit_id)
+        .join(plots, plots.c.id == row.plot_id)
+        .join(datasets)
+    )
+    with workspace.database.read() as connection:
+        named = {each[0]: each[1:] for each in connection.execute(names)}
+    return Keys(("dataset", "plot", "orbit", "points"), {named.get(each) for each in subjects})
 
 
 def activate(workspace: Workspace, task: Task, name: str) -> None:

@@ -8,17 +8,18 @@ from typing import Any, Literal, get_args
 from fluxmark.errors import BadInput
 from fluxmark.jobs.task import Task
 from fluxmark.science.results import Results
-from fluxmark.science.shots.events.event_type import ShotResults
+from fluxmark.science.shots.events.event_type import EventType, ShotResults
 from fluxmark.science.shots.events.evidence import find_crashes
 from fluxmark.science.shots.events.model_set import ModelSet
 from fluxmark.science.shots.events.predicting import predict
-from fluxmark.science.shots.events.vocabulary import installed
+from fluxmark.science.shots.events.vocabulary import Vocabulary, installed
 from fluxmark.science.shots.judgement import instants, lasting
 from fluxmark.science.shots.kmeans.analytic import analytic_model, analytic_timeline
 from fluxmark.science.shots.kmeans.clusters import PUBLISHED, cluster_timeline
 from fluxmark.science.shots.kmeans.fitting import fit_clusters
 from fluxmark.science.shots.kmeans.samples import Samples, sample_shot
 from fluxmark.science.shots.shot import Shot
+from fluxmark.science.shots.teaching.declaration import taught_types
 from fluxmark.science.shots.timeline import Interval, Timeline
 
 Method = Literal["default", "kmeans", "published", "analytic"]
@@ -34,8 +35,10 @@ class ClassifiedShot:
     cannot_tell_points: list[Interval]  # where a point event would have gone unseen
 
     @classmethod
-    def of(cls, name: str, simulated: bool, timeline: Timeline) -> "ClassifiedShot":
-        points = {kind.name for kind in installed() if kind.instant}
+    def of(
+        cls, name: str, simulated: bool, timeline: Timeline, types: Iterable[EventType]
+    ) -> "ClassifiedShot":
+        points = {kind.name for kind in types if kind.instant}
         return cls(
             name,
             simulated,
@@ -85,7 +88,7 @@ def classify_shots(
         fit = fit_clusters(everything, test_share=0) if method == "kmeans" else PUBLISHED
         timelines = [cluster_timeline(fit, samples) for samples in everything]
     return [
-        ClassifiedShot.of(name, simulated, timeline)
+        ClassifiedShot.of(name, simulated, timeline, installed())
         for (name, simulated, _), timeline in zip(sampled, timelines, strict=True)
     ]
 
@@ -100,10 +103,9 @@ def _classify(trained: ModelSet, shot: Shot) -> ClassifiedShot:
 
 
 def classify_by_default(results: ShotResults, trained: ModelSet) -> ClassifiedShot:
-    shot = results.subject
-    return ClassifiedShot.of(
-        shot.name, shot.simulated, predict(installed(), results, trained.models)
-    )
+    shot, types = results.subject, Vocabulary([*installed(), *taught_types(trained.models)])
+    timeline = predict(types, results, trained.models)
+    return ClassifiedShot.of(shot.name, shot.simulated, timeline, types)
 
 
 def _samples(shot: Shot) -> tuple[str, bool, Samples]:

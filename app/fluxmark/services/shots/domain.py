@@ -2,7 +2,7 @@
 
 from fluxmark.jobs.task import Task
 from fluxmark.services.domains import DomainServices
-from fluxmark.services.models import model_history
+from fluxmark.services.models import model_history, simulated_labels
 from fluxmark.services.shots import exports, predictions, reviews, runs
 from fluxmark.services.shots.opinions import OPINIONS
 from fluxmark.services.workspace import Workspace
@@ -11,6 +11,8 @@ from fluxmark.storage.schema import shots
 
 def _is_behind(workspace: Workspace) -> bool:
     with workspace.database.read() as connection:
+        if simulated_labels.is_misplaced(connection, "shots", shots):
+            return True
         active = model_history.active_name(connection, "shots")
         outdated = model_history.outdated_runs(connection, "shots")
     if any(run.run_file or run.name == active for run in outdated):
@@ -19,6 +21,7 @@ def _is_behind(workspace: Workspace) -> bool:
 
 
 def _catch_up(workspace: Workspace, task: Task) -> None:
+    simulated_labels.withdraw_misplaced(workspace, "shots", shots)
     runs.refit_outdated(workspace, task)
     model_history.retire_outdated(workspace, "shots")
     predictions.refresh_predictions(workspace, task)
@@ -35,4 +38,5 @@ DOMAIN = DomainServices(
     activate=runs.activate,
     compare=runs.compare,
     changed_item=runs.ChangedShot,
+    labels_seen=runs.labels_seen,
 )

@@ -1,16 +1,12 @@
 """Retrain the orbit model, compare its runs, and evaluate the labels as the paper does."""
 
-from typing import Annotated
-
 from fastapi import APIRouter, Response
-from pydantic import Field
 
 from fluxmark.errors import NotFound
 from fluxmark.figures.evaluation import histogram_figure, top_k_figure
-from fluxmark.science.learning.growth import Criterion
-from fluxmark.science.orbits.classifier.retraining import TrainingSettings
 from fluxmark.science.orbits.measurement import FeatureSet
 from fluxmark.services.jobs import Job, get_job
+from fluxmark.services.models.options import OrbitTraining
 from fluxmark.services.orbits import evaluations, runs
 from fluxmark.services.orbits.runs import OrbitComparison
 from fluxmark.web.api.common import (
@@ -29,15 +25,6 @@ from fluxmark.web.api.common import (
 router = APIRouter(prefix="/orbits", tags=["Orbit models"])
 
 EVALUATION = "reports.evaluation"
-_DEFAULT = TrainingSettings()
-
-
-class Training(Body):
-    feature_set: FeatureSet = _DEFAULT.feature_set
-    n_trees: Annotated[int, Field(ge=1, le=500)] = _DEFAULT.n_trees
-    criterion: Criterion = _DEFAULT.criterion
-    seed: Number = _DEFAULT.seed
-    with_shipped: bool = Field(_DEFAULT.with_shipped, description="Build on the simulated set")
 
 
 class Evaluating(Body):
@@ -48,14 +35,14 @@ class Evaluating(Body):
 
 @router.post("/retrain", **STARTS_A_JOB)
 def retrain_orbits(
-    workspace: Space, person: Reviewer, jobs: Background, body: Training | None = None
+    workspace: Space, person: Reviewer, jobs: Background, body: OrbitTraining | None = None
 ) -> Job:
-    """The job's result is the new run, which becomes active; the queues then follow it."""
-    settings = TrainingSettings(**(body or Training()).model_dump())
+    """The job's result is the new run. It becomes active unless it is worse on held-out labels."""
+    options = body or OrbitTraining()
     return jobs.start(
         "orbits.retrain",
         "Retraining",
-        lambda task: runs.retrain(workspace, task, person.name, settings),
+        lambda task: runs.retrain(workspace, task, person.name, options),
     )
 
 

@@ -3,14 +3,13 @@
 from fastapi import APIRouter
 
 from fluxmark.services.jobs import Job
+from fluxmark.services.models.options import RetrainOptions
 from fluxmark.services.shots import runs
 from fluxmark.services.shots.runs import ShotComparison
 from fluxmark.web.api.common import (
     STARTS_A_JOB,
     Background,
-    Body,
     Name,
-    Number,
     Reviewer,
     Space,
 )
@@ -18,20 +17,17 @@ from fluxmark.web.api.common import (
 router = APIRouter(prefix="/shots", tags=["Shot models"])
 
 
-class Refitting(Body):
-    seed: Number = 0
-
-
 @router.post("/retrain", **STARTS_A_JOB)
 def retrain_shots(
-    workspace: Space, person: Reviewer, jobs: Background, body: Refitting | None = None
+    workspace: Space, person: Reviewer, jobs: Background, body: RetrainOptions | None = None
 ) -> Job:
-    """Refits the default method on the accepted shots. The job's result has its held-out error."""
-    seed = (body or Refitting()).seed
+    """Learns every event type from the reviews. The job's result is the new run, which becomes
+    active unless it is worse on held-out shots."""
+    options = body or RetrainOptions()
     return jobs.start(
         "shots.retrain",
         "Refitting",
-        lambda task: runs.retrain(workspace, task, person.name, seed),
+        lambda task: runs.retrain(workspace, task, person.name, options),
     )
 
 

@@ -10,7 +10,7 @@ from fluxmark.errors import BadInput
 from fluxmark.science.arrays import Bools, Floats, Ints
 from fluxmark.science.learning.calibration import Calibration, fit_calibration
 from fluxmark.science.learning.folds import deal_folds
-from fluxmark.science.learning.forest import Forest
+from fluxmark.science.learning.forest import Forest, join_forests
 from fluxmark.science.learning.grafting import graft
 from fluxmark.science.learning.growth import CRITERIA, Criterion, grow_forest
 from fluxmark.science.learning.model import Model
@@ -38,7 +38,7 @@ GRAFT_FEATURES_PER_NODE = 14
 class TrainingSettings:
     """With all features and the shipped set, the default model's own trees grow on.
 
-    There are then no more trees than it has. Any other choice grows new trees.
+    If more trees are wanted than it has, the rest are new. Any other choice grows new trees.
     """
 
     feature_set: FeatureSet = "all"
@@ -178,9 +178,9 @@ def _lesson(
 
 def _learn(lesson: _Lesson, fold: int) -> Forest:
     settings, held_out = lesson.settings, (lesson.folds == fold) & (fold != FINAL)
-    weights = np.where(held_out, 0.0, lesson.weights)
+    weights, forests = np.where(held_out, 0.0, lesson.weights), []
     if settings.extends_default:
-        return graft(
+        grafted = graft(
             default_model().forest.first(settings.n_trees),
             lesson.table,
             lesson.ranked,
@@ -192,17 +192,21 @@ def _learn(lesson: _Lesson, fold: int) -> Forest:
             seed=settings.seed,
             only_for=None if fold == FINAL else lesson.table[held_out],
         )
-    return grow_forest(
-        lesson.ranked,
-        lesson.labels,
-        len(CLASSES),
-        n_trees=settings.n_trees,
-        criterion=settings.criterion,
-        seed=settings.seed,
-        weights=weights,
-        features_per_node=math.isqrt(lesson.table.shape[1]),
-        only_for=np.flatnonzero(held_out),
-    )
+        forests.append(grafted)
+    if missing := settings.n_trees - sum(forest.n_trees for forest in forests):
+        grown = grow_forest(
+            lesson.ranked,
+            lesson.labels,
+            len(CLASSES),
+            n_trees=missing,
+            criterion=settings.criterion,
+            seed=settings.seed,
+            weights=weights,
+            features_per_node=math.isqrt(lesson.table.shape[1]),
+            only_for=np.flatnonzero(held_out),
+        )
+        forests.append(grown)
+    return join_forests(forests)
 
 
 def _calibration(lesson: _Lesson, fold_forests: list[Forest]) -> Calibration:

@@ -1,6 +1,6 @@
 """The event types in use, found by any of their names."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
 from fluxmark.errors import BadInput
@@ -12,7 +12,9 @@ from fluxmark.science.shots.events.event_type import EventType, SummaryValue
 class Vocabulary:
     """Of two types with one name the later stands, so a new built-in never displaces a user's."""
 
-    def __init__(self, types: Iterable[EventType]) -> None:
+    def __init__(self, types: Iterable[EventType], retired: Mapping[str, str] = {}) -> None:
+        """`retired` gives the last name of each retired type, by its former ones."""
+        self._retired = retired
         by_name: dict[str, EventType] = {}
         for each in types:
             by_name.pop(each.name.casefold(), None)
@@ -35,7 +37,7 @@ class Vocabulary:
 
     def current_name(self, name: str) -> str:
         """For a name in the log, whose type may since have been renamed or uninstalled."""
-        return event_type.name if (event_type := self.get(name)) else name
+        return event_type.name if (event_type := self.get(name)) else self._retired.get(name, name)
 
     @property
     def names(self) -> list[str]:

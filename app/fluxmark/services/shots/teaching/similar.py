@@ -1,0 +1,241 @@
+"""Searching a campaign for events like some examples, and saving the answers as labels."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from itertools import islice
+
+from sqlalchemy import Connection, select
+
+from fluxmark.errors import BadInput
+from fluxmark.jobs.task import Task
+from fluxmark.science.results import Arrays
+from fluxmark.science.shots import spans
+from fluxmark.science.shots.events.event_type import ShotResults
+from fluxmark.science.shots.judgement import Judgement, Label, merged_coverage, occupied
+from fluxmark.science.shots.shot import Shot
+from fluxmark.science.shots.signals.display import envelope
+from fluxmark.science.shots.teaching.digest import DIGESTS, digest_shot
+from fluxmark.science.shots.teaching.similar import Match, Place, Query, matches, queries_for
+from fluxmark.science.shots.timeline import INSTANT_TOLERANCE
+from fluxmark.services import stored_results
+from fluxmark.services.datasets import in_use
+from fluxmark.services.group.people import Person
+from fluxmark.services.labels.decisions import Decision, decide
+from fluxmark.services.shots.event_types import vocabulary
+from fluxmark.services.shots.recordings import results_of, with_results
+from fluxmark.services.shots.review_log import PARTIAL, UNREVIEWED, next_state, read_review
+from fluxmark.services.shots.reviews import ShotInReview, copy_labels
+from fluxmark.services.workspace import Workspace
+from fluxmark.storage import label_log
+from fluxmark.storage.database import Record, fetch
+from fluxmark.storage.label_log import Entry
+from fluxmark.storage.schema import shots
+
+MOST_EXAMPLES = 24  # of each sort; of more, the first and the newest are used
+_SHOTS_PER_WRITE = 20
+_AROUND_AN_INSTANT = 0.008  # s, in its trace
+_TRACE_COLUMNS = 120
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A stretch of one shot, or an instant, whose two times are equal."""
+
+    shot_id: int
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class Trace:
+    """The signal around a spot: the least and greatest value in each column."""
+
+    start: float
+    end: float
+    times: list[float]
+    low: list[float | None]
+    high: list[float | None]
+
+
+@dataclass(frozen=True)
+class Similar(Spot):
+    shot: str
+    simulated: bool
+    likeness: float  # 1 for the same shape and size. It is no probability.
+    trace: Trace | None
+
+
+@dataclass(frozen=True)
+class Found:
+    signal: str  # in which they are alike
+    signals: list[str]  # that could be searched, the most promising first
+    searched: int  # shots
+    lacking: int  # shots without that signal
+    example: Similar  # the first
+    items: list[Similar]
+
+
+def prepare(workspace: Workspace, task: Task) -> None:
+    """Digests each shot that has not been searched before, which takes some 10 ms."""
+    lacking = select(shots).where(
+        in_use(shots), stored_results.lacks_any(shots, "shots", [DIGESTS])
+    )
+    with workspace.database.read() as connection:
+        rows = connection.execute(lacking).all()
+    loaded = ((row.id, results.subject) for row, results in with_results(workspace, rows))
+    digested = task.track(task.map(_digested, loaded), "Reading signals", len(rows))
+    while batch := [
+        (shot_id, stored_results.save(workspace.files, [DIGESTS], {DIGESTS.name: arrays}))
+        for shot_id, arrays in islice(digested, _SHOTS_PER_WRITE)
+    ]:
+        with workspace.database.write() as connection:
+            for shot_id, saved in batch:
+                saved.record(connection, "shots", shot_id)
+
+
+def _digested(item: tuple[int, Shot]) -> tuple[int, Arrays]:
+    return item[0], digest_shot(item[1]).arrays
+
+
+def find_similar(
+    workspace: Workspace,
+    task: Task,
+    examples: Sequence[Spot],
+    rejected: Sequence[Spot] = (),
+    event: str | None = None,
+    signal: str | None = None,
+    limit: int = 20,
+) -> Found:
+    """The likest first, without the spots given or the time that reviews cover for `event`."""
+    prepare(workspace, task)
+
+    @cache
+    def opened(shot_id: int) -> tuple[Record, ShotResults]:
+        with workspace.database.read() as connection:
+            return fetch(connection, shots, shot_id), results_of(
+                workspace.files, connection, shot_id
+            )
+
+    def places(spots: Sequence[Spot]) -> list[Place]:
+        kept = [*spots[:1], *spots[1:][1 - MOST_EXAMPLES :]]
+        return [Place(opened(s.shot_id)[1][DIGESTS], s.start, s.end) for s in kept]
+
+    _check([*examples, *rejected])
+    queries = queries_for(places(examples), places(rejected))
+    query = _chosen(queries, signal)
+    with workspace.database.read() as connection:
+        rows = connection.execute(select(shots).where(in_use(shots)).order_by(shots.c.id)).all()
+        name = event and vocabulary(connection)[event].name
+    found, lacking = [], 0
+    for row, results in with_results(workspace, rows):
+        lacking += results[DIGESTS].counterpart(query.signal, query.role) is None
+        found += [(match, row) for match in matches(query, results[DIGESTS])]
+    found.sort(key=lambda each: -each[0].likeness)
+
+    def shown(shot_id: int, match: Match) -> Similar:
+        row, results = opened(shot_id)
+        start, end = max(match.start, row.start), min(match.end, row.end)
+        trace = _trace(results, query, start, end)
+        return Similar(shot_id, start, end, row.name, row.simulated, match.likeness, trace)
+
+    first, unsettled = examples[0], _unsettled(workspace, found, [*examples, *rejected], name)
+    return Found(
+        query.signal,
+        [each.signal for each in queries],
+        len(rows) - lacking,
+        lacking,
+        shown(first.shot_id, Match(first.start, first.end, 1.0)),
+        [shown(row.id, match) for match, row in islice(unsettled, limit)],
+    )
+
+
+def _check(spots: Sequence[Spot]) -> None:
+    if any(spot.end < spot.start for spot in spots):
+        raise BadInput("An example cannot end before it starts.")
+    if len({spot.start == spot.end for spot in spots}) > 1:
+        raise BadInput("The examples must all be stretches of time, or all be instants.")
+
+
+def _chosen(queries: Sequence[Query], signal: str | None) -> Query:
+    if not queries:
+        raise BadInput(
+            "No signal was recorded through all of that time. Times are in seconds, and must lie "
+            "inside the shot."
+        )
+    for query in queries:
+        if signal in (None, query.signal):
+            return query
+    known = ", ".join(query.signal for query in queries)
+    raise BadInput(f"The example has no signal “{signal}” that varies. It has {known}.")
+
+
+def _reach(start: float, end: float) -> spans.Span:
+    """The time that an answer about this spot covers."""
+    return (start, end) if start < end else (start - INSTANT_TOLERANCE, end + INSTANT_TOLERANCE)
+
+
+def _unsettled(
+    workspace: Workspace,
+    found: Sequence[tuple[Match, Record]],
+    given: Sequence[Spot],
+    event: str | None,
+) -> Iterator[tuple[Match, Record]]:
+    settled: dict[int, spans.Spans] = {}
+    for match, row in found:
+        if row.id not in settled:
+            own = [_reach(spot.start, spot.end) for spot in given if spot.shot_id == row.id]
+            if event and row.state != UNREVIEWED:
+                with workspace.database.read() as connection:
+                    own += read_review(connection, row.id).judgement.covered(event)
+            settled[row.id] = spans.union(own)
+        start, end = _reach(match.start, match.end)
+        if spans.duration(spans.within(settled[row.id], start, end)) < 0.2 * (end - start):
+            yield match, row
+
+
+def _trace(results: ShotResults, query: Query, start: float, end: float) -> Trace | None:
+    if (name := results[DIGESTS].counterpart(query.signal, query.role)) is None:
+        return None
+    margin = (end - start) or _AROUND_AN_INSTANT
+    view = start - margin, end + margin
+    drawn = envelope(results.subject.signals[name], *view, _TRACE_COLUMNS)
+    low, high = (
+        [None if math.isnan(value) else value for value in each.tolist()]
+        for each in (drawn.low, drawn.high)
+    )
+    return Trace(*view, drawn.times.round(7).tolist(), low, high)
+
+
+def answer(
+    workspace: Workspace,
+    person: Person,
+    spot: Spot,
+    event: str,
+    is_event: bool,
+    action: str | None = None,
+) -> Decision:
+    """A label, or the absence of one, which covers the spot and says nothing of other time.
+
+    It removes no label, so it needs no `base`.
+    """
+
+    def draft(connection: Connection) -> list[Entry]:
+        view = ShotInReview.read(connection, spot.shot_id)
+        (label,) = view.checked([Label(spot.start, spot.end, event)])
+        own: Judgement = view.lane.judgement
+        reach = list(spans.within([_reach(spot.start, spot.end)], view.shot.start, view.shot.end))
+        if is_event and not spans.intersection(occupied(own.labels_of(label.event)), reach):
+            own = own.edited((), [label])
+        covering = replace(own, coverage=merged_coverage(own.coverage, {label.event: reach}))
+        mark = Entry(
+            domain="shots",
+            subject_id=spot.shot_id,
+            value=next_state(view.lane.state, PARTIAL, None),
+            author=person.name,
+            source=label_log.REVIEW,
+        )
+        return view.lane.entries_to(covering, mark, lambda _: mark, renew=True)
+
+    return decide(workspace, person, action, draft, partial(copy_labels, workspace), {spot.shot_id})
