@@ -141,7 +141,7 @@ def record_probes(
             values[:, during] += mixing.T.astype(np.float32) @ quadrature
     values[1:] *= random.uniform(0.75, 1.3, (len(angles) - 1, 1)).astype(np.float32)
 
-    faulty = random.integers(2, len(angles))
+    faulty = random.integers(2, max(len(angles), 3))
     if fault == "dead":
         values[faulty] = 0
     elif fault == "noise":

@@ -16,9 +16,10 @@ from fluxmark.science.shots.arrays.mirnov.probes import varies
 
 HIGHEST_M, HIGHEST_N = 10, 8
 RINGS = 3
-# How common each |n| is taken to be. This decides only between numbers that fit equally.
+# How common each |n| and |m| is taken to be. This decides only between numbers that fit equally.
 N_ODDS = np.array([0.01, 1, 0.5, 0.15, 0.03, 0.008, 0.004, 0.002, 0.002])
-BELOW_UNIT_Q_ODDS = 0.004  # of m < n, for which a tokamak has no resonant surface
+M_ODDS = np.array([0.5, 1, 1, 0.7, 0.3, 0.1, 0.03, 0.002, 0.002, 0.001, 0.0005])
+BELOW_UNIT_Q_ODDS = 0.0005  # of m < n, for which a tokamak has no resonant surface
 PICKUP_ODDS, NO_PATTERN_ODDS = 0.5, 0.3
 # λ for toroidicity and the Shafranov shift, δ for elongation, ε for a vertical shift.
 DISTORTIONS = np.array(
@@ -94,7 +95,9 @@ class Geometry:
         """(n, m), before any phase is seen."""
         n, m = np.abs(self.ns)[:, None], np.abs(self.ms)
         odds = np.where(m >= n, 0.6 ** np.maximum(m - 2 * n - 1, 0), BELOW_UNIT_Q_ODDS)
-        odds = odds * np.where((m == n) & (n > 1), 0.2, 1)  # mostly a 1/1 mode's harmonics
+        odds = (
+            odds * M_ODDS[m] * np.where((m == n) & (n > 1), 0.2, 1)
+        )  # mostly a 1/1 mode's harmonics
         odds *= N_ODDS[n] / odds.sum(axis=1, keepdims=True) / 2
         return np.log(odds)
 

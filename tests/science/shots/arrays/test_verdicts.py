@@ -1,0 +1,69 @@
+"""What arrays change in the events."""
+
+import numpy as np
+import pytest
+
+from fluxmark.science.results import Results
+from fluxmark.science.shots.arrays.inversion import find_inversions
+from fluxmark.science.shots.arrays.modes import Mode, find_modes
+from fluxmark.science.shots.arrays.saddle import locked_field
+from fluxmark.science.shots.arrays.simulation import record_chords, record_loops, teeth
+from fluxmark.science.shots.events.built_in import BUILT_IN
+from fluxmark.science.shots.events.predicting import predict
+from fluxmark.science.shots.shot import Channel, Signal
+from fluxmark.science.shots.timeline import Timeline, event_mask, milliseconds
+from tests.support.arrays import TIMES, mode, pickup, probes, shot_of, swept, two_mode_shot
+
+
+def rotating(*waves):
+    found = predict(BUILT_IN, Results.of(shot_of(mirnov=probes(*waves))), {})
+    return [(each.start, each.end) for each in found.intervals if each.event == "RTM"]
+
+
+def test_kinks_and_wandering_pickup_are_no_tearing_modes():
+    assert rotating(mode(1, 1, 9e3), pickup(14e3), swept(0, 0, (0.03, 0.09), (4e3, 5e3))) == []
+    (found,) = rotating(mode(1, 1, 9e3), mode(2, 1, 4e3, 0.1, during=(0.04, 0.08)))
+    assert found == pytest.approx((0.04, 0.08), abs=0.0011)
+
+
+def test_every_event_of_a_shot_with_arrays():
+    simulated = two_mode_shot()
+    found = predict(BUILT_IN, Results.of(simulated.shot), {})
+    times = milliseconds(*simulated.shot.span)
+    for event in ("RTM", "LM", "ST"):
+        ours, known = (event_mask(each, event, times) for each in (found.intervals, simulated.truth))
+        assert known.any() and np.sum(ours != known) <= 4
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_locked_field_and_its_phase_beside_the_coils(seed):
+    times = np.arange(0, 0.5, 2e-4)
+    turns = 0.25 + 300 * np.minimum(times - 0.3, 0)
+    field, coil = 0.5 * ((times > 0.2) & (times < 0.4)), np.clip((times - 0.1) * 60, 0, 4)
+    loops = record_loops(np.random.default_rng(seed), times, field, turns, coil)
+    rmp = Channel("rmp"), Signal(coil, 0, 5e3)
+    found = locked_field(shot_of(saddle=loops, rmp=[rmp]))
+    (span,) = found.spans
+    assert span == pytest.approx((0.3, 0.4), abs=0.002)
+    assert found.during(0.31, 0.39).mean() == pytest.approx(0.5j, abs=0.03)
+    assert not locked_field(shot_of(saddle=loops[::2])).has_phase
+
+
+def test_a_crash_inverts_and_an_elm_does_not():
+    crashes, elms = np.arange(0.02, 0.06, 0.005), np.arange(0.072, 0.11, 0.006)
+    level = np.clip(TIMES / 0.01, 0, 1)
+    edge = teeth(TIMES, elms, 0.3)
+    chords = record_chords(
+        np.random.default_rng(0), TIMES, level * (1 + edge / 6), teeth(TIMES, crashes), edge
+    )
+    found = find_inversions(shot_of(sxr=chords))
+    assert found.crashes == pytest.approx(crashes, abs=2e-4)
+    assert found.edge_drops == pytest.approx(elms, abs=2e-4)
+
+
+def test_a_correction_outlasts_the_mode_that_it_named():
+    results = Results.of(shot_of(mirnov=probes(mode(2, 1, 4e3))))
+    near = Mode(0.022, 0.097, 4100, None, 3, 1, source="review")
+    gone = Mode(0.105, 0.115, 9000, None, 3, 2, source="review")
+    modes = find_modes(results, Timeline(), [near, gone])
+    assert [(each.m, each.n, each.line) for each in modes] == [(3, 1, 0), (3, 2, None)]
