@@ -1,6 +1,7 @@
 """What each track is: a mode, a mode's harmonic, pickup, or an artefact of another track."""
 
 from dataclasses import dataclass
+from itertools import combinations, product
 
 import numpy as np
 
@@ -10,10 +11,12 @@ from fluxmark.science.shots.arrays.mirnov.numbers import PhaseFit
 from fluxmark.science.shots.arrays.mirnov.patterns import Pattern, is_multiple
 from fluxmark.science.shots.arrays.mirnov.peaks import FAST, SLOW
 from fluxmark.science.shots.arrays.mirnov.tracks import Track, overlapping
+from fluxmark.science.shots.shot import Hints
 
 STEADY = 3e-4  # pickup holds its frequency to this share, and a mode wanders by percents
 STEADY_PEAKS = 20  # from which steadiness shows
 HIGHEST_HARMONIC = 8
+MIXTURES = np.array(list(product((-4, -3, -2, -1, 1, 2, 3, 4), (-2, -1, 1, 2))))
 BRIEF_PEAKS = 8
 ECHO_SHARE = 0.1  # of a line's amplitude, below which its pattern elsewhere is no second mode
 BLUR = 1.5 / FAST.window  # Hz
@@ -34,12 +37,16 @@ class Found:
         )
 
     @property
+    def numbers(self) -> tuple[int | None, int | None]:
+        return (self.fit.m, self.fit.n) if self.fit else (None, None)
+
+    @property
     def has_m(self) -> bool:
-        return bool(self.fit and self.fit.m)
+        return bool(self.numbers[0])
 
     @property
     def is_numbered(self) -> bool:
-        return bool(self.fit and (self.fit.n or self.fit.m))
+        return any(self.numbers)
 
     @property
     def is_pickup(self) -> bool:
@@ -57,14 +64,21 @@ class Found:
         return bool(np.std(means) < STEADY * np.mean(means) + 3)
 
 
-def with_kinds(found: list[Found]) -> list[tuple[Found, Kind]]:
-    """Less the tracks that are no line of their own."""
+def with_kinds(found: list[Found], hints: Hints) -> list[tuple[Found, Kind]]:
+    """Less the tracks that are no line of their own, or that lie outside the profile's band."""
     beside = overlapping([each.track for each in found])
-    told = []
+    lowest, highest = hints.mode_band or (0, np.inf)
+    told: list[tuple[Found, Kind]] = []
     for each in found:
         others = [found[at] for at in beside(each.track.start, each.track.end)]
-        if not (_is_blend(each, others) or _is_echo(each, others)):
-            told.append((each, _kind(each, others)))
+        frequency = np.median(each.track.peaks.frequencies)
+        if lowest <= frequency <= highest and not (
+            _is_blend(each, others) or _is_echo(each, others)
+        ):
+            is_known = np.isclose(hints.pickup_lines, frequency, rtol=0.01).any()
+            told.append(
+                (each, "pickup" if is_known and not each.is_numbered else _kind(each, others))
+            )
     return told
 
 
@@ -97,7 +111,23 @@ def _kind(found: Found, others: list[Found]) -> Kind:
         return "pickup"
     if np.any([_as_harmonic(found, other) for other in others], axis=0).mean() >= 0.5:
         return "harmonic"
-    return kind_of(found.fit.m, found.fit.n) if found.fit else "mode"
+    return "harmonic" if _is_product(found, others) else kind_of(*found.numbers)
+
+
+def _is_product(found: Found, others: list[Found]) -> bool:
+    """Two modes that couple, or that saturate a probe, give lines at their sums and differences."""
+    stronger = [each for each in others if np.mean(found.share_of(each) < 1) > 0.5]
+    stronger.sort(key=lambda each: -np.median(each.amplitudes))
+    times, own = found.track.times, found.track.peaks.frequencies
+    for pair in combinations(stronger[:4], 2):
+        frequencies = np.array([each.track.frequency_at(times) for each in pair])
+        phases, errors = np.transpose([each.pattern for each in pair], (1, 0, 2))
+        matches = np.mean(np.abs(MIXTURES @ frequencies - own) < BLUR / 4, axis=1) > 0.5
+        for counts in MIXTURES[matches]:
+            mixed = Pattern(counts @ phases, np.abs(counts) @ errors)
+            if None in found.numbers or is_multiple(found.pattern, mixed, 1):
+                return True
+    return False
 
 
 def _as_harmonic(found: Found, parent: Found) -> Bools:
@@ -117,4 +147,6 @@ def _as_harmonic(found: Found, parent: Found) -> Bools:
     multiple = int(np.median(multiples[near]))
     if any(is_multiple(found.pattern, parent.pattern, each) for each in (1, multiple)):
         return near
-    return near & (misses < 0.025) & (not found.is_numbered)
+    pairs = zip(found.numbers, parent.numbers, strict=True)
+    could_be = all(own is None or (its and own == multiple * its) for own, its in pairs)
+    return near & (misses < 0.025) & could_be

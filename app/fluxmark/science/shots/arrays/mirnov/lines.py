@@ -24,7 +24,7 @@ def kind_of(m: int | None, n: int | None) -> Kind:
 
 @dataclass(frozen=True)
 class Line:
-    """A lasting line in the spectrum: a mode, a mode's harmonic, or pickup."""
+    """A lasting line in the spectrum: a mode, a harmonic of one mode or two, or pickup."""
 
     start: float
     end: float
@@ -65,8 +65,7 @@ class Survey:
     lines: list[Line] = field(default_factory=list)  # in order of their starts
     probes: list[Probe] = field(default_factory=list)
     faults: dict[str, str] = field(default_factory=dict)  # by the probe's name
-    span: tuple[float, float] = (0.0, 0.0)  # the time that was searched
-    highest_frequency: float = 0.0
+    recorded: list[tuple[float, float]] = field(default_factory=list)  # by most of the probes
 
     @property
     def angles(self) -> tuple[Floats, Floats]:

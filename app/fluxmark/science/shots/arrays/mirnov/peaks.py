@@ -6,16 +6,20 @@ from itertools import pairwise
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.fft import next_fast_len, rfft
+from scipy.ndimage import percentile_filter
 
 from fluxmark.science.arrays import Bools, Floats, Ints
 from fluxmark.science.shots.arrays.mirnov.probes import ProbeArray
 from fluxmark.science.shots.arrays.mirnov.unmixing import REACH, unit, unmix
+from fluxmark.science.shots.spans import Span
+from fluxmark.science.shots.timeline import runs
 
 NYQUIST_SHARE = 0.94  # idle digitisers carry lines of their own above this
 FEWEST_SAMPLES = 32  # in a window
 BLOCK_SAMPLES = 2**20  # of all the probes together, transformed at once
 NOISE_BINS = 64  # the lowest, from which a probe's noise is taken
 STUCK_SHARE = 1e-7  # of a probe's usual noise; with less, it is saturated or in a gap
+HUMP_FRAMES, HUMP_BINS = 16, 9
 MOST_PEAKS = 8  # in one spectrum
 ECHO_BINS, ECHO_LIKENESS = 8, 0.7  # a weaker peak so near and so alike is a sideband
 
@@ -42,6 +46,7 @@ class Peaks:
     frames: Ints  # the middle of the window is at (frame + 0.5) steps
     frequencies: Floats
     contrasts: Floats  # power over the background's
+    prominences: Floats  # power over that of any lasting broad hump on which it stands
     amplitudes: Floats  # (peaks, probes), in the probes' units
     clarities: Floats  # (peaks, probes): power over the probe's noise
     # (peaks, probes): the phase at the middle of the window. Its size is near 1 on a probe
@@ -60,13 +65,16 @@ class Peaks:
         return cls(*map(np.concatenate, columns))
 
 
-def find_peaks(array: ProbeArray, band: Band) -> Peaks:
-    clock = array.clock
-    frames = np.arange(round(clock.start / band.step), max(round(clock.end / band.step), 1))
-    blocks = 1 + len(clock.values) * len(array.names) // BLOCK_SAMPLES
-    return Peaks.joined(
-        [_peaks(array, band, block) for block in np.array_split(frames, blocks) if len(block)]
+def find_peaks(array: ProbeArray, band: Band) -> tuple[Peaks, list[Span]]:
+    """With the time in which at least half of the probes were recording."""
+    clock, first = array.clock, round(array.clock.start / band.step)
+    frames = np.arange(first, max(round(clock.end / band.step), first + 1))
+    count = min(1 + len(clock.values) * len(array.names) // BLOCK_SAMPLES, len(frames))
+    peaks, working = zip(
+        *(_peaks(array, band, b) for b in np.array_split(frames, count)), strict=True
     )
+    recorded = (first + np.reshape(runs(np.concatenate(working) >= 0.5), (-1, 2))) * band.step
+    return Peaks.joined(list(peaks)), [(start, end) for start, end in recorded.round(9).tolist()]
 
 
 def _spectra(array: ProbeArray, band: Band, frames: Ints) -> tuple[np.ndarray, Floats, Floats]:
@@ -84,6 +92,8 @@ def _spectra(array: ProbeArray, band: Band, frames: Ints) -> tuple[np.ndarray, F
     if stride > 1:
         samples = samples.reshape(len(samples), -1, stride) @ np.full(stride, 1 / stride, "f4")
     windows = sliding_window_view(samples, length, axis=1)[:, firsts - firsts[0]]
+    sampled = windows[..., :: length // 13]
+    windows[(sampled == sampled[..., :1]).all(axis=-1)] = 0  # saturated, or in a gap
     windows *= (np.hanning(length + 1)[:-1] * 4 / length).astype(np.float32)
     count = int(min(max(band.highest * length / rate + REACH + 2, NOISE_BINS), length // 2))
     spectra = rfft(windows, overwrite_x=True)[..., :count]
@@ -92,7 +102,8 @@ def _spectra(array: ProbeArray, band: Band, frames: Ints) -> tuple[np.ndarray, F
     return spectra, np.arange(count) * rate / length, (firsts + length // 2 - middles) / rate
 
 
-def _peaks(array: ProbeArray, band: Band, frames: Ints) -> Peaks:
+def _peaks(array: ProbeArray, band: Band, frames: Ints) -> tuple[Peaks, Floats]:
+    """With the share of the probes that work in each frame."""
     frames = np.arange(frames[0] - 1, frames[-1] + 2)  # a peak is read with the windows beside it
     spectra, bins, delays = _spectra(array, band, frames)
     power = spectra.real**2 + spectra.imag**2
@@ -131,13 +142,14 @@ def _peaks(array: ProbeArray, band: Band, frames: Ints) -> Peaks:
         frames[at],
         frequencies,
         contrasts,
+        middle**2 / np.maximum(background, _humps(summed))[at, line],
         np.abs(values) / np.maximum(scales, 1e-30) * scalloping[:, None] * array.scales,
         clarities,
         (values * centring[:, None] / np.sqrt(clarities + clear)).astype(np.complex64),
     )
     order = np.lexsort((-middle, at))
     peaks = peaks[order[(searched[line] & (contrasts > least))[order]]]
-    return peaks[~_sidebands(peaks, bins[1])]
+    return peaks[~_sidebands(peaks, bins[1])], 1 - stuck[:, 1:-1].mean(axis=0)
 
 
 def _maxima(summed: Floats, allowed: Bools) -> tuple[Ints, Ints]:
@@ -190,6 +202,14 @@ def _background(summed: Floats) -> Floats:
     middles = np.mean(ranges, axis=1)
     shares = [np.interp(np.arange(count), middles, row) for row in np.eye(len(ranges))]
     return np.exp(np.log(np.transpose(levels)) @ np.array(shares, dtype=np.float32))
+
+
+def _humps(summed: Floats) -> Floats:
+    """What is both broad and lasting, as turbulence is. A line is narrow, and a chirp is brief."""
+    parts = np.array_split(summed, max(1, len(summed) // HUMP_FRAMES))
+    lasting = np.array([np.sort(part, axis=0)[len(part) // 2] for part in parts])
+    broad = percentile_filter(lasting, 40, size=(1, HUMP_BINS))
+    return np.repeat(broad, [len(part) for part in parts], axis=0)
 
 
 def _sidebands(peaks: Peaks, bin_width: float) -> np.ndarray:

@@ -10,6 +10,8 @@ from fluxmark.science.arrays import Bools, Floats
 from fluxmark.science.shots.shot import Channel, Shot, Signal
 from fluxmark.science.shots.signals.resampling import sample_indices, sample_times
 
+SLOWEST_RATE = 15e3  # Hz; below this, the usual tearing modes are aliased
+LONGEST_GAP = 8  # samples, across which a signal is interpolated
 SLOWEST_SHARE = 0.15  # of the array's usual rate; a slower probe would show aliases
 SAMPLED_STRETCHES, STRETCH_SAMPLES = 16, 256  # in which probes are compared
 COPY_LIKENESS = 0.98  # two sensors never share their noise so exactly
@@ -46,17 +48,17 @@ class ProbeArray:
 
 
 def probe_array(shot: Shot) -> ProbeArray | None:
-    """None unless at least two probes work."""
+    """None unless at least two fast probes work."""
     channels = shot.channels("mirnov")
     if len(channels) < 2:
         return None
     faults = {channel.signal: DEAD for channel, signal in channels if not spread(signal)}
-    alive = [signal for channel, signal in channels if channel.signal not in faults]
+    alive = [s for each, s in channels if each.signal not in faults and s.rate >= SLOWEST_RATE]
     if len(alive) < 2:
         return None
     clock = _clock(alive)
     for channel, signal in channels:
-        if signal.rate < SLOWEST_SHARE * clock.rate:
+        if signal.rate < max(SLOWEST_SHARE * clock.rate, SLOWEST_RATE):
             faults.setdefault(channel.signal, SLOW)
     kept = [channel for channel, _ in channels if channel.signal not in faults]
     signals = [shot.signals[channel.signal] for channel in kept]
@@ -109,7 +111,10 @@ def _samples(signals: list[Signal], clock: Signal, first: int, last: int) -> Flo
             times = clock.start + np.arange(first, last) / clock.rate
             low, high = sample_indices(signal, times[[0, -1]]).tolist()
             near = np.arange(max(low - 1, 0), min(high + 1, len(signal.values)))
-            row[:] = np.interp(times, sample_times(signal, near), signal.values[near])
+            known = sample_times(signal, near)
+            row[:] = np.interp(times, known, signal.values[near])
+            for gap in np.flatnonzero(np.diff(known) * signal.rate > LONGEST_GAP):
+                row[slice(*np.searchsorted(times, known[gap : gap + 2]))] = np.nan
         if not np.isfinite(row.sum()):
             present = np.isfinite(row)
             row[~present] = row[present].mean() if present.any() else 0

@@ -19,7 +19,7 @@ from fluxmark.science.shots.arrays.mirnov.patterns import (
     fit_patterns,
     pattern_of,
 )
-from fluxmark.science.shots.arrays.mirnov.peaks import FAST, NYQUIST_SHARE, SLOW, find_peaks
+from fluxmark.science.shots.arrays.mirnov.peaks import FAST, SLOW, find_peaks
 from fluxmark.science.shots.arrays.mirnov.probes import ProbeArray, probe_array
 from fluxmark.science.shots.arrays.mirnov.tracks import (
     Track,
@@ -27,7 +27,7 @@ from fluxmark.science.shots.arrays.mirnov.tracks import (
     merge_bands,
     unfold_aliases,
 )
-from fluxmark.science.shots.shot import Shot
+from fluxmark.science.shots.shot import Hints, Shot
 
 OUTBOARD = np.radians(50)  # amplitudes are those of the probes within this of the midplane
 HALTING_FREQUENCY = 3000  # Hz; a mode that was last seen above this has not been seen to stop
@@ -35,15 +35,16 @@ LONGEST_HALT = 0.008  # s from the last sight of a mode to its rest
 NO_MODE, REVERSED, STRAY = "shows no mode", "wired in reverse", "out of phase with the others"
 
 
-def survey_array(array: ProbeArray) -> ArrayModes:
-    fast, slow = (find_tracks(find_peaks(array, band), band) for band in (FAST, SLOW))
+def survey_array(array: ProbeArray, hints: Hints) -> ArrayModes:
+    peaks, recorded = find_peaks(array, FAST)
+    fast, slow = find_tracks(peaks, FAST), find_tracks(find_peaks(array, SLOW)[0], SLOW)
     tracks = unfold_aliases(merge_bands(fast, slow, FAST), array.clock.rate)
     patterns = [pattern_of(track, array.placed) for track in tracks]
     found = [
         Found(track, pattern, fit, _amplitudes(array, track))
         for track, (pattern, fit) in zip(tracks, fit_patterns(array, patterns), strict=True)
     ]
-    told = with_kinds(found)
+    told = with_kinds(found, hints)
     found, lines = [each for each, _ in told], [_line(*pair) for pair in told]
     survey = Survey(
         lines=lines,
@@ -52,8 +53,7 @@ def survey_array(array: ProbeArray) -> ArrayModes:
             for name, *angles in zip(array.names, array.phi, array.theta, strict=True)
         ],
         faults=_phase_faults(array, found, lines) | array.faults,
-        span=(array.clock.start, array.clock.end),
-        highest_frequency=min(FAST.highest, NYQUIST_SHARE * array.clock.rate / 2),
+        recorded=recorded,
     )
     histories = [
         np.array([each.track.times, each.track.peaks.frequencies, each.amplitudes])
@@ -134,7 +134,7 @@ def _known(values: Floats) -> list[float | None]:
 
 def _array_modes(results: Results[Shot]) -> ArrayModes:
     array = probe_array(results.subject)
-    return survey_array(array) if array else ArrayModes()
+    return survey_array(array, results.subject.hints) if array else ArrayModes()
 
 
 ARRAY_MODES: Result[Shot, ArrayModes] = Result(

@@ -17,7 +17,7 @@ LONGEST_MISS = 3  # spectra; an ELM drowns two
 LONGEST_PAUSE = 8  # spectra between two tracks of one mode
 LONGEST_HIDING = 80  # spectra for which another line may cover it
 FEWEST_PEAKS = 3
-PLAIN_CONTRAST = 12  # noise does not stay this far above its background
+PLAIN_PROMINENCE = 12  # noise does not stay this far above its background
 EDGE_LEAK = 0.25  # a window that only grazes a mode shows less than this share of the next one
 
 
@@ -135,7 +135,7 @@ def _is_oscillation(track: Track) -> bool:
         return False
     keeps_phase = np.cos(slips).sum() > max(2.2 * np.sqrt(len(slips)), 0.4 * len(slips))
     jitter = np.median(np.abs(np.diff(track.peaks.frequencies, 2))) * track.band.window  # in bins
-    is_plain = np.median(track.peaks.contrasts) > PLAIN_CONTRAST
+    is_plain = np.median(track.peaks.prominences) > PLAIN_PROMINENCE
     return bool((keeps_phase and jitter < 0.8) or (is_plain and jitter < 4))
 
 

@@ -53,14 +53,14 @@ def _rotating(results: ShotResults, found: Timeline) -> Timeline:
     undecided = _lasting(line for line in survey.lines if line.kind == "mode")
     undecided = spans.union((start - TAIL, end + TAIL) for start, end in undecided)
     if len(survey.probes) >= FEWEST_PROBES:
-        refuted: Spans = [survey.span]
+        refuted: Spans = survey.recorded
     else:
         refuted = _lasting(line for line in survey.lines if line.kind in ("kink", "pickup"))
     kept = outside(found.intervals, spans.difference(refuted, undecided))
     intervals = merged([*tearing, *(each for each in kept if each.end - each.start >= SHORTEST)])
     judged = occupied(tearing)
-    if len(survey.probes) >= FEWEST_PROBES and survey.highest_frequency >= 7e3:
-        watched = spans.intersection([survey.span], plasma_spans(results))
+    if len(survey.probes) >= FEWEST_PROBES:
+        watched = spans.intersection(survey.recorded, plasma_spans(results))
         judged = spans.union(judged, spans.difference(watched, undecided))
     return Timeline(intervals, outside(found.cannot_tell, judged))
 
