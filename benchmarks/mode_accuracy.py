@@ -1,15 +1,20 @@
-"""Mode numbers and events from arrays, on the second simulator; and the time for 36 probes.
+"""Mode numbers and events from arrays, on the second simulator; and the times for 36 probes.
 
 python -m benchmarks.mode_accuracy [FIRST_SEED] [SHOTS]
 """
 
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from tempfile import TemporaryDirectory
 
 import numpy as np
+from fastapi.testclient import TestClient
 
 from benchmarks.independent_shots import EventScore, ModeScore, score_events, score_modes, simulate
+from fluxmark.formats.shots import ShotOptions
 from fluxmark.science.results import Results
 from fluxmark.science.shots.arrays.modes import Mode, find_modes
 from fluxmark.science.shots.arrays.simulation import Wave, record_probes
@@ -18,7 +23,13 @@ from fluxmark.science.shots.events.predicting import predict
 from fluxmark.science.shots.shot import Shot
 from fluxmark.science.shots.simulation.campaign import simulate_shot
 from fluxmark.science.shots.timeline import Timeline
+from fluxmark.services.shots.stored_shots import store_shots
+from fluxmark.services.workspace import Workspace
+from fluxmark.settings import Settings
+from tests.support.fixtures import client_of
+from tests.support.server import TOKEN
 
+OPENINGS = 9  # each of another shot, so that nothing is in memory
 LARGE_ARRAY = (*((phi * 22.5, 0) for phi in range(12)), *((45, theta * 15) for theta in range(24)))
 
 
@@ -58,12 +69,35 @@ def main(first_seed: int = 1000, shots: int = 300) -> None:
     print(f"Mode numbers: {numbers}", f"One probe: {events[False]}", sep="\n")
     print(f"Arrays: {events[True]}")
 
-    shot, times = large_shot(), []
-    for _ in range(5):
-        start = time.process_time()
-        analyse(shot)
-        times.append(time.process_time() - start)
-    print(f"Events and modes of 36 probes at 500 kHz for 0.6 s: {np.median(times):.2f} s of CPU")
+    print_speeds()
+
+
+def cpu_time(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def print_speeds() -> None:
+    large = large_shot()
+    analysis = np.median([cpu_time(partial(analyse, large)) for _ in range(5)])
+    print(f"Events and modes of 36 probes at 500 kHz for 0.6 s: {analysis:.2f} s of CPU")
+    for words, shot in (("1 probe", simulate_shot(0, 0).shot), ("36 probes", large)):
+        with (
+            TemporaryDirectory() as folder,
+            Workspace(Settings(workspace=folder, token=TOKEN)) as space,
+        ):
+            copies = [(str(number), replace(shot, name=str(number))) for number in range(OPENINGS)]
+            stored = store_shots(space, space.task(), copies, "Shots", ShotOptions())
+            api = client_of(space)
+            times = [cpu_time(partial(open_shot, api, each.id)) for each in stored]
+        print(f"Serving the page of a shot with {words}: {1000 * np.median(times):.0f} ms of CPU")
+
+
+def open_shot(api: TestClient, shot_id: int) -> None:
+    """What the page asks for before it draws."""
+    for path in ("", "/intervals", "/figure"):
+        api.get(f"/shots/{shot_id}{path}").raise_for_status()
 
 
 if __name__ == "__main__":
