@@ -31,7 +31,9 @@ def test_every_event_of_a_shot_with_arrays():
     found = predict(BUILT_IN, Results.of(simulated.shot), {})
     times = milliseconds(*simulated.shot.span)
     for event in ("RTM", "LM", "ST"):
-        ours, known = (event_mask(each, event, times) for each in (found.intervals, simulated.truth))
+        ours, known = (
+            event_mask(each, event, times) for each in (found.intervals, simulated.truth)
+        )
         assert known.any() and np.sum(ours != known) <= 4
 
 
