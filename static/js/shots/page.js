@@ -10,6 +10,7 @@ import { UndoHistory } from "../core/undo_history.js";
 import { declaredTypes, reloadedTypes } from "./event_types.js";
 import { Refusal } from "./review/changes.js";
 import { isPoint, nearest, within } from "./review/intervals.js";
+import { asIntervals } from "./review/lane.js";
 import { Review } from "./review/review.js";
 import { Rows, lasting } from "./rows.js";
 import { reviewServer } from "./server.js";
@@ -192,7 +193,11 @@ export class ShotPage {
     const { view, limits, compared, isBlind, shot } = this;
     const lane = this.#previewed ? this.lane.after(this.#previewed) : this.lane;
     const selected = this.#previewed?.select ?? this.selected;
-    const opinions = Object.entries(isBlind ? {} : shot.opinions).map(([name, intervals]) => ({ name, title: `The second opinion of ${name}`, intervals }));
+    const opinions = Object.entries(isBlind ? {} : shot.opinions).map(([name, intervals]) => ({
+      name,
+      title: `The second opinion of ${name}`,
+      intervals: [...intervals, ...asIntervals(shot.opinion_points[name])],
+    }));
     const method = compared && { ...compared, cannotTell: compared.cannot_tell, title: `${compared.name}, for comparison only` };
     const [coverage, doubtful] = [this.review.labels.coverage, isBlind ? [] : shot.doubtful_times];
     this.#rows.draw({ lane, coverage, cannotTell: this.model.cannot_tell, selected, view, limits, doubtful, others: [method, ...opinions].filter(Boolean) });

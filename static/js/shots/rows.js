@@ -61,7 +61,10 @@ export class Rows {
       );
     }
     const other = (/** @type {Scene["others"][0]} */ { name, title, intervals, cannotTell = [] }) => {
-      const drawn = [hatched(cannotTell, view, pixels), stackedSpans(lasting(rowsOf(intervals).values(), view, pixels), view, pixels)];
+      const rows = [...rowsOf(intervals).values()];
+      const points = rows.flatMap((row) => bars(row.filter(isPoint), view, pixels));
+      const unseen = [...rowsOf(cannotTell).values()].flatMap((row) => hatched(row, view, pixels));
+      const drawn = [unseen, stackedSpans(lasting(rows, view, pixels), view, pixels), points];
       return named(name, title, el("div", { class: "track", "aria-label": title, role: "img" }, drawn));
     };
     fill(byId("others"), scene.others.map(other));

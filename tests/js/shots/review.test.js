@@ -140,6 +140,16 @@ test("Undo goes back over Accept, but only opens a shot that was left on purpose
     assert.deepEqual(server.log, []);
   }));
 
+test("a shot that cannot be opened is reported once, and then passed over", () =>
+  forSeeds(1, async (random) => {
+    const { server, review, tour } = await start(random);
+    tour.guide.load = (id) => (id === ORDER[2] ? Promise.reject(new Error("damaged")) : server.load(id));
+    await tour.next();
+    await assert.rejects(tour.next(), /damaged/);
+    await tour.next();
+    assert.equal(review.shot.id, ORDER[3]);
+  }));
+
 test("the end of a list says who has the rest", () =>
   forSeeds(1, async (random) => {
     const { server, tour } = await start(random);

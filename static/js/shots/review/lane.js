@@ -18,7 +18,7 @@ import { bare, byStart, firstPlace, isSame, rowsOf } from "./intervals.js";
  */
 
 /** @param {Record<string, number[]>} points */
-const asIntervals = (points) => Object.entries(points).flatMap(([event, times]) => times.map((time) => ({ event, start: time, end: time })));
+export const asIntervals = (points) => Object.entries(points).flatMap(([event, times]) => times.map((time) => ({ event, start: time, end: time })));
 
 export class Lane {
   /** @param {Map<string, Interval[]>} rows */

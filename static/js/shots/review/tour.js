@@ -37,17 +37,18 @@ export class Tour {
     if (review.shot && review.note) this.guide.say(`Your note on ${review.shot.name} is not saved yet. It waits there for your next decision.`);
     review.show(loaded.shot, loaded.labels);
     await this.guide.draw(loaded);
-    this.#upNext = this.#loadNext();
+    this.#upNext = this.#loadNext().catch(() => /** @type {Loaded} */ (null)); // tried again when it is needed
   }
 
   async next() {
     const { list, review } = this;
     const here = review.shot.id;
     // If there was none, a colleague may have let one go since.
-    const loaded = (await this.#upNext) ?? (await this.#loadNext());
+    const loaded = (await this.#upNext) ?? (await this.#loadNext((id) => list.drop(id)));
     if (!loaded) throw new Refusal(this.#whyNoMore());
     if (list.order.indexOf(loaded.shot.id) < list.order.indexOf(here)) this.guide.say("That was the last shot of this list. This earlier one is not accepted yet.");
     await this.arrive(loaded);
+    review.refresh(); // it may have been loaded minutes ago
   }
 
   async previous() {
@@ -74,10 +75,15 @@ export class Tour {
     return this.guide.load(id);
   }
 
-  async #loadNext() {
+  /** @param {(shotId: number) => void} [onFailure] */
+  async #loadNext(onFailure) {
     const here = this.review.shot.id;
     const id = await this.list.next(here, (among) => this.guide.firstFree(here, among));
-    return id === null ? null : this.#load(id);
+    if (id === null) return null;
+    return this.#load(id).catch((error) => {
+      onFailure?.(id);
+      throw error;
+    });
   }
 
   #whyNoMore() {

@@ -27,6 +27,12 @@ export class Worklist {
     this.undecided[isAccepted ? "delete" : "add"](id);
   }
 
+  /** For a shot that cannot be opened, which must not bar the way to the others. @param {number} id */
+  drop(id) {
+    this.order = this.order.filter((other) => other !== id);
+    this.undecided.delete(id);
+  }
+
   /** @param {number} id */
   previous(id) {
     return this.order.slice(0, this.order.indexOf(id)).findLast((other) => !this.passedOver.has(other)) ?? null;

@@ -1,17 +1,17 @@
 // The keys and forms that change a shot's labels.
 
-import { post } from "../core/api.js";
-import { button, byId, el, fill, onSubmit } from "../core/dom.js";
-import { bind, keyButton } from "../core/keys.js";
-import { keysOf } from "./event_types.js";
+import { post } from "../../core/api.js";
+import { button, byId, el, fill, onSubmit } from "../../core/dom.js";
+import { bind, keyButton } from "../../core/keys.js";
+import { keysOf } from "../event_types.js";
 import { pointAdded } from "./gestures.js";
-import { Refusal, added, merged, relabelled, removed, retimed, split } from "./review/changes.js";
-import { isPoint, isSame, rounded, within } from "./review/intervals.js";
+import { Refusal, added, merged, relabelled, removed, retimed, split } from "../review/changes.js";
+import { isPoint, isSame, rounded, within } from "../review/intervals.js";
 
-/** @import { EventType } from "./event_types.js" */
-/** @import { ShotPage } from "./page.js" */
-/** @import { Interval } from "./review/intervals.js" */
-/** @import { Change } from "./review/lane.js" */
+/** @import { EventType } from "../event_types.js" */
+/** @import { ShotPage } from "../page.js" */
+/** @import { Interval } from "../review/intervals.js" */
+/** @import { Change } from "../review/lane.js" */
 
 const SIDES = /** @type {const} */ (["start", "end"]);
 const times = /** @type {HTMLFormElement} */ (byId("times"));

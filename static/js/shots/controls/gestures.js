@@ -1,14 +1,14 @@
 // What the pointer does in the rows. It finds events by their times, so that it also works where
 // many are drawn as one.
 
-import { byId } from "../core/dom.js";
-import { dragAlong } from "./drag.js";
-import { Refusal, added, retimed } from "./review/changes.js";
-import { isPoint, nearest, rounded } from "./review/intervals.js";
+import { byId } from "../../core/dom.js";
+import { dragAlong } from "../drag.js";
+import { Refusal, added, retimed } from "../review/changes.js";
+import { isPoint, nearest, rounded } from "../review/intervals.js";
 
-/** @import { ShotPage } from "./page.js" */
-/** @import { Interval } from "./review/intervals.js" */
-/** @import { Change } from "./review/lane.js" */
+/** @import { ShotPage } from "../page.js" */
+/** @import { Interval } from "../review/intervals.js" */
+/** @import { Change } from "../review/lane.js" */
 /** @typedef {(time: number, from: number, alone: boolean) => Change} Outcome */
 
 const REACH_PIXELS = 5;

@@ -1,14 +1,14 @@
 // The keys that change only what is looked at: the view, the selection and the comparison.
 
-import { query, remember } from "../core/context.js";
-import { byId } from "../core/dom.js";
-import { bind } from "../core/keys.js";
-import { notify } from "../core/notices.js";
-import { loadColouring } from "./colouring.js";
-import { byStart, isPoint, nearest } from "./review/intervals.js";
+import { query, remember } from "../../core/context.js";
+import { byId } from "../../core/dom.js";
+import { bind } from "../../core/keys.js";
+import { notify } from "../../core/notices.js";
+import { loadColouring } from "../colouring.js";
+import { byStart, isPoint, nearest } from "../review/intervals.js";
 
-/** @import { ShotPage } from "./page.js" */
-/** @import { Span } from "./review/intervals.js" */
+/** @import { ShotPage } from "../page.js" */
+/** @import { Span } from "../review/intervals.js" */
 
 const CLOSE_LOOK_SECONDS = 0.015;
 

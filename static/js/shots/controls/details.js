@@ -1,14 +1,14 @@
 // The shot page's text: its title, its summary, its history, and the reason for what is selected.
 
-import { get } from "../core/api.js";
-import { byId, facts, fill, simulatedBadge } from "../core/dom.js";
-import { brief, chip, milliseconds, percent, seconds, sureness } from "../core/format.js";
-import { showHistory } from "../core/history.js";
-import { STATES, capitalised } from "./event_types.js";
-import { isPoint, isSame, overlap } from "./review/intervals.js";
+import { get } from "../../core/api.js";
+import { byId, facts, fill, simulatedBadge } from "../../core/dom.js";
+import { brief, chip, milliseconds, percent, seconds, sureness } from "../../core/format.js";
+import { showHistory } from "../../core/history.js";
+import { STATES, capitalised } from "../event_types.js";
+import { isPoint, isSame, overlap } from "../review/intervals.js";
 
-/** @import { ShotPage } from "./page.js" */
-/** @import { Interval } from "./review/intervals.js" */
+/** @import { ShotPage } from "../page.js" */
+/** @import { Interval } from "../review/intervals.js" */
 
 const SAME_POINT_SECONDS = 0.001;
 
