@@ -11,6 +11,12 @@ const WHEEL_REST_MS = 70;
 const BAND_OPACITY = 0.2;
 const LEAST_PANEL_PIXELS = 20; // room for its title
 
+/** Round values near both ends of a range, for a panel too low for more. */
+function twoTicks([low, high]) {
+  const step = 10 ** Math.floor(Math.log10((high - low) / 3));
+  return [Math.ceil((0.95 * low + 0.05 * high) / step), Math.floor((0.15 * low + 0.85 * high) / step)].map((steps) => steps * step);
+}
+
 export class Signals {
   constructor(element, onView) {
     Object.assign(this, { element, onView, fetch: latestOnly(), bands: [], pointed: null });
@@ -61,7 +67,7 @@ export class Signals {
     const axes = Object.entries(parts).filter(([name]) => name.startsWith("yaxis")).map(([, axis]) => axis);
     const shares = axes.map(({ domain = [0, 1] }) => domain[1] - domain[0]);
     const height = this.element.clientHeight - margin.t - margin.b;
-    axes.forEach((axis, index) => shares[index] * height < 2 * LEAST_PANEL_PIXELS && (axis.nticks = 2));
+    axes.forEach((axis, index) => shares[index] * height < 2 * LEAST_PANEL_PIXELS && (axis.tickvals = twoTicks(axis.range)));
     this.element.style.minHeight = `${Math.floor(margin.t + margin.b + LEAST_PANEL_PIXELS / Math.min(...shares))}px`;
     await this.chart.show(figure, `shot ${this.shot.name}`);
     this.element.dataset.view = figure.layout.xaxis.range;
