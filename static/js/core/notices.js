@@ -44,6 +44,7 @@ export function ask(title, content, choices) {
   document.body.append(dialog);
   dialog.showModal();
   dialog.focus();
+  dialog.scrollTop = 0;
   return new Promise((resolve) => {
     dialog.addEventListener("close", () => {
       dialog.remove();
