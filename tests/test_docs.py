@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 import typer
 
 from fluxmark.cli.main import app
@@ -18,8 +19,13 @@ ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
 
 
-def test_the_examples_run(tmp_path):
-    page = (DOCS / "api.md").read_text()
+@pytest.mark.parametrize(
+    "manual",
+    [DOCS / "api.md", ROOT / "tests/fixtures/examples-0.1.0.md"],
+    ids=lambda path: path.stem,
+)
+def test_the_examples_run(tmp_path, manual):
+    page = manual.read_text()
     shutil.copy(NCSX_SMALL, tmp_path / "field.csv")
     (tmp_path / "1057001.hdf5").write_bytes(jddb(shot_with("RTM", "LM", "RTM", "ST").shot))
     with Server(tmp_path / "served") as server:

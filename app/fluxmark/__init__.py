@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from fluxmark.client.workspace import Workspace
     from fluxmark.errors import FluxmarkError
     from fluxmark.notebook.chains import ChainResult, ChainSeries, find_chains, follow_chains
     from fluxmark.notebook.orbits import OrbitResult, classify_orbits
@@ -17,6 +18,7 @@ __all__ = [
     "FluxmarkError",
     "OrbitResult",
     "ShotResult",
+    "Workspace",
     "classify_orbits",
     "classify_shot",
     "find_chains",
@@ -31,6 +33,7 @@ _HOMES = {
     "FluxmarkError": "errors",
     "OrbitResult": "notebook.orbits",
     "ShotResult": "notebook.shots",
+    "Workspace": "client.workspace",
     "classify_orbits": "notebook.orbits",
     "classify_shot": "notebook.shots",
     "find_chains": "notebook.chains",

@@ -1,5 +1,7 @@
 """Failures that a user can act on. Every interface shows their message as it is."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 
@@ -49,3 +51,25 @@ class Unavailable(FluxmarkError):
     """The disk, the database or another server did not answer; the same call may work later."""
 
     code = "unavailable"
+
+
+class DatabaseDamaged(Unavailable):
+    code = "database_damaged"
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(
+            f"The workspace's database is damaged: {cause}. `fluxmark check` rebuilds it from the "
+            "automatic copies, with the labels."
+        )
+        self.cause = cause
+
+
+@contextmanager
+def passing_over_damage() -> Iterator[None]:
+    """Around the work on one item of many: if it is damaged, it is named and the rest go on."""
+    try:
+        yield
+    except Damaged as error:
+        import logging  # slow to import, and every command imports this module
+
+        logging.getLogger("fluxmark").warning("Left out: %s", error)

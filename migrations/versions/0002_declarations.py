@@ -3,6 +3,7 @@
 What is dropped here is derived, and is worked out again when the workspace next opens.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -25,6 +26,7 @@ def upgrade() -> None:
     _version_models_by_part()
     _settle_whole_turns()
     _keep_curves()
+    _add_bin()
 
 
 def _table(name: str) -> sa.Table:
@@ -190,3 +192,39 @@ def _keep_curves() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_curves")),
         sa.UniqueConstraint("dataset_id", "name", name=op.f("uq_curves_dataset_id_name")),
     )
+
+
+def _add_bin() -> None:
+    op.create_table(
+        "bin_items",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("holder_id", sa.Integer(), nullable=False),
+        *(sa.Column(name, sa.Text(), nullable=False) for name in ("kind", "name", "dataset")),
+        sa.Column("origin_id", sa.Integer(), nullable=False),
+        sa.Column("was_archived", sa.Boolean(), nullable=False),
+        *(sa.Column(name, sa.Text(), nullable=False) for name in ("author", "created")),
+        sa.ForeignKeyConstraint(["holder_id"], ["datasets.id"], name="fk_bin_items_holder_id"),
+        sa.PrimaryKeyConstraint("id", name="pk_bin_items"),
+        sa.UniqueConstraint("holder_id", name="uq_bin_items_holder_id"),
+        sqlite_autoincrement=True,
+    )
+    if op.get_bind().dialect.name == "sqlite":
+        for name in ("datasets", "plots", "orbits", "derived_orbits", "shots"):
+            _never_reuse_ids(name)
+
+
+def _never_reuse_ids(name: str) -> None:
+    """Edits the table's own definition, because reflection would lose a computed column's."""
+    run = op.get_bind().exec_driver_sql
+    parts = "SELECT sql FROM sqlite_master WHERE tbl_name = ? AND sql NOT NULL ORDER BY type DESC"
+    definition, *indexes = run(parts, (name,)).scalars()
+    columns = ", ".join(f'"{column[1]}"' for column in run(f"PRAGMA table_info({name})"))
+    body = definition.partition("(")[2]
+    body = re.sub(rf"\s*CONSTRAINT pk_{name} PRIMARY KEY \(id\),", "", body)
+    body = body.replace("id INTEGER NOT NULL", "id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT", 1)
+    run(f"CREATE TABLE rebuilt ({body}")
+    run(f"INSERT INTO rebuilt ({columns}) SELECT {columns} FROM {name}")
+    run(f"DROP TABLE {name}")
+    run(f"ALTER TABLE rebuilt RENAME TO {name}")
+    for index in indexes:
+        run(index)

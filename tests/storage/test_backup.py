@@ -4,7 +4,7 @@ import pytest
 
 from fluxmark.errors import BadInput, Conflict, Unavailable
 from fluxmark.jobs.task import Task
-from fluxmark.services import backups
+from fluxmark.services.safekeeping import backups
 from fluxmark.storage.files import FileStore
 from tests.support.data import answer, exported, import_ncsx, import_shots, label, shot_with
 from tests.support.fixtures import client_of
@@ -29,7 +29,7 @@ def contents(api):
 def test_a_backup_restores_whole_on_either_engine(api, backup, open_workspace, request, engine):
     url = request.getfixturevalue("new_postgres_database")() if engine == "postgresql" else None
     target = open_workspace("target", database_url=url)
-    assert backups.restore(target, target.task(), backup, replace=False) is None
+    assert backups.restore(target, target.task(), backup, replace=False).kept is None
     restored = client_of(target)
     assert contents(restored) == contents(api)
     assert label(restored, 2, "island")["id"] == label(api, 2, "island")["id"]
@@ -41,20 +41,19 @@ def test_restoring_over_data_must_be_asked_for_and_keeps_that_data(workspace, ap
     after = contents(api)
     with pytest.raises(Conflict, match="--replace"):
         backups.restore(workspace, workspace.task(), backup, replace=False)
-    kept = backups.restore(workspace, workspace.task(), backup, replace=True)
+    kept = backups.restore(workspace, workspace.task(), backup, replace=True).kept
     assert contents(api) == before
     backups.restore(workspace, workspace.task(), kept, replace=True)
     assert contents(api) == after
 
 
-@pytest.mark.parametrize("damage", ["cut short", "file changed", "file missing", "no database"])
-def test_a_damaged_backup_changes_nothing(workspace, api, backup, open_workspace, damage):
+def damaged(backup, damage):
     with zipfile.ZipFile(backup) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
     largest = max(members, key=lambda name: len(members[name]) * name.startswith("files/"))
     if damage == "file missing":
         del members[largest]
-    members |= {"file changed": {largest: b"x"}, "no database": {"fluxmark.db": b"x" * 4096}}.get(
+    members |= {"saved damaged": {largest: b"x"}, "no database": {"fluxmark.db": b"x" * 4096}}.get(
         damage, {}
     )
     with zipfile.ZipFile(backup, "w") as archive:
@@ -62,10 +61,25 @@ def test_a_damaged_backup_changes_nothing(workspace, api, backup, open_workspace
             archive.writestr(name, content)
     if damage == "cut short":
         backup.write_bytes(backup.read_bytes()[:-100])
+    return backup
+
+
+@pytest.mark.parametrize("damage", ["cut short", "file missing", "no database"])
+def test_a_damaged_backup_changes_nothing(backup, open_workspace, damage):
     target = open_workspace("target")
     with pytest.raises(BadInput, match=r"backup\.zip is damaged"):
-        backups.restore(target, target.task(), backup, replace=False)
-    assert answer(client_of(target).get("/datasets"))["total"] == 0
+        backups.restore(target, target.task(), damaged(backup, damage), replace=False)
+    assert (answer(client_of(target).get("/datasets"))["total"], target.files.names()) == (0, [])
+
+
+@pytest.mark.parametrize(("damage", "salvage"), [("saved damaged", False), ("file missing", True)])
+def test_a_backup_with_a_bad_file_still_gives_its_labels(
+    api, backup, open_workspace, damage, salvage
+):
+    target = open_workspace("target")
+    restored = backups.restore(target, target.task(), damaged(backup, damage), False, salvage)
+    assert ["shot “a”" in each.what for each in restored.damage] == [True]
+    assert exported(client_of(target), "shots") == exported(api, "shots")
 
 
 def test_restoring_keeps_late_labels_and_revocations_and_ends_open_pages(
@@ -77,7 +91,7 @@ def test_restoring_keeps_late_labels_and_revocations_and_ends_open_pages(
     api.post("/reviewers/revoke", json={"name": "colleague"})
     answer(api.get("/me", headers=page))
     meanwhile = Task(workspace.workers, lambda progress: progress.done or label(api, 1, "island"))
-    kept = backups.restore(workspace, meanwhile, tmp_path / "backup.zip", replace=True)
+    kept = backups.restore(workspace, meanwhile, tmp_path / "backup.zip", replace=True).kept
     answer(colleague.get("/me"), 401)
     answer(api.get("/me", headers=page), 401)
     backups.restore(workspace, workspace.task(), kept, replace=True)

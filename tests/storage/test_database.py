@@ -1,13 +1,15 @@
+from contextlib import closing
+from pathlib import Path
+
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from sqlalchemy import exc
 
 from fluxmark.errors import BadInput, Conflict
-from fluxmark.storage import label_log, migration, schema
+from fluxmark.storage import label_log, migration, references, schema
 from fluxmark.storage.database import Database, find, insert
 from fluxmark.storage.label_log import Entry
 
@@ -24,24 +26,41 @@ def entry(subject, value, supersedes=None):
     )
 
 
-def test_the_migrations_build_the_schema(workspace):
+def test_the_migrations_build_the_schema(new_database_url, tmp_path):
     assert ScriptDirectory(migration.SCRIPTS).get_current_head() == schema.REVISION
-    with workspace.database.read() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
+    with closing(Database(new_database_url() or tmp_path / "migrated.db")) as database:
+        with database.write() as connection:
+            migration.apply_migrations(connection, "0001")
+        migration.migrate(database)
+        with database.read() as connection:
+            assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
+            if database.is_sqlite:
+                counting = "SELECT name FROM sqlite_master WHERE sql LIKE '%AUTOINCREMENT%'"
+                names = connection.exec_driver_sql(counting).scalars()
+                assert set(names) == set(schema.NEVER_REUSING_IDS)
 
 
-@pytest.mark.parametrize("statement", ["UPDATE labels SET value = 'island'", "DELETE FROM labels"])
-def test_the_log_is_append_only(workspace, statement):
-    with workspace.database.write() as connection:
-        label_log.append(connection, "one", [entry(1, "separatrix")])
-    with pytest.raises(exc.DBAPIError, match="append-only"), workspace.database.write() as writing:
-        writing.exec_driver_sql(statement)
+def test_no_column_of_files_is_unknown_to_the_clearing_away():
+    source = Path(references.__file__).read_text()
+    columns = [column.name for table in schema.metadata.sorted_tables for column in table.c]
+    naming_files = [
+        name for name in columns if name.endswith(("file", "files")) and name != "profile"
+    ]
+    assert [name for name in naming_files if name not in source] == []
 
 
 def test_a_failed_write_leaves_nothing(workspace):
     with pytest.raises(BadInput), workspace.database.write() as connection:
-        insert(connection, schema.event_types, name="ELM", instant=False, aliases=[])
-        insert(connection, schema.event_types, id=2**70, name="too far", instant=False, aliases=[])
+        insert(connection, schema.event_types, name="ELM", instant=False, aliases=[], retired=False)
+        insert(
+            connection,
+            schema.event_types,
+            id=2**70,
+            name="too far",
+            instant=False,
+            aliases=[],
+            retired=False,
+        )
     with workspace.database.read() as connection:
         assert find(connection, schema.event_types) is None
 

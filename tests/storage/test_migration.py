@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import exc, inspect
 
 from fluxmark.errors import Conflict
-from fluxmark.services import backups
+from fluxmark.services.safekeeping import backups
 from fluxmark.services.upkeep import catch_up
 from fluxmark.storage import migration, schema
 from tests.support.data import answer, exported, import_ncsx, items, label, run_job
@@ -48,7 +48,9 @@ def upgrade(workspace, open_workspace, tmp_path, monkeypatch):
         with monkeypatch.context() as later:
             later.setattr(migration, "SCRIPTS", scripts)
             later.setattr(migration, "REVISION", "9000")
-            return open_workspace(database_url=workspace.settings.database_url)
+            upgraded = open_workspace(database_url=workspace.settings.database_url)
+            upgraded.copies.take_if_due()
+            return upgraded
 
     return open_later
 

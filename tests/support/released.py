@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from fluxmark.science.shots.shot import Signal
-from fluxmark.services import backups
+from fluxmark.services.safekeeping import backups
 from fluxmark.services.workspace import Workspace
 from fluxmark.settings import Settings
 from fluxmark.storage.schema import REVISION
@@ -31,7 +31,7 @@ VIEWS = {
 }
 
 
-def _thinned(shot, step=100):
+def thinned(shot, step=100):
     def thin(signal):
         if signal.rate < 1000:
             return signal
@@ -43,7 +43,7 @@ def _thinned(shot, step=100):
 def _populate(api):
     data.import_files(api, "orbits", {"surfaces.npy": data.npy(data.circles(4, 300))}, axis="2,0")
     data.import_files(api, "orbits", {"old.npy": data.npy(data.circles(2, 50))})
-    shot = _thinned(data.shot_with("RTM", "LM", "RTM", "ST").shot)
+    shot = thinned(data.shot_with("RTM", "LM", "RTM", "ST").shot)
     data.import_files(api, "shots", {"sim-a.hdf5": data.jddb(shot)})
     api.patch("/datasets/2", json={"archived": True})
     api.patch("/plots/1", json={"field_periods": 3, "time": 0.5})

@@ -13,7 +13,7 @@ import httpx2
 import pytest
 
 from fluxmark.science.orbits.plot import CLASSES
-from fluxmark.services import backups
+from fluxmark.services.safekeeping import backups
 from tests.support.data import (
     answer,
     circles,

@@ -9,7 +9,17 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from fluxmark.cli.options import NewFile, OfDataset, Output
-from fluxmark.cli.terminal import Format, deliver, group, running, say, show, show_records, working
+from fluxmark.cli.terminal import (
+    Format,
+    changing,
+    deliver,
+    group,
+    running,
+    say,
+    show,
+    show_records,
+    working,
+)
 
 if TYPE_CHECKING:
     from fluxmark.services.domains import DomainServices
@@ -110,7 +120,7 @@ def _model_commands(domain: Domain) -> typer.Typer:
     @app.command()
     def use(name: str) -> None:
         """Make a model the active one, and predict everything again."""
-        with working() as (workspace, task):
+        with changing(domain) as (workspace, task):
             _services(domain).activate(workspace, task, name)
 
     @app.command()
@@ -133,7 +143,7 @@ def _model_commands(domain: Domain) -> typer.Typer:
         """Store a model file under its name."""
         from fluxmark.services.models import model_history
 
-        with working() as (workspace, _):
+        with working("create") as (workspace, _):
             run = model_history.import_model(workspace, workspace.settings.author, domain, path)
         report_run([run], format)
 

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from fluxmark.cli import safekeeping
 from fluxmark.cli import workspace as workspace_commands
 from fluxmark.cli.domains import domain_commands
 from fluxmark.cli.on_demand import loading_on_demand
@@ -80,7 +81,14 @@ def _orbit_commands() -> list[typer.Typer]:
 
     tables = "labels, predictions, features, history, chains, or chain- and a table of `chains`"
     shared = domain_commands("orbits", tables, "fluxmark.science.orbits.classifier.training")
-    return [orbit_files.app, orbit_chains.app, orbit_review.app, orbit_evaluation.app, shared]
+    return [
+        orbit_files.app,
+        orbit_chains.app,
+        orbit_review.app,
+        orbit_evaluation.app,
+        shared,
+        safekeeping.placing_commands("plots"),
+    ]
 
 
 def _shot_commands() -> list[typer.Typer]:
@@ -88,7 +96,13 @@ def _shot_commands() -> list[typer.Typer]:
 
     tables = "labels, predictions, clusters, milliseconds, summary, point-events, crashes, history"
     shared = domain_commands("shots", tables, "fluxmark.science.shots.events.training")
-    return [shot_files.app, shot_review.app, shot_teaching.app, shared]
+    return [
+        shot_files.app,
+        shot_review.app,
+        shot_teaching.app,
+        shared,
+        safekeeping.placing_commands("shots"),
+    ]
 
 
 app.add_typer(
@@ -102,6 +116,7 @@ app.add_typer(
     cls=loading_on_demand(_shot_commands),
 )
 app.add_typer(workspace_commands.app)
+app.add_typer(safekeeping.app)
 
 
 def main() -> None:

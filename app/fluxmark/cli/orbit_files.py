@@ -11,13 +11,13 @@ from fluxmark.cli.pictures import save_picture
 from fluxmark.cli.terminal import (
     Format,
     Rows,
+    changing,
     end_with,
     report_import,
     running,
     say,
     say_passed_over,
     show,
-    working,
 )
 
 app = typer.Typer()
@@ -86,7 +86,7 @@ def import_plots(
     """Store plots, with their predictions, for review."""
     from fluxmark.services.orbits import imports
 
-    with working() as (workspace, task):
+    with changing("orbits", "create") as (workspace, task):
         report = imports.import_plots(workspace, task, paths, options, dataset)
     say_passed_over(report.passed_over)
     report_import(report.items, format)
@@ -116,6 +116,6 @@ def simulate(seed: Seed = 0) -> None:
     """Store a simulated set of the paper's size, with first labels that are partly wrong."""
     from fluxmark.services.demo import add_simulated_orbits
 
-    with working() as (workspace, task):
+    with changing("orbits", "create") as (workspace, task):
         add_simulated_orbits(workspace, task, seed)
     say(f"Stored in {workspace.folder}")

@@ -7,7 +7,7 @@ import typer
 
 from fluxmark.cli.domains import report_labels, report_training
 from fluxmark.cli.options import Base, Limit, Note, OptionSet, Overwrite, taking
-from fluxmark.cli.terminal import Format, show_records, working
+from fluxmark.cli.terminal import Format, changing, show_records, working
 from fluxmark.services.models.options import OrbitTraining
 
 app = typer.Typer()
@@ -84,6 +84,6 @@ def retrain(
     from fluxmark.services.orbits import runs
 
     options = options.model_copy(update={"with_shipped": options.with_shipped and not labels_only})
-    with working() as (workspace, task):
+    with changing("orbits") as (workspace, task):
         run = runs.retrain(workspace, task, workspace.settings.author, options)
     report_training(run, format)

@@ -11,13 +11,13 @@ from fluxmark.cli.options import IntoDataset, ModelName, NewFile, Paths, Seed, s
 from fluxmark.cli.pictures import save_picture
 from fluxmark.cli.terminal import (
     Format,
+    changing,
     end_with,
     report_import,
     running,
     say,
     say_passed_over,
     show,
-    working,
 )
 from fluxmark.errors import BadInput
 
@@ -135,7 +135,7 @@ def import_shots(
     """Store shots, with their predictions, for review."""
     from fluxmark.services.shots import imports
 
-    with working() as (workspace, task):
+    with changing("shots", "create") as (workspace, task):
         report = imports.import_shots(workspace, task, paths, options, dataset)
     say_passed_over(report.passed_over)
     report_import(report.items, format)
@@ -156,7 +156,7 @@ def fetch(
     """Store a range of shots from a server in the settings."""
     from fluxmark.services.shots import imports
 
-    with working() as (workspace, task):
+    with changing("shots", "create") as (workspace, task):
         report = imports.fetch_shots(workspace, task, first, last, options, dataset, source)
     report_import(report.items, format)
 
@@ -199,6 +199,6 @@ def simulate(
             events = demo.write_simulated_shots(task, folder.absolute(), shots, seed, int(arrays))
         say(f"Wrote {shots:,} simulated shots to {folder}, and their known events to {events}")
     else:
-        with working() as (workspace, task):
+        with changing("shots", "create") as (workspace, task):
             demo.add_simulated_shots(workspace, task, shots, seed, int(arrays))
         say(f"Stored {shots:,} simulated shots in {workspace.folder}")

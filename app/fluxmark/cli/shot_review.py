@@ -9,7 +9,7 @@ import typer
 
 from fluxmark.cli.domains import report_labels, report_training
 from fluxmark.cli.options import Base, Limit, Note, OfDataset, OptionSet, taking
-from fluxmark.cli.terminal import Format, show, show_records, working
+from fluxmark.cli.terminal import Format, changing, show, show_records, working
 from fluxmark.services.models.options import RetrainOptions
 from fluxmark.services.shots.options import ClusterSettings, LabelOptions, ShotFilter
 
@@ -100,7 +100,7 @@ def cluster(
     from fluxmark.services.datasets import dataset_id_of
     from fluxmark.services.shots.clusters import fits, reports
 
-    with working() as (workspace, task):
+    with changing("shots") as (workspace, task):
         author = workspace.settings.author
         if use:
             fits.activate(workspace, task, use)
@@ -119,6 +119,6 @@ def retrain(options: RetrainOptions, format: Format = None) -> None:
     """Learn every event type from the reviews. The run becomes active unless it is worse."""
     from fluxmark.services.shots import runs
 
-    with working() as (workspace, task):
+    with changing("shots") as (workspace, task):
         run = runs.retrain(workspace, task, workspace.settings.author, options)
     report_training(run, format)

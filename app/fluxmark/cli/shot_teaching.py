@@ -6,7 +6,7 @@ import typer
 
 from fluxmark.cli.options import Limit
 from fluxmark.cli.shot_review import ShotId
-from fluxmark.cli.terminal import Format, group, say, show, show_records, working
+from fluxmark.cli.terminal import Format, changing, group, say, show, show_records, working
 
 app = typer.Typer()
 types = group("The event types: how well each is learned; add, rename, merge and retire.")
@@ -75,7 +75,7 @@ def add(
     """Add an event type of your own."""
     from fluxmark.services.shots.event_types import add_event_type
 
-    with working() as (workspace, _):
+    with working("create") as (workspace, _):
         add_event_type(workspace, name, instant)
 
 
@@ -84,7 +84,7 @@ def rename(event: str, name: str) -> None:
     """Rename a type. Its labels and models follow, and imports still know the former name."""
     from fluxmark.services.shots.teaching import type_changes
 
-    with working() as (workspace, task):
+    with changing("shots") as (workspace, task):
         type_changes.rename(workspace, task, event, name)
 
 
@@ -93,7 +93,7 @@ def merge(event: str, into: str) -> None:
     """Make a type's labels and coverage those of another type. This cannot be undone."""
     from fluxmark.services.shots.teaching import type_changes
 
-    with working() as (workspace, task):
+    with changing("shots") as (workspace, task):
         type_changes.merge(workspace, task, event, into)
 
 
@@ -105,5 +105,5 @@ def retire(
     """Stop offering, learning and predicting a type. Its labels stay."""
     from fluxmark.services.shots.teaching import type_changes
 
-    with working() as (workspace, task):
+    with changing("shots") as (workspace, task):
         type_changes.set_retired(workspace, task, event, not restore)

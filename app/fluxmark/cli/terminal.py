@@ -9,13 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from fluxmark.errors import Conflict
-
 if TYPE_CHECKING:
     from fluxmark.jobs.task import Progress, Task
     from fluxmark.jobs.workers import Workers
     from fluxmark.services.imports.sources import Outcome
-    from fluxmark.services.workspace import Workspace
+    from fluxmark.services.workspace import Opening, Workspace
 
 Format = Annotated[
     Literal["table", "csv", "json"] | None,
@@ -89,15 +87,12 @@ def _show_table(rows: Rows, columns: list[str], title: str | None) -> None:
 
 
 def deliver(content: bytes, output: Path | None) -> None:
-    """Never over an existing file, which might be the user's own data."""
     if output is None:
         sys.stdout.buffer.write(content)
         return
-    try:
-        with output.open("xb") as file:
-            file.write(content)
-    except FileExistsError:
-        raise Conflict(f"{output} exists already; choose a new name.") from None
+    from fluxmark.storage.files import write_new
+
+    write_new(output, [content])
     say(f"Wrote {output}")
 
 
@@ -158,22 +153,29 @@ def running() -> Iterator["Task"]:
 
 
 @contextmanager
-def opened() -> Iterator[tuple["Workspace", "Task"]]:
+def opened(opening: "Opening" = "existing") -> Iterator[tuple["Workspace", "Task"]]:
     from fluxmark.services.workspace import Workspace
     from fluxmark.settings import Settings
 
     settings = Settings()
-    if not settings.workspace.exists():
+    if opening in ("create", "replace") and not settings.workspace.exists():
         say(f"Starting a new workspace in {settings.workspace}")
-    with Workspace(settings) as workspace, _watched(workspace.workers) as task:
+    with Workspace(settings, opening) as workspace, _watched(workspace.workers) as task:
         yield workspace, task
 
 
 @contextmanager
-def working() -> Iterator[tuple["Workspace", "Task"]]:
+def working(opening: "Opening" = "existing") -> Iterator[tuple["Workspace", "Task"]]:
     """For work that reads features or predictions, which must be this release's."""
     from fluxmark.services.upkeep import catch_up
 
-    with opened() as (workspace, task):
+    with opened(opening) as (workspace, task):
         catch_up(workspace, task)
+        yield workspace, task
+
+
+@contextmanager
+def changing(domain: str, opening: "Opening" = "existing") -> Iterator[tuple["Workspace", "Task"]]:
+    """For work that stores data or rewrites predictions, which takes turns with a server's jobs."""
+    with working(opening) as (workspace, task), workspace.turn(task, domain):
         yield workspace, task

@@ -1,16 +1,16 @@
 """Commands for the workspace as a whole."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from fluxmark.cli.domains import Domain
 from fluxmark.cli.options import Output
+from fluxmark.cli.safekeeping import add_remove
 from fluxmark.cli.terminal import Format, deliver, group, opened, say, show_records, working
 
 app = typer.Typer()
-datasets = group("List, rename, archive and restore datasets.")
+datasets = group("List, rename, archive, restore and remove datasets.")
 reviewers = group("Give and revoke reviewers' tokens.")
 snapshots = group("Freeze the labels under a name, and export them.")
 for name, commands in {
@@ -20,34 +20,11 @@ for name, commands in {
 }.items():
     app.add_typer(commands, name=name)
 
+add_remove(datasets, "datasets")
+
 DatasetId = Annotated[int, typer.Argument(help="The id, as `list` shows it.")]
 _DATASET = "id domain name size simulated archived"
 _SNAPSHOT = "id name label_position author created"
-
-
-@app.command()
-def backup(target: Annotated[Path, typer.Argument(help="A new zip file.")]) -> None:
-    """Save the whole workspace, also while it is being served."""
-    from fluxmark.services import backups
-
-    with opened() as (workspace, task):
-        backups.back_up(workspace, task, target)
-    say(f"Saved {workspace.folder} to {target}")
-
-
-@app.command()
-def restore(
-    source: Annotated[Path, typer.Argument(help="A file from `backup`.")],
-    replace: Annotated[bool, typer.Option("--replace", help="Also over existing data.")] = False,
-) -> None:
-    """Bring a backup into the workspace, also while it is being served."""
-    from fluxmark.services import backups
-    from fluxmark.services.upkeep import catch_up
-
-    with opened() as (workspace, task):
-        kept = backups.restore(workspace, task, source, replace)
-        catch_up(workspace, task)
-    say(f"Restored {workspace.folder}" + (f"; what it held is in {kept}" if kept else ""))
 
 
 @app.command()
@@ -112,7 +89,7 @@ def add_reviewer(
     """Print a new reviewer's token. Only its hash is stored."""
     from fluxmark.services.group.reviewers import invite
 
-    with opened() as (workspace, _):
+    with opened("create") as (workspace, _):
         invitation = invite(workspace, name, role)
     print(invitation.token)
 

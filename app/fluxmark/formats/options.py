@@ -72,6 +72,11 @@ class Options(BaseModel):
         return parameters
 
     @classmethod
+    def typed_names(cls) -> dict[str, str]:
+        """By Python's keyword, the name in a command or an address."""
+        return {keyword: _typed_name(keyword, field) for keyword, field in cls.model_fields.items()}
+
+    @classmethod
     def from_typed(cls, **typed: Any) -> Self:
         """From the values of `parameters`."""
         given = {key: typed[_typed_name(key, field)] for key, field in cls.model_fields.items()}

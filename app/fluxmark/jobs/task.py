@@ -49,6 +49,9 @@ class Task:
         self.check()
         self._past_return = True
 
+    def wait(self, reason: str) -> None:
+        self._advance(Progress(reason))
+
     def track(self, items: Iterable[Item], stage: str, total: int | None = None) -> Iterator[Item]:
         if total is None and isinstance(items, Sized):
             total = len(items)

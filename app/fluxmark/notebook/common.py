@@ -23,13 +23,15 @@ def local_task() -> Iterator[Task]:
         yield Task(workers)
 
 
-def open_workspace(folder: Location | None) -> "Workspace":
+@contextmanager
+def storing(folder: Location | None, domain: str) -> Iterator[tuple["Workspace", Task]]:
     from fluxmark.services.upkeep import catch_up
     from fluxmark.services.workspace import Workspace
 
-    workspace = Workspace(Settings() if folder is None else Settings(workspace=Path(folder)))
-    catch_up(workspace, workspace.task())
-    return workspace
+    with Workspace(Settings() if folder is None else Settings(workspace=Path(folder))) as workspace:
+        catch_up(workspace, task := workspace.task())
+        with workspace.turn(task, domain):
+            yield workspace, task
 
 
 def plotly_figure(figure: Figure) -> Any:

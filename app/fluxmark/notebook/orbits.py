@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from fluxmark.figures.sections import FILES_UNITS, profile_figure, section_figure
 from fluxmark.formats.orbits import PlotOptions, plot_from_arrays, read_plot
-from fluxmark.notebook.common import Location, local_task, open_workspace, plotly_figure
+from fluxmark.notebook.common import Location, local_task, plotly_figure, storing
 from fluxmark.science.orbits.measurement import FeatureSet
 from fluxmark.services.imports.sources import Outcome
 from fluxmark.services.models.model_files import named_model
@@ -69,8 +69,8 @@ class OrbitResult:
         from fluxmark.services.orbits.stored_plots import store_plot
 
         plot = self.classified.plot
-        with open_workspace(workspace) as opened:
-            return store_plot(opened, opened.task(), plot, dataset or plot.name, plot.name, time)
+        with storing(workspace, "orbits") as (opened, task):
+            return store_plot(opened, task, plot, dataset or plot.name, plot.name, time)
 
     def __repr__(self) -> str:
         return repr(self.table)

@@ -17,7 +17,7 @@ from fluxmark.formats.shots import (
     shot_from_frame,
     shot_from_named,
 )
-from fluxmark.notebook.common import Location, local_task, open_workspace, plotly_figure
+from fluxmark.notebook.common import Location, local_task, plotly_figure, storing
 from fluxmark.science.results import Results
 from fluxmark.science.shots.arrays.display import numbered_lines
 from fluxmark.science.shots.arrays.mirnov.survey import ARRAY_MODES
@@ -131,9 +131,9 @@ class ShotResult:
         """Store the shot for review. A running server shows it at once."""
         from fluxmark.services.shots.stored_shots import store_shots
 
-        with open_workspace(workspace) as opened:
+        with storing(workspace, "shots") as (opened, task):
             arriving = [(self.shot.name, self.shot)]
-            return store_shots(opened, opened.task(), arriving, dataset, self.options)[0]
+            return store_shots(opened, task, arriving, dataset, self.options)[0]
 
     def __repr__(self) -> str:
         return repr(self.table)

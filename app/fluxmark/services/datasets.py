@@ -8,9 +8,9 @@ from fluxmark.errors import NotFound
 from fluxmark.services.names import checked_name, new_name, numbered_names
 from fluxmark.services.paging import Page, Window
 from fluxmark.services.workspace import Workspace
-from fluxmark.storage.database import Query, fetch, find, insert, now, shaped, update
+from fluxmark.storage.database import Query, Record, fetch, find, insert, now, shaped, update
 from fluxmark.storage.label_log import Domain
-from fluxmark.storage.schema import datasets, plots, shots
+from fluxmark.storage.schema import bin_items, datasets, plots, shots
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,16 @@ def in_use(members: Table, dataset_id: int | None = None) -> ColumnElement[bool]
     if dataset_id is not None:
         return members.c.dataset_id == dataset_id
     return members.c.dataset_id.in_(select(datasets.c.id).where(~datasets.c.archived))
+
+
+def outside_bin(dataset_id: ColumnElement[int]) -> ColumnElement[bool]:
+    return dataset_id.not_in(select(bin_items.c.holder_id))
+
+
+def fetch_dataset(connection: Connection, dataset_id: int) -> Record:
+    if find(connection, bin_items, holder_id=dataset_id):
+        raise NotFound("That is in the bin; restore it first")
+    return fetch(connection, datasets, dataset_id)
 
 
 def dataset_named(connection: Connection, domain: Domain, name: str) -> int:
@@ -63,11 +73,15 @@ def _listing() -> Query:
         return mine.scalar_subquery()
 
     simulated = members(plots, plots.c.simulated) + members(shots, shots.c.simulated)
-    return select(
-        datasets,
-        (members(plots) + members(shots)).label("size"),
-        (simulated > 0).label("simulated"),
-    ).order_by(datasets.c.id)
+    return (
+        select(
+            datasets,
+            (members(plots) + members(shots)).label("size"),
+            (simulated > 0).label("simulated"),
+        )
+        .where(outside_bin(datasets.c.id))
+        .order_by(datasets.c.id)
+    )
 
 
 def list_datasets(workspace: Workspace, window: Window, domain: Domain | None) -> Page[Dataset]:
@@ -81,7 +95,7 @@ def change_dataset(
 ) -> Dataset:
     """An archived dataset keeps its labels, but leaves the lists, queues, training and exports."""
     with workspace.database.write() as connection:
-        row = fetch(connection, datasets, dataset_id)
+        row = fetch_dataset(connection, dataset_id)
         if name is not None and name.strip() != row.name:
             name = new_name(connection, datasets, name, domain=row.domain)
             update(connection, datasets, dataset_id, name=name)

@@ -32,6 +32,7 @@ class DomainServices:
     # Whether a crash or another release has left results, runs or predictions out of date.
     is_behind: Callable[[Workspace], bool]
     catch_up: Callable[[Workspace, Task], None]
+    rebuild: Callable[[Workspace, Task], None]  # all that is derived, from the log and the arrays
     activate: Callable[[Workspace, Task, str], None]  # a model, by name
     compare: Callable[[Workspace, str, str], Any]  # two models, giving their `changed` items
     changed_item: type

@@ -45,27 +45,35 @@ def start_job(
 ) -> int:
     """`kind` reads "line.name"; the jobs of one line run one after another."""
 
+    line = kind.partition(".")[0]
+
     def run(task: Task) -> None:
-        ending = _ending(workspace, work, task)
+        ending = _ending(workspace, line, work, task)
+        workspace.copies.keep_up()
         with workspace.database.write() as connection:
             update(connection, jobs, job_id, **ending)
 
     facts = {"kind": kind, "title": title, "author": person.name, "created": now()}
     with workspace.database.write() as connection:
         job_id = insert(connection, jobs, state="running", message="", **facts)
-        workspace.runner.start(job_id, kind.partition(".")[0], run)  # before anyone sees the row
+        workspace.runner.start(job_id, line, run)  # before anyone sees the row
     return job_id
 
 
-def _ending(workspace: Workspace, work: Callable[[Task], object], task: Task) -> dict[str, str]:
+def _ending(
+    workspace: Workspace, line: str, work: Callable[[Task], object], task: Task
+) -> dict[str, str]:
     try:
         task.check()
-        result = to_json(work(task), inf_nan_mode="null")
+        with workspace.turn(task, line):
+            result = to_json(work(task), inf_nan_mode="null")
         return {"state": "done", "result_file": workspace.files.put(result)}
     except Cancelled:
         return {"state": "cancelled"}
     except FluxmarkError as error:
         return {"state": "failed", "message": str(error)}
+    except OSError as error:
+        return {"state": "failed", "message": f"The disk failed: {error.strerror}"}
     except Exception:
         log.exception("A job failed")
         return {"state": "failed", "message": "An unexpected error; the server's log has details"}
@@ -75,7 +83,11 @@ def get_job(workspace: Workspace, job_id: int, wait_seconds: float = 0) -> Job:
     workspace.runner.wait_for(job_id, wait_seconds)
     with workspace.database.read() as connection:
         row = fetch(connection, jobs, job_id)
-    result = json.loads(workspace.files.get(row.result_file)) if row.result_file else None
+    result = (
+        json.loads(workspace.files.get(row.result_file, f"the report of job {job_id}"))
+        if row.result_file
+        else None
+    )
     return _job(workspace, row, result)
 
 

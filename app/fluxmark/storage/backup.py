@@ -1,110 +1,80 @@
 """A workspace as one zip file: an SQLite database and the stored files, from either engine."""
 
-import sqlite3
-import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable
-from contextlib import closing
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from shutil import copyfileobj
 
-from sqlalchemy import Connection, MetaData, exc, func, select
-
-from fluxmark.errors import BadInput
-from fluxmark.storage import schema
+from fluxmark.errors import BadInput, DatabaseDamaged
 from fluxmark.storage.database import Database
-from fluxmark.storage.files import FileStore, written_whole
-from fluxmark.storage.migration import apply_migrations, migrate, revision_of
+from fluxmark.storage.files import FileStore, name_of, written_whole
+from fluxmark.storage.migration import migrate, revision_of
 
 _DATABASE = "fluxmark.db"
 _FILES = "files/"
 _MANIFEST = "files.txt"
-_ROWS_AT_ONCE = 5000
+_UNREADABLE = (zipfile.BadZipFile, zlib.error, KeyError, EOFError, NotImplementedError, ValueError)
 
 Track = Callable[[list[str]], Iterable[str]]
 
 
-def back_up(database: Database, files: FileStore, target: Path, track: Track = iter) -> None:
-    """Safe while others write: files never change, and each is stored before the row naming it."""
-    with (
-        written_whole(target) as output,
-        zipfile.ZipFile(output, "w") as archive,
-        tempfile.TemporaryDirectory(dir=target.parent) as scratch,
-    ):
-        copy = Path(scratch) / _DATABASE
-        _copy_to_sqlite(database, copy)
-        archive.write(copy, _DATABASE, zipfile.ZIP_DEFLATED)
-        names = files.names()
-        archive.writestr(_MANIFEST, "\n".join(names))
-        for name in track(names):
-            archive.write(files.path(name), _FILES + name)
+def write(copy: Path, files: FileStore, target: Path, track: Track = iter) -> set[str]:
+    """Saves a copy of the database with every stored file that is sound, and returns those.
 
-
-def restore(
-    source: Path, database: Database, files: FileStore, first: Callable[[], object], track: Track
-) -> None:
-    """Replace every row in one transaction, which a running server sees all at once.
-
-    `first` is called once nobody else can write, and before anything is replaced.
+    Safe while others write: files never change, and each is stored before the row naming it.
     """
-    with tempfile.TemporaryDirectory(dir=files.folder.parent) as scratch:
-        copy = Path(scratch) / _DATABASE
-        with closing(Database(copy)) as saved:
-            try:
-                _unpack(source, copy, files, track)
-                migrate(saved)
-            except (zipfile.BadZipFile, zlib.error, KeyError, exc.DatabaseError) as error:
-                raise BadInput(f"{source.name} is damaged, or is no Fluxmark backup") from error
-            with saved.read() as reading, database.write() as writing:
-                first()
-                present = writing.execute(select(*schema.reviewers.c[1:])).mappings().all()
-                schema.metadata.drop_all(writing)
-                writing.exec_driver_sql("DROP TABLE alembic_version")
-                apply_migrations(writing, schema.REVISION)
-                _copy_rows(schema.metadata, reading, writing)
-                if not database.is_sqlite:
-                    _continue_sequences(writing)
-                for reviewer in present:  # or a token revoked since would work again
-                    writing.execute(schema.reviewers.delete().filter_by(name=reviewer["name"]))
-                    writing.execute(schema.reviewers.insert(), dict(reviewer))
+    with written_whole(target) as output, zipfile.ZipFile(output, "w") as archive:
+        archive.write(copy, _DATABASE, zipfile.ZIP_DEFLATED)
+        saved = [name for name in track(files.names()) if _added(archive, files, name)]
+        archive.writestr(_MANIFEST, "\n".join(saved))
+    return set(saved)
 
 
-def _unpack(source: Path, database_file: Path, files: FileStore, track: Track) -> None:
-    with zipfile.ZipFile(source) as archive:
-        with archive.open(_DATABASE) as packed, database_file.open("wb") as unpacked:
-            copyfileobj(packed, unpacked)
-        for name in track(archive.read(_MANIFEST).decode().split()):
-            if files.put(archive.read(_FILES + name)) != name:
-                raise zipfile.BadZipFile(name)
+def _added(archive: zipfile.ZipFile, files: FileStore, name: str) -> bool:
+    if files.fault_of(name, afresh=True):
+        return False
+    with suppress(FileNotFoundError):  # a failed import has just taken it back
+        archive.write(files.path(name), _FILES + name)
+        return True
+    return False
 
 
-def _copy_to_sqlite(database: Database, target: Path) -> None:
-    with database.read() as reading:
-        revision = revision_of(reading)
-        if database.is_sqlite:
-            with closing(sqlite3.connect(target)) as copy:
-                reading.connection.backup(copy)
-            return
-        assert revision is not None
-        # The schema is rebuilt at the source's own revision, since migrations back up first.
-        with closing(Database(target)) as saved, saved.write() as writing:
-            apply_migrations(writing, revision)
-            tables = MetaData()
-            tables.reflect(writing, only=lambda name, _: name != "alembic_version")
-            _copy_rows(tables, reading, writing)
+@contextmanager
+def saved_database(source: Path, scratch: Path) -> Iterator[Database]:
+    """The backup's database, checked and in this release's format."""
+    copy = scratch / _DATABASE
+    with closing(Database(copy)) as saved:
+        try:
+            with zipfile.ZipFile(source) as archive, copy.open("wb") as unpacked:
+                copyfileobj(archive.open(_DATABASE), unpacked)
+            saved.verify()
+            with saved.read() as connection:
+                if revision_of(connection) is None:
+                    raise DatabaseDamaged("it is empty")
+            migrate(saved)
+        except (*_UNREADABLE, DatabaseDamaged) as error:
+            raise BadInput(f"{source.name} is damaged, or is no Fluxmark backup") from error
+        yield saved
 
 
-def _copy_rows(tables: MetaData, reading: Connection, writing: Connection) -> None:
-    for table in tables.sorted_tables:
-        stored = [column for column in table.c if column.computed is None]
-        rows = reading.execute(select(*stored).order_by(*table.primary_key)).mappings()
-        for batch in rows.partitions(_ROWS_AT_ONCE):
-            writing.execute(table.insert(), [dict(row) for row in batch])
-
-
-def _continue_sequences(connection: Connection) -> None:
-    for table in schema.metadata.sorted_tables:
-        if "id" in table.c:
-            sequence = func.pg_get_serial_sequence(table.name, "id")
-            connection.execute(select(func.setval(sequence, func.max(table.c.id))))
+def unpack_files(
+    source: Path, files: FileStore, track: Track = iter, only: Collection[str] | None = None
+) -> list[str]:
+    """Mends the stored files that are damaged. Returns the backup's own that cannot be read."""
+    unreadable = []
+    try:
+        with zipfile.ZipFile(source) as archive:
+            listed = archive.read(_MANIFEST).decode().split()
+            for name in track([name for name in listed if only is None or name in only]):
+                try:
+                    content = archive.read(_FILES + name)
+                except _UNREADABLE:
+                    unreadable.append(name)
+                    continue
+                if name_of(content) == name:  # earlier releases saved damaged files unchecked
+                    files.put(content, afresh=True)
+    except _UNREADABLE as error:
+        raise BadInput(f"{source.name} is damaged, or is no Fluxmark backup") from error
+    return unreadable

@@ -1,11 +1,14 @@
 """Transactions on SQLite or PostgreSQL, and the small queries that every table shares."""
 
 import dataclasses
+import json
+import re
+import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -24,16 +27,22 @@ from sqlalchemy import (
 )
 from sqlalchemy.engine import make_url
 
-from fluxmark.errors import BadInput, NotFound, Unavailable
+from fluxmark.errors import BadInput, DatabaseDamaged, NotFound, Unavailable
+from fluxmark.storage.schema import MOSTLY_DERIVED, UNCOPIED
 
 Record = Row[*tuple[Any, ...]]
 Query = Select[*tuple[Any, ...]]
 Shape = TypeVar("Shape")
 
+CHANGED = "changed"  # in a connection's `info`
+
+_DAMAGE = re.compile(
+    "malformed|not a database|unsupported file format|no such (table|column)|Could not decode"
+    r"|^(relation|column) .* does not exist|invalid page"
+)
 _WRITERS_LOCK = 0x464C5558  # any number that no other program on the database uses
 _BUSY_SECONDS = 60
 _SQLITE_PRAGMAS = (
-    "journal_mode=PERSIST",  # WAL needs shared memory, which clusters' network disks lack
     "journal_size_limit=4000000",
     "synchronous=FULL",
     "foreign_keys=ON",
@@ -43,7 +52,8 @@ _SQLITE_PRAGMAS = (
 class Database:
     """Writes take turns, so ids in the label log are in the order of their commits."""
 
-    def __init__(self, url: str | Path) -> None:
+    def __init__(self, url: str | Path, journal: bool = True) -> None:
+        """Without `journal`, SQLite leaves no second file and risks a crash: for scratch copies."""
         self.is_sqlite = isinstance(url, Path) or url.startswith("sqlite")
         address = _address(url)
         try:
@@ -53,19 +63,24 @@ class Database:
                 max_overflow=40,
                 pool_pre_ping=not self.is_sqlite,
                 hide_parameters=True,
+                json_deserializer=_stored_json,
                 connect_args={"timeout": _BUSY_SECONDS} if self.is_sqlite else {},
             )
         except ImportError as error:
             raise BadInput('PostgreSQL needs the extra: pip install ".[postgres]"') from error
+        self.file = Path(address.database) if self.is_sqlite and address.database else None
         if self.is_sqlite:
-            event.listen(self.engine, "connect", _configure_sqlite)
+            event.listen(self.engine, "connect", partial(_configure_sqlite, journal))
+        event.listen(self.engine, "after_execute", _note_change)
+        # Called after a write to anything but the labels and what is derived.
+        self.on_change: Callable[[], None] = lambda: None
         # SQLite's own waiting is by polling, which starves some writers of a busy server.
         self._turn = threading.Lock()
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """One consistent view."""
-        with _translated_errors(), self.engine.connect() as connection:
+        with translated_errors(), self.engine.connect() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN")
             else:
@@ -75,9 +90,21 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """All or nothing, and on the disk when the block ends."""
-        with self._turn, _translated_errors(), self.engine.begin() as connection:
+        with self._turn, translated_errors(), self.engine.begin() as connection:
             self.begin_writing(connection)
+            connection.info.pop(CHANGED, None)
             yield connection
+            has_changed = connection.info.pop(CHANGED, False)
+        if has_changed:
+            self.on_change()
+
+    def verify(self) -> None:
+        """PostgreSQL looks after its own pages."""
+        if self.is_sqlite:
+            with self.read() as connection:
+                verdict = connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar_one()
+            if verdict != "ok":
+                raise DatabaseDamaged(verdict.splitlines()[-1])
 
     def begin_writing(self, connection: Connection) -> None:
         if self.is_sqlite:
@@ -98,21 +125,42 @@ def _address(url: str | Path) -> URL:
     return address if url.startswith("sqlite") else address.set(drivername="postgresql+psycopg")
 
 
-def _configure_sqlite(connection: Any, _: Any) -> None:
+def _stored_json(text: str | bytes) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        raise DatabaseDamaged("a stored value cannot be read") from None
+
+
+def _note_change(connection: Connection, statement: Any, *_: Any) -> None:
+    if getattr(statement, "is_dml", False):
+        table = statement.table.name
+        if not (table in UNCOPIED or (statement.is_update and table in MOSTLY_DERIVED)):
+            connection.info[CHANGED] = True
+
+
+def _configure_sqlite(journal: bool, connection: Any, _: Any) -> None:
     connection.isolation_level = None  # the driver's own BEGIN skips reads and schema changes
+    # Not WAL, which needs shared memory that clusters' network disks lack.
+    connection.execute(f"PRAGMA journal_mode={'PERSIST' if journal else 'MEMORY'}")
     for pragma in _SQLITE_PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
 
 
 @contextmanager
-def _translated_errors() -> Iterator[None]:
+def translated_errors() -> Iterator[None]:
     try:
         yield
     except (exc.DataError, OverflowError, UnicodeEncodeError) as error:
         raise BadInput("A number is too large, or a text holds a forbidden character") from error
-    except exc.OperationalError as error:
-        cause = str(error.orig).splitlines()[0]
-        raise Unavailable(f"The database failed, and nothing was saved: {cause}") from error
+    except (exc.DBAPIError, sqlite3.Error) as error:
+        original = getattr(error, "orig", error)
+        cause = str(original).splitlines()[0]
+        if _DAMAGE.search(cause):
+            raise DatabaseDamaged(cause) from error
+        if isinstance(error, exc.OperationalError | sqlite3.OperationalError):
+            raise Unavailable(f"The database failed, and nothing was saved: {cause}") from error
+        raise
 
 
 def now() -> str:

@@ -3,36 +3,59 @@
 import hashlib
 import io
 import os
-import tempfile
-import zipfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+import secrets
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fluxmark.errors import Damaged, Unavailable
+from fluxmark.errors import Conflict, Damaged, Unavailable
+
+Fault = Literal["missing", "damaged"]
+
+PARTIAL = ".partial-"
 
 
 @contextmanager
-def written_whole(path: Path) -> Iterator[IO[bytes]]:
-    """A file, private to its owner, that appears under `path` complete and on disk, or never."""
+def written_whole(path: Path, mode: int = 0o600) -> Iterator[IO[bytes]]:
+    """A file that appears under `path` complete and on disk, or never."""
+    partial = path.with_name(f"{PARTIAL}{secrets.token_hex(8)}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        descriptor, partial = tempfile.mkstemp(dir=path.parent, prefix=".partial-")
         try:
-            with os.fdopen(descriptor, "wb") as file:
+            with os.fdopen(_open_unseen(partial, mode), "wb") as file:
                 yield file
                 file.flush()
-                os.fsync(descriptor)
-            Path(partial).replace(path)
+                os.fsync(file.fileno())
+                if not partial.exists():
+                    # A folder's descriptor makes Python follow the link, as it must here.
+                    os.link(f"/proc/self/fd/{file.fileno()}", partial, src_dir_fd=file.fileno())
+            partial.replace(path)
         finally:
-            Path(partial).unlink(missing_ok=True)
+            partial.unlink(missing_ok=True)
         _sync_folder(path.parent)
     except OSError as error:
-        raise Unavailable(f"Could not write to the disk: {error.strerror}") from error
+        raise Unavailable(f"Could not write {path}: {error.strerror}") from error
+
+
+def write_new(path: Path, parts: Iterable[bytes]) -> None:
+    """For a user: whole or not at all, and never over a file that might be their own data."""
+    if path.exists() or path.is_symlink():
+        raise Conflict(f"{path} exists already; choose a new name.")
+    with written_whole(path, mode=0o666) as file:
+        file.writelines(parts)
+
+
+def _open_unseen(partial: Path, mode: int) -> int:
+    """Without a name where the system can do that, so that even a killed process leaves nothing."""
+    with suppress(AttributeError, OSError):
+        if Path("/proc/self/fd").is_dir():
+            return os.open(partial.parent, os.O_TMPFILE | os.O_WRONLY, mode)
+    return os.open(partial, os.O_CREAT | os.O_EXCL | os.O_WRONLY | getattr(os, "O_BINARY", 0), mode)
 
 
 def _sync_folder(folder: Path) -> None:
@@ -55,8 +78,12 @@ def array_bytes(array: ArrayLike) -> bytes:
 
 
 class FileStore:
+    """A file is checked against its name when it is first read, and again if it has changed."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._sound: dict[str, tuple[int, ...]] = {}
+        self._thread = threading.local()
 
     def path(self, name: str) -> Path:
         return self.folder / name[:2] / name
@@ -64,27 +91,62 @@ class FileStore:
     def names(self) -> list[str]:
         return sorted(path.name for path in self.folder.glob("??/[0-9a-f]*"))
 
-    def put(self, content: bytes) -> str:
+    def fault_of(self, name: str, afresh: bool = False) -> Fault | None:
+        try:
+            state = self._state(name)
+            if afresh or self._sound.get(name) != state:
+                self._sound.pop(name, None)
+                with self.path(name).open("rb") as file:
+                    if hashlib.file_digest(file, "sha256").hexdigest() != name:
+                        return "damaged"
+        except OSError as error:
+            return "missing" if isinstance(error, FileNotFoundError) else "damaged"
+        self._sound[name] = state
+        return None
+
+    def _state(self, name: str) -> tuple[int, ...]:
+        status = self.path(name).stat()
+        return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+    def _checked(self, name: str, owner: str = "") -> Path:
+        if fault := self.fault_of(name):
+            raise Damaged(
+                f"The stored file {f'of {owner}' if owner else name[:12]} is {fault}. "
+                "`fluxmark check` says how to mend it; no label is affected."
+            )
+        return self.path(name)
+
+    def put(self, content: bytes, afresh: bool = False) -> str:
+        """It takes the place of a damaged file of that name."""
         name = name_of(content)
-        if not self.path(name).exists():
+        if self.fault_of(name, afresh):
             with written_whole(self.path(name)) as file:
                 file.write(content)
+            self._sound[name] = self._state(name)
+            if (written := getattr(self._thread, "written", None)) is not None:
+                written.append(name)
         return name
 
-    def get(self, name: str) -> bytes:
-        with self._reading(name):
-            content = self.path(name).read_bytes()
-            if name_of(content) != name:
-                raise ValueError("it has been altered")
-            return content
+    @contextmanager
+    def noting_writes(self) -> Iterator[list[str]]:
+        """Gives the files that this thread writes meanwhile."""
+        outer = getattr(self._thread, "written", None)
+        self._thread.written = []
+        try:
+            yield self._thread.written
+        finally:
+            self._thread.written = outer
+
+    def get(self, name: str, owner: str = "") -> bytes:
+        """`owner` says what it belongs to, in case it is damaged."""
+        return self._checked(name, owner).read_bytes()
 
     def put_array(self, array: NDArray[Any]) -> str:
         return self.put(array_bytes(array))
 
-    def array(self, name: str) -> NDArray[Any]:
+    def array(self, name: str, owner: str = "") -> NDArray[Any]:
         """Mapped, not read: a zoom touches only the samples in view."""
-        with self._reading(name):
-            return np.asarray(np.load(self.path(name), mmap_mode="r"))
+        return np.asarray(np.load(self._checked(name, owner), mmap_mode="r"))
 
     def put_arrays(self, arrays: Mapping[str, Any]) -> str:
         buffer = io.BytesIO()
@@ -92,15 +154,17 @@ class FileStore:
         return self.put(buffer.getvalue())
 
     def arrays(self, name: str, *only: str, prefix: str = "") -> dict[str, NDArray[Any]]:
-        """All of them, or those named, or those whose names start with `prefix`, less it."""
-        with self._reading(name), self.path(name).open("rb") as file, np.load(file) as archive:
-            keys = (key for key in only or archive.files if key.startswith(prefix))
-            return {key.removeprefix(prefix): archive[key] for key in keys}
+        """All of them, or those named, or those whose names start with `prefix`, less it.
 
-    @contextmanager
-    def _reading(self, name: str) -> Iterator[None]:
+        Each has a checksum of its own, so the rest of the file need not be read.
+        """
         try:
-            yield
-        except (FileNotFoundError, ValueError, EOFError, zipfile.BadZipFile) as error:
-            fault = "missing" if isinstance(error, FileNotFoundError) else "damaged"
-            raise Damaged(f"The stored file {name[:12]} is {fault}.", file=name) from error
+            with self.path(name).open("rb") as file, np.load(file) as archive:
+                keys = (key for key in only or archive.files if key.startswith(prefix))
+                found = {key.removeprefix(prefix): archive[key] for key in keys}
+        except Exception:  # zipfile and NumPy each fail in many ways
+            self._checked(name)
+            raise
+        if not found:
+            self._checked(name)
+        return found

@@ -137,6 +137,12 @@ def rows_where(connection: Connection, *conditions: ColumnElement[bool]) -> list
     return _as(LogRow, connection.execute(select(labels).where(*conditions).order_by(labels.c.id)))
 
 
+def newest_rows(connection: Connection, domain: str) -> list[LogRow]:
+    """The heads as they were written, where `heads` gives what an undo brought back."""
+    superseded = exists().where(_later.c.supersedes == labels.c.id)
+    return rows_where(connection, labels.c.domain == domain, ~superseded)
+
+
 def reversal(connection: Connection, undone: Sequence[LogRow], author: str) -> list[Entry]:
     """The entries that undo one decision, provided that all of it is still what is in force."""
     if not undone:

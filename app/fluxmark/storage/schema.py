@@ -331,6 +331,20 @@ snapshots = Table(
     _required("created", Text),
 )
 
+bin_items = Table(
+    "bin_items",
+    metadata,
+    _id(),
+    _required("holder_id", ForeignKey("datasets.id"), unique=True),  # the archived dataset it is in
+    _required("kind", Text),
+    _required("name", Text),
+    _required("dataset", Text),  # the name of the one that it came from
+    _required("origin_id", Integer),
+    _required("was_archived", Boolean),
+    _required("author", Text),
+    _required("created", Text),
+)
+
 jobs = Table(
     "jobs",
     metadata,
@@ -343,3 +357,13 @@ jobs = Table(
     _required("author", Text),
     _required("created", Text),
 )
+
+# The log, the runs and open pages may name a row that has been deleted, so its id stays taken.
+NEVER_REUSING_IDS = ("datasets", "plots", "orbits", "derived_orbits", "shots", "bin_items")
+for _name in NEVER_REUSING_IDS:
+    metadata.tables[_name].dialect_kwargs["sqlite_autoincrement"] = True
+
+# What the automatic copies need to know. A check works the derived tables out again.
+DERIVED = {"shot_intervals", "shot_modes", "summary_values", "results"}
+UNCOPIED = {*DERIVED, "labels", "jobs"}  # a write to these calls for no new copy
+MOSTLY_DERIVED = {"shots", "derived_orbits"}  # nor does an update of these

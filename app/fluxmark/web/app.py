@@ -18,6 +18,7 @@ from fluxmark.web.api import (
     orbit_training,
     orbits,
     plots,
+    safekeeping,
     shot_files,
     shot_labels,
     shot_modes,
@@ -36,7 +37,7 @@ from fluxmark.web.security import Guard
 _API = (
     *(orbit_files, chains, orbit_training, orbits, plots),
     *(shot_files, shot_teaching, shot_training, clusters, shots, shot_labels, shot_modes),
-    *(datasets, uploads, jobs, exports, models, group),
+    *(datasets, uploads, jobs, exports, models, group, safekeeping),
 )
 
 _DESCRIPTION = """Send the token as `Authorization: Bearer TOKEN`. Times are seconds.

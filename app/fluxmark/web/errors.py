@@ -20,7 +20,9 @@ _STATUS = {
     errors.NotFound: 404,
     errors.Conflict: 409,
     errors.TooLarge: 413,
+    errors.Damaged: 424,
     errors.Unavailable: 503,
+    errors.DatabaseDamaged: 503,
 }
 
 

@@ -17,6 +17,7 @@ from fluxmark.services.paging import Page, Window
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
 from fluxmark.storage.database import Record, fetch, insert, now, shaped
+from fluxmark.storage.files import name_of
 from fluxmark.storage.label_log import Domain
 from fluxmark.storage.schema import datasets, snapshots
 
@@ -76,12 +77,7 @@ def freeze(workspace: Workspace, person: Person, name: str) -> Snapshot:
     with workspace.database.read() as connection:
         new_name(connection, snapshots, name)
         selection = Selection(workspace, until=label_log.position(connection))
-    files = [
-        export(selection, domain.name, "labels", format)
-        for domain in all_domains()
-        for format in ("csv", "parquet")
-    ]
-    stored = {file.name: workspace.files.put(file.content) for file in files}
+    stored = {file.name: workspace.files.put(file.content) for file in _frozen(selection)}
     with workspace.database.write() as connection:
         snapshot_id = insert(
             connection,
@@ -95,6 +91,23 @@ def freeze(workspace: Workspace, person: Person, name: str) -> Snapshot:
         return _snapshot(fetch(connection, snapshots, snapshot_id))
 
 
+def _frozen(selection: Selection) -> list[File]:
+    return [
+        export(selection, domain.name, "labels", format)
+        for domain in all_domains()
+        for format in ("csv", "parquet")
+    ]
+
+
+def freeze_again(workspace: Workspace) -> None:
+    """Mends a snapshot's damaged file, if the log still gives the very same bytes."""
+    for snapshot in Selection(workspace).rows(select(snapshots)):
+        if any(map(workspace.files.fault_of, snapshot.files.values())):
+            for file in _frozen(Selection(workspace, until=snapshot.label_position)):
+                if name_of(file.content) == snapshot.files.get(file.name):
+                    workspace.files.put(file.content)
+
+
 def list_snapshots(workspace: Workspace, window: Window) -> Page[Snapshot]:
     with workspace.database.read() as connection:
         return window.of_query(connection, select(snapshots).order_by(snapshots.c.id), _snapshot)
@@ -105,7 +118,7 @@ def snapshot_file(workspace: Workspace, snapshot_id: int, name: str) -> File:
         files = fetch(connection, snapshots, snapshot_id).files
     if name not in files:
         raise NotFound(f"This snapshot has the files {', '.join(files)}")
-    return File(name, workspace.files.get(files[name]))
+    return File(name, workspace.files.get(files[name], f"snapshot {snapshot_id}"))
 
 
 def _snapshot(row: Record) -> Snapshot:

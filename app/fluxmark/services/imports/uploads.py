@@ -32,9 +32,7 @@ def receive(
 ) -> Upload:
     """Start an upload, or add to one. A name may hold folders, as in "run/out0"."""
     if upload_id is None:
-        discard_old(workspace)
-        upload_id = secrets.token_hex(16)
-        (workspace.folder / "uploads" / upload_id / _CONTENT).mkdir(parents=True)
+        upload_id = _start(workspace)
     folder = _folder(workspace, upload_id)
     try:
         for name, content in files:
@@ -46,6 +44,21 @@ def receive(
         discard(workspace, upload_id)
         raise
     return Upload(upload_id, len(sizes), sum(sizes))
+
+
+def link(workspace: Workspace, paths: Iterable[Path]) -> str:
+    """An upload of this computer's own files, which are not copied. No route leads here."""
+    upload_id = _start(workspace)
+    for path in paths:
+        (_folder(workspace, upload_id) / path.name).symlink_to(path)
+    return upload_id
+
+
+def _start(workspace: Workspace) -> str:
+    discard_old(workspace)
+    upload_id = secrets.token_hex(16)
+    (workspace.folder / "uploads" / upload_id / _CONTENT).mkdir(parents=True)
+    return upload_id
 
 
 def _write(folder: Path, name: str, content: IO[bytes]) -> None:

@@ -9,10 +9,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Table, select
 
+from fluxmark.services.datasets import outside_bin
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
+from fluxmark.storage.database import Query
 from fluxmark.storage.label_log import MAIN_LANE, LogRow
 from fluxmark.storage.schema import labels
 
@@ -25,6 +27,8 @@ class Opinions:
     """What a domain's judgements are, and how two series of them are compared."""
 
     domain: str
+    members: Table  # of its datasets
+    subjects_of: Callable[[Query], Query]  # the ids that labels name, from those of members
     is_finished: Callable[[LogRow], bool]
     # What a lane said of a row's item when that row was written, if anything.
     said_at: Callable[[Connection, LogRow, str], Said | None]
@@ -79,8 +83,10 @@ def _comparisons(
 def _first_opinions(connection: Connection, opinions: Opinions) -> Iterator[LogRow]:
     """Each person's first on each item. A slip that they undid does not count."""
     chains = defaultdict(list)
+    present = select(opinions.members.c.id).where(outside_bin(opinions.members.c.dataset_id))
     own_lanes = labels.c.domain == opinions.domain, labels.c.lane > MAIN_LANE
-    for row in label_log.rows_where(connection, *own_lanes, labels.c.start.is_(None)):
+    whole = labels.c.start.is_(None), labels.c.subject_id.in_(opinions.subjects_of(present))
+    for row in label_log.rows_where(connection, *own_lanes, *whole):
         chains[row.subject_id, row.points, row.lane].append(row)
     for chain in chains.values():
         if first := next(filter(opinions.is_finished, label_log.never_undone(chain)), None):

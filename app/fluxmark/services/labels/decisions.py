@@ -49,6 +49,7 @@ def decide(
         if not events:
             events = label_log.append(connection, action, draft(connection))
             follow(connection, events)
+    workspace.copies.keep_up()
     return Decision(events[-1].id if events else None, action, events[-_MOST_LISTED:], len(events))
 
 

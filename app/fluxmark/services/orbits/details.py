@@ -10,7 +10,7 @@ from fluxmark.science.orbits.geometry.frame import Frame
 from fluxmark.science.orbits.geometry.straightening import sample_of
 from fluxmark.science.orbits.geometry.views import thumbnail
 from fluxmark.science.orbits.kernels import SMALLEST
-from fluxmark.services.orbits.plot_results import points_of
+from fluxmark.services.orbits.plot_results import points_of, stored_points
 from fluxmark.services.orbits.plots import DerivedOrbit, derived_orbit, derived_query
 from fluxmark.services.orbits.reviews import lengths_in_scope
 from fluxmark.services.workspace import Workspace
@@ -77,7 +77,7 @@ def orbit_in_plot(workspace: Workspace, orbit_id: int, points: int | None) -> Or
             orbits.c.plot_id == plot.id, orbits.c.id != orbit_id
         )
         rows = connection.execute(others).all()
-    everything = workspace.files.array(plot.points_file)
+    everything = stored_points(workspace, plot)
     # The first points, not every n-th, which could all fall on one island of a chain.
     each = max(1, _NEIGHBOUR_POINTS // max(1, len(rows)))
     neighbours = [points_of(everything, row)[:each] for row in rows]

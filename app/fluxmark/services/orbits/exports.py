@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import select
 
+from fluxmark.errors import passing_over_damage
 from fluxmark.science.orbits.features.catalogue import FEATURE_NAMES
 from fluxmark.science.orbits.finding import Finding
 from fluxmark.services.datasets import in_use
@@ -79,7 +80,10 @@ def _features(selection: Selection) -> Columns:
         whole = {row.orbit_id: row.points for row in its}
         with selection.workspace.database.read() as connection:
             results = plot_results(selection.workspace, connection, plot.id)
-        for row, values in zip(its, results[FEATURES], strict=True):
+        measured = []
+        with passing_over_damage():
+            measured = list(zip(its, results[FEATURES], strict=True))
+        for row, values in measured:
             provenance = {
                 "f0": f"{plot.name}/{row.orbit}",
                 "f1": whole[row.orbit_id],

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from fluxmark.science.learning.agreement import agreement
 from fluxmark.science.orbits.plot import CLASSES
 from fluxmark.services.labels.agreement import KappaByClass, Opinions, Said
 from fluxmark.storage import label_log
+from fluxmark.storage.database import Query
 from fluxmark.storage.label_log import LogRow
+from fluxmark.storage.schema import orbits, plots
 
 
 def _said_at(connection: Connection, row: LogRow, lane: str) -> Said | None:
@@ -23,4 +25,10 @@ def _kappas(_: Connection, said: Sequence[tuple[str, str]]) -> tuple[float | Non
     return found.kappa, dict(zip(CLASSES, found.class_kappas, strict=True))
 
 
-OPINIONS = Opinions("orbits", lambda row: row.value is not None, _said_at, _kappas)
+def _orbits_of(plot_ids: Query) -> Query:
+    return select(orbits.c.id).where(orbits.c.plot_id.in_(plot_ids))
+
+
+OPINIONS = Opinions(
+    "orbits", plots, _orbits_of, lambda row: row.value is not None, _said_at, _kappas
+)

@@ -69,6 +69,10 @@ def stored_lengths(rows: Sequence[Record]) -> list[list[int]]:
     return [[row.points for row in same] for _, same in groupby(rows, lambda row: row.orbit_id)]
 
 
+def stored_points(workspace: Workspace, plot: Record) -> Floats:
+    return workspace.files.array(plot.points_file, f"the points of plot “{plot.name}”")
+
+
 def points_of(all_points: Floats, orbit: Record, length: int | None = None) -> Floats:
     return all_points[orbit.first_point :][: orbit.points if length is None else length]
 
@@ -77,7 +81,7 @@ def load_plot(workspace: Workspace, connection: Connection, plot_id: int) -> Plo
     """With the axis that is in use, whether given or estimated."""
     row = fetch(connection, plots, plot_id)
     rows = connection.execute(select(orbits).filter_by(plot_id=plot_id).order_by(orbits.c.id)).all()
-    points = workspace.files.array(row.points_file).copy()  # the kernels take writable arrays
+    points = stored_points(workspace, row).copy()  # the kernels take writable arrays
     return Plot(
         name=row.name,
         orbits=tuple(_orbit(orbit, points) for orbit in rows),

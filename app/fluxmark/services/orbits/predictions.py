@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import bindparam, select
 
+from fluxmark.errors import passing_over_damage
 from fluxmark.jobs.task import Task
 from fluxmark.science.arrays import Bools, Floats, Ints
 from fluxmark.science.learning.model import Model
@@ -114,8 +115,9 @@ def measured(workspace: Workspace, of_plots: Sequence[int]) -> Measured:
             (*numbers, code.get(label, UNLABELLED), source == label_log.REVIEW, judged)
             for *numbers, label, source, judged in rows
         ]
-        facts.append(np.array(coded))
-        features.append(results[FEATURES])
+        with passing_over_damage():
+            features.append(results[FEATURES])
+            facts.append(np.array(coded))
     ids, orbit_ids, points, labels, confirmed, judged = np.concatenate(facts).T
     everything = Measured(ids, orbit_ids, points, labels, confirmed > 0, np.concatenate(features))
     return everything.where(judged > 0)

@@ -69,6 +69,7 @@ def store_plot(
     with workspace.database.read() as connection:
         known = connection.execute(twins).first()
     if known:
+        workspace.files.put(points)  # which mends the stored file, if it is damaged
         return _already_stored(workspace, task, known, plot, file, previewed)
 
     lengths = [derived_lengths(len(orbit.points)) for orbit in plot.orbits]

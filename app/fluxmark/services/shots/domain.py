@@ -1,5 +1,7 @@
 """Shots, as the shared services meet them."""
 
+from sqlalchemy import select
+
 from fluxmark.jobs.task import Task
 from fluxmark.services.domains import DomainServices
 from fluxmark.services.models import model_history, simulated_labels
@@ -27,6 +29,16 @@ def _catch_up(workspace: Workspace, task: Task) -> None:
     predictions.refresh_predictions(workspace, task)
 
 
+def _rebuild(workspace: Workspace, task: Task) -> None:
+    with workspace.database.write() as connection:
+        connection.execute(shots.update().values(predicted_with=None))
+        shot_ids = connection.scalars(select(shots.c.id)).all()
+    for shot_id in task.track(shot_ids, "Copying the reviews"):
+        with workspace.database.write() as connection:
+            reviews.copy_lane(connection, shot_id)
+    _catch_up(workspace, task)
+
+
 DOMAIN = DomainServices(
     name="shots",
     members=shots,
@@ -35,6 +47,7 @@ DOMAIN = DomainServices(
     copy_labels=reviews.copy_labels,
     is_behind=_is_behind,
     catch_up=_catch_up,
+    rebuild=_rebuild,
     activate=runs.activate,
     compare=runs.compare,
     changed_item=runs.ChangedShot,

@@ -106,7 +106,7 @@ def _point_events(selection: Selection) -> Columns:
 
 def _crashes(selection: Selection) -> Columns:
     rows = []
-    for shot, results in with_results(selection.workspace, selection.members(shots)):
+    for shot, results in with_results(selection.workspace, selection.members(shots), [EVIDENCE]):
         found = results[EVIDENCE].crashes
         sizes = dict(zip(found.times.tolist(), found.sizes.tolist(), strict=True))
         crashes = (row for row in _point_rows(selection, shot) if row["event"] == "crash")

@@ -6,6 +6,7 @@ from math import isfinite
 
 from sqlalchemy import Connection, bindparam, func, select
 
+from fluxmark.errors import passing_over_damage
 from fluxmark.science.shots.events.event_type import ShotResults
 from fluxmark.science.shots.events.predicting import summary
 from fluxmark.science.shots.timeline import Interval, Timeline
@@ -84,8 +85,17 @@ def settle(
     results: ShotResults,
 ) -> None:
     """Work out the best lane and its summary, after a change to either lane behind it."""
-    own, best = review.judgement, review.judgement.over(model)
+    best = review.judgement.over(model)
     write_lane(connection, shot_id, BEST, best)
+    connection.execute(summary_values.delete().filter_by(shot_id=shot_id))
+    with passing_over_damage():  # a damaged shot still takes labels
+        _summarise(connection, shot_id, review, best, results)
+
+
+def _summarise(
+    connection: Connection, shot_id: int, review: ReviewerLane, best: Timeline, results: ShotResults
+) -> None:
+    own = review.judgement
     copy_modes(connection, shot_id, results, best)
     values = summary(review.types, best.intervals, results)
     source = "model"
@@ -94,7 +104,6 @@ def settle(
         is_mixed = has_suggestions and values != summary(review.types, own.intervals, results)
         source = "review and model" if is_mixed else "review"
     update(connection, shots, shot_id, summary_source=source)
-    connection.execute(summary_values.delete().filter_by(shot_id=shot_id))
     if rows := [
         {"shot_id": shot_id, "name": name, "value": float(value)}
         for name, value in values.items()

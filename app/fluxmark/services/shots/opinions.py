@@ -13,7 +13,7 @@ from fluxmark.services.shots.event_types import vocabulary
 from fluxmark.services.shots.review_log import REVIEWED, ReviewerLane, read_review
 from fluxmark.storage import label_log
 from fluxmark.storage.label_log import Head, LogRow
-from fluxmark.storage.schema import labels
+from fluxmark.storage.schema import labels, shots
 
 
 def second_lanes(
@@ -69,4 +69,6 @@ def _signals(pair: tuple[Judgement, Judgement], events: Sequence[str]) -> np.nda
     return np.array([[each.signal(event, times) for event in events] for each in pair]).mT
 
 
-OPINIONS = Opinions("shots", lambda row: row.value == REVIEWED, _said_at, _kappas)
+OPINIONS = Opinions(
+    "shots", shots, lambda ids: ids, lambda row: row.value == REVIEWED, _said_at, _kappas
+)

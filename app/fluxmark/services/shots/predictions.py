@@ -169,7 +169,8 @@ def refresh_predictions(workspace: Workspace, task: Task) -> None:
     active = predictor(workspace)
     recluster(workspace, task, active.clustering.name, active.clustering.fit)
     stale, pending = stale_shots(workspace, active), []
-    for shot, results in task.track(with_results(workspace, stale), "Predicting", len(stale)):
+    sound = with_results(workspace, stale, active.kept_results)
+    for shot, results in task.track(sound, "Predicting", len(stale)):
         saved = keep_results(workspace, shot.id, results, active.kept_results)
         pending.append((shot.id, saved, active.predict(results), results))
         if len(pending) == _SHOTS_PER_WRITE:

@@ -6,6 +6,8 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
+from fluxmark.errors import passing_over_damage
+from fluxmark.science.arrays import Floats
 from fluxmark.science.results import Result
 from fluxmark.science.shots.events.event_type import ShotResults
 from fluxmark.science.shots.kmeans.samples import Samples, sample_shot
@@ -24,6 +26,9 @@ SAMPLES: Result[Shot, Samples] = Result(
     from_arrays=Samples.from_arrays,
 )
 
+# Never stored. To need it is to need the signals themselves.
+SIGNALS: Result[Shot, Shot] = Result("signals", 1, lambda results: results.subject)
+
 _SHOTS_PER_READ = 200  # on SQLite a long read holds up the reviewers' labels
 _RECORDED = select(recordings, shots.c.name, shots.c.simulated).join(shots)
 
@@ -34,13 +39,24 @@ def results_of(files: FileStore, connection: Connection, shot_id: int) -> ShotRe
 
 
 def with_results(
-    workspace: Workspace, rows: Sequence[Record]
+    workspace: Workspace, rows: Sequence[Record], needing: stored_results.Wanted
 ) -> Iterator[tuple[Record, ShotResults]]:
+    """A shot that is too damaged to give the results in `needing` is named, and left out."""
     for first in range(0, len(rows), _SHOTS_PER_READ):
         batch = rows[first : first + _SHOTS_PER_READ]
         with workspace.database.read() as connection:
             results = _results(workspace.files, connection, [row.id for row in batch])
-        yield from ((row, results.pop(row.id)) for row in batch if row.id in results)
+        for row in batch:
+            if (its := results.pop(row.id, None)) and _can_give(its, needing):
+                yield row, its
+
+
+def _can_give(results: ShotResults, needing: stored_results.Wanted) -> bool:
+    with passing_over_damage():
+        for result in needing:
+            results[result]
+        return True
+    return False
 
 
 def _results(
@@ -90,12 +106,15 @@ def recording_columns(files: FileStore, shot: Shot) -> dict[str, Any]:
 
 
 def shot_from(files: FileStore, name: str, simulated: bool, recording: Mapping[Any, Any]) -> Shot:
+    def read(signal: str, file: str) -> Floats:
+        return files.array(file, f"the signal “{signal}” of shot “{name}”")
+
     signals = {
         signal: Signal(
-            files.array(entry["values"]),
+            read(signal, entry["values"]),
             entry["start"],
             entry["rate"],
-            files.array(entry["times"]) if entry["times"] else None,
+            read(signal, entry["times"]) if entry["times"] else None,
         )
         for signal, entry in recording["signals"].items()
     }

@@ -268,10 +268,16 @@ def copy_labels(workspace: Workspace, connection: Connection, rows: Sequence[Log
         copy_review(workspace, connection, shot_id)
 
 
-def copy_review(workspace: Workspace, connection: Connection, shot_id: int) -> None:
+def copy_lane(connection: Connection, shot_id: int) -> ReviewerLane:
+    fetch(connection, shots, shot_id)
     lane = read_review(connection, shot_id)
     lanes.write_lane(connection, shot_id, lanes.REVIEW, Timeline(lane.judgement.intervals))
     update(connection, shots, shot_id, state=lane.state, label_event=lane.base)
+    return lane
+
+
+def copy_review(workspace: Workspace, connection: Connection, shot_id: int) -> None:
+    lane = copy_lane(connection, shot_id)
     model = lanes.read_lane(connection, shot_id, lanes.DEFAULT)
     lanes.settle(connection, shot_id, lane, model, results_of(workspace.files, connection, shot_id))
 

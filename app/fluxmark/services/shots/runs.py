@@ -11,7 +11,8 @@ from fluxmark.errors import BadInput
 from fluxmark.jobs.task import Task
 from fluxmark.science.arrays import Ints
 from fluxmark.science.shots.events.model_set import ModelSet
-from fluxmark.science.shots.events.predicting import predict
+from fluxmark.science.shots.events.outline import evidence_of
+from fluxmark.science.shots.events.predicting import predict, searched
 from fluxmark.science.shots.events.runs import Models, Outcome, Refitted, Review, refit_models
 from fluxmark.science.shots.events.vocabulary import installed
 from fluxmark.science.shots.timeline import disagreement
@@ -141,7 +142,9 @@ def _refit(
     if rival and rival.run_file:
         known = set(workspace.files.arrays(rival.run_file, "labels")["labels"].tolist())
     reviews, seen = [], []
-    for row, results in task.track(with_results(workspace, rows), "Reading shots", len(rows)):
+    with workspace.database.read() as connection:
+        sound = with_results(workspace, rows, evidence_of(vocabulary(connection)))
+    for row, results in task.track(sound, "Reading shots", len(rows)):
         with workspace.database.read() as connection:
             lane = read_review(connection, row.id, until=position)
         said = lane.judgement
@@ -175,7 +178,8 @@ def compare(workspace: Workspace, before: str, after: str) -> ShotComparison:
         rows: Sequence[Record] = connection.execute(select(shots).where(in_use(shots))).all()
         types = vocabulary(connection)
     changed = []
-    for row, results in with_results(workspace, rows):
+    evidence = evidence_of(searched(types, {**pair[0].models, **pair[1].models}))
+    for row, results in with_results(workspace, rows, evidence):
         if share := disagreement(*(predict(types, results, trained.models) for trained in pair)):
             changed.append(ChangedShot(row.id, row.name, share))
     return ShotComparison(sorted(changed, key=lambda shot: -shot.share))

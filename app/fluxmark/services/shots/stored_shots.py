@@ -1,6 +1,5 @@
 """Shots into the workspace, each whole and with its predictions, and never twice."""
 
-import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -23,6 +22,7 @@ from fluxmark.services.imports.shot_corrections import (
     with_earlier_choices,
 )
 from fluxmark.services.imports.sources import Outcome
+from fluxmark.services.members import sort_name
 from fluxmark.services.names import checked_name, free_name
 from fluxmark.services.shots.clusters.fits import refit_if_outgrown
 from fluxmark.services.shots.predictions import Prediction, Predictor, from_arrays, predictor
@@ -32,8 +32,6 @@ from fluxmark.services.shots.reviews import copy_review
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage.database import Record, insert, now, update
 from fluxmark.storage.schema import recordings, shots
-
-_NUMBER_WIDTH = 12
 
 Analysis = tuple[dict[str, Arrays], Prediction]
 
@@ -159,7 +157,7 @@ def _store(
             dataset_id=dataset_id,
             name=name,
             original_name=wanted,
-            sort_name=re.sub(r"\d+", lambda digits: digits[0].zfill(_NUMBER_WIDTH), name.lower()),
+            sort_name=sort_name(name),
             simulated=shot.simulated,
             created=now(),
             state=UNREVIEWED,

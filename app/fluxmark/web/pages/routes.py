@@ -11,6 +11,7 @@ PAGES = {
     "/": "home",
     "/import": "import",
     "/export": "export",
+    "/manage": "manage",
     "/group": "group",
     "/docs": "docs",
     "/orbits": "plots",

@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
+from fluxmark.errors import passing_over_damage
 from fluxmark.science.orbits.chains.survey import VERSION, Survey
 from fluxmark.science.orbits.geometry.frame import Frame
 from fluxmark.science.orbits.plot import Plot
@@ -89,7 +90,10 @@ def series_of(workspace: Workspace, dataset_id: int) -> Series:
 
 def _in_order(workspace: Workspace, plot_ids: Sequence[int]) -> list[ChainReport]:
     """Of time, if each has one."""
-    reports = [plot_report(workspace, plot_id) for plot_id in plot_ids]
+    reports = []
+    for plot_id in plot_ids:
+        with passing_over_damage():
+            reports.append(plot_report(workspace, plot_id))
     if all(report.time is not None for report in reports):
         reports.sort(key=lambda report: report.time or 0.0)
     return reports

@@ -75,7 +75,7 @@ def _events_for_doubt(connection: Connection, ids: Sequence[int]) -> dict[int, T
 
 
 def read_samples(workspace: Workspace, rows: Sequence[Record]) -> dict[int, Samples]:
-    return {row.id: results[SAMPLES] for row, results in with_results(workspace, rows)}
+    return {row.id: results[SAMPLES] for row, results in with_results(workspace, rows, [SAMPLES])}
 
 
 def colourings(

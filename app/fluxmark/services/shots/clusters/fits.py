@@ -54,11 +54,12 @@ def fit(workspace: Workspace, task: Task, author: str, settings: ClusterSettings
         position = label_log.position(connection)
         query = select(shots).where(in_use(shots, settings.dataset_id)).order_by(shots.c.id)
         rows = connection.execute(query).all()
-        marks = read_marks(connection, rows)
         before = active_clustering(workspace.files, connection).fit
-    reading = task.track(with_results(workspace, rows), "Reading shots", len(rows))
+    reading = task.track(with_results(workspace, rows, [SAMPLES]), "Reading shots", len(rows))
     by_id = {row.id: results[SAMPLES] for row, results in reading}
-    samples = list(by_id.values())
+    rows, samples = [row for row in rows if row.id in by_id], list(by_id.values())
+    with workspace.database.read() as connection:
+        marks = read_marks(connection, rows)
     ((fitted, stored),) = task.mapper("Fitting k-means")(_fit, [(samples, settings, marks, before)])
     train, test = (tuple(rows[place].id for place in its) for its in (fitted.train, fitted.test))
     fitted = replace(fitted, train=train, test=test)

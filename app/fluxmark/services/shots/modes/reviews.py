@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from fluxmark.errors import Conflict, NotFound
+from fluxmark.errors import Conflict, NotFound, passing_over_damage
 from fluxmark.science.shots.arrays.display import NumberedLine, numbered_lines
 from fluxmark.science.shots.arrays.mirnov.lines import Line, Survey
 from fluxmark.science.shots.arrays.mirnov.survey import ARRAY_MODES
@@ -154,5 +154,6 @@ def tracks_table(selection: Selection) -> Columns:
 
 def _selected(selection: Selection) -> Iterator[tuple[dict[str, Any], Mode, ShotResults]]:
     for shot in selection.members(shots):
-        modes, results = modes_and_results(selection.workspace, shot.id)
-        yield from ((names_of(shot), mode, results) for mode in modes.items)
+        with passing_over_damage():
+            modes, results = modes_and_results(selection.workspace, shot.id)
+            yield from ((names_of(shot), mode, results) for mode in modes.items)

@@ -24,7 +24,7 @@ from fluxmark.services.datasets import in_use
 from fluxmark.services.group.people import Person
 from fluxmark.services.labels.decisions import Decision, decide
 from fluxmark.services.shots.event_types import vocabulary
-from fluxmark.services.shots.recordings import results_of, with_results
+from fluxmark.services.shots.recordings import SIGNALS, results_of, with_results
 from fluxmark.services.shots.review_log import PARTIAL, UNREVIEWED, next_state, read_review
 from fluxmark.services.shots.reviews import ShotInReview, copy_labels
 from fluxmark.services.workspace import Workspace
@@ -84,7 +84,9 @@ def prepare(workspace: Workspace, task: Task) -> None:
     )
     with workspace.database.read() as connection:
         rows = connection.execute(lacking).all()
-    loaded = ((row.id, results.subject) for row, results in with_results(workspace, rows))
+    loaded = (
+        (row.id, results.subject) for row, results in with_results(workspace, rows, [SIGNALS])
+    )
     digested = task.track(task.map(_digested, loaded), "Reading signals", len(rows))
     while batch := [
         (shot_id, stored_results.save(workspace.files, [DIGESTS], {DIGESTS.name: arrays}))
@@ -129,7 +131,7 @@ def find_similar(
         rows = connection.execute(select(shots).where(in_use(shots)).order_by(shots.c.id)).all()
         name = event and vocabulary(connection)[event].name
     found, lacking = [], 0
-    for row, results in with_results(workspace, rows):
+    for row, results in with_results(workspace, rows, [DIGESTS]):
         lacking += results[DIGESTS].counterpart(query.signal, query.role) is None
         found += [(match, row) for match in matches(query, results[DIGESTS])]
     found.sort(key=lambda each: -each[0].likeness)

@@ -1,0 +1,1 @@
+"""Backups, checks, repairs and the bin."""
