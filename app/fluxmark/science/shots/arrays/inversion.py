@@ -18,7 +18,8 @@ from fluxmark.science.shots.signals.resampling import bin_means, sample_indices
 FEWEST_CHANNELS = 3
 MOST_CHANNELS = 48  # more tell no more, so a camera's chords are thinned
 SHORTEST_BIN, LONGEST_BIN = 1e-4, 5e-4  # s
-SIDE = 5e-4  # s before and after a step, over which the levels are taken
+# Seconds before and after a step, over which the levels are taken. Quick teeth need the shorter.
+SIDES = (5e-4, 2e-4)
 NOISE_BLOCK = 0.025  # s over which a channel's noise is taken to be the same
 CLEAR = 4.0  # times the noise
 CORE_SHARE = 0.6  # of the brightest channel's level
@@ -64,10 +65,17 @@ def _inversions(signals: list[Signal]) -> Inversions:
     width = max(SHORTEST_BIN, 1 / min(each.rate for each in signals))
     start, end = min(each.start for each in signals), max(each.end for each in signals)
     edges = start + width * np.arange(int((end - start) / width) + 1)
-    side = max(round(SIDE / width), 2)
-    if len(edges) < 20 * side:
+    sides = sorted({max(round(side / width), 2) for side in SIDES}, reverse=True)
+    if len(edges) < 20 * sides[0]:
         return Inversions()
     levels = np.array([_binned(signal, edges) for signal in signals])
+    found = [_at_scale(edges, levels, side) for side in sides]
+    # The longer scale has less noise, so the shorter must show clearly more.
+    return found[-1] if len(found[-1].crashes) > 1.3 * len(found[0].crashes) + 2 else found[0]
+
+
+def _at_scale(edges: Floats, levels: Floats, side: int) -> Inversions:
+    width = edges[1] - edges[0]
     raw = _raw_steps(levels, side)
     steps = _over_noise(raw, round(NOISE_BLOCK / width))
     brightness = np.abs(np.quantile(levels, 0.9, axis=1) - np.quantile(levels, 0.02, axis=1))
@@ -106,7 +114,7 @@ def _inversions(signals: list[Signal]) -> Inversions:
     return Inversions(
         edges[crashes],
         matched[crashes],
-        edges[edge_drops[~is_near(edges[edge_drops], edges[crashes], 2 * SIDE)]],
+        edges[edge_drops[~is_near(edges[edge_drops], edges[crashes], 2 * SIDES[0])]],
         pattern,
     )
 

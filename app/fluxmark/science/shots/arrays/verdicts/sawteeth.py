@@ -16,10 +16,12 @@ from fluxmark.science.shots.arrays.verdicts.revising import (
     with_arrays,
 )
 from fluxmark.science.shots.events.event_type import Detector, ShotResults
+from fluxmark.science.shots.events.evidence import EVIDENCE
 from fluxmark.science.shots.judgement import occupied
 from fluxmark.science.shots.timeline import Interval, Timeline, in_order
 
 SAME_STEP = 0.0007  # s
+QUENCH = 0.003  # s before the plasma's end; a thermal quench inverts too
 FEWEST_TEETH = 3
 LONGEST_WAIT = 2.6  # periods, so that a train outlasts one missed crash
 RAMP_BEFORE, RAMP_AFTER = 0.7, 0.4  # periods, by which a train outlasts its crashes
@@ -37,7 +39,8 @@ def crashes_with_arrays(detector: Detector) -> Detector:
 
 def _trains(results: ShotResults) -> list[Floats]:
     times = results[INVERSIONS].crashes
-    times = times[spans.contains(plasma_spans(results), times)]
+    plasma = plasma_spans(results)
+    times = times[spans.contains(plasma, times) & spans.contains(plasma, times + QUENCH)]
     if len(times) < FEWEST_TEETH:
         return []
     waits = np.diff(times)
@@ -50,16 +53,15 @@ def _sawteeth(results: ShotResults, found: Timeline) -> Timeline:
     if not len(steps.crashes) and not len(steps.edge_drops):
         return found
 
-    def count(times: Floats, interval: Interval) -> int:
-        return int(np.diff(np.searchsorted(times, (interval.start, interval.end)))[0])
+    single = results[EVIDENCE].crashes.times
+    refuted = is_near(single, steps.edge_drops, 2 * SAME_STEP)
 
-    kept = [
-        each
-        for each in found.intervals
-        if count(steps.crashes, each) or count(steps.edge_drops, each) < FEWEST_TEETH - 1
-    ]
-    trains = [_train_interval(train) for train in _trains(results)]
-    trains = inside(trains, plasma_spans(results))
+    def is_refuted(interval: Interval) -> bool:
+        own = refuted[slice(*np.searchsorted(single, (interval.start, interval.end)))]
+        return bool(2 * own.sum() > len(own))
+
+    trains = inside(map(_train_interval, _trains(results)), plasma_spans(results))
+    kept = [each for each in outside(found.intervals, occupied(trains)) if not is_refuted(each)]
     return Timeline(merged([*kept, *trains]), outside(found.cannot_tell, occupied(trains)))
 
 
