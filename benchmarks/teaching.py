@@ -1,6 +1,6 @@
 """How well a new event type is learned from three shots, and found from one example.
 
-    python -m benchmarks.teaching [--seeds 100 101] [--peer]
+    python -m benchmarks.teaching [--seeds 200 201] [--peer]
 
 The events come from `unseen_events`, which was written apart from the method. `--peer` runs
 MiniRocket with a ridge classifier beside it, and needs `pip install sktime`.
@@ -55,8 +55,8 @@ def right_among_first(shots: Sequence[ShotResults], truths: Truths, shot: int) -
     found = [
         (match, other)
         for other in range(len(shots))
-        if other != shot
-        for match in matches(query, shots[other][DIGESTS])
+        if other != shot and query.signal in shots[other][DIGESTS]
+        for match in matches(query, shots[other][DIGESTS][query.signal])
     ]
     first = sorted(found, key=lambda each: -each[0].likeness)[:FIRST_RESULTS]
     return sum(
@@ -67,7 +67,7 @@ def right_among_first(shots: Sequence[ShotResults], truths: Truths, shot: int) -
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[100, 101, 102, 103])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[200, 201, 202, 203])
     parser.add_argument("--shots", type=int, default=40)
     parser.add_argument("--peer", action="store_true")
     options = parser.parse_args()

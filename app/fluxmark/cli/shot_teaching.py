@@ -26,7 +26,8 @@ def similar(
     format: Format = None,
 ) -> None:
     """List the stretches or instants in all shots that are most like this one, in seconds."""
-    from fluxmark.services.shots.teaching.similar import Spot, find_similar
+    from fluxmark.services.shots.teaching.answers import Spot
+    from fluxmark.services.shots.teaching.similar import find_similar
 
     example = Spot(shot_id, start, start if end is None else end)
     with working() as (workspace, task):

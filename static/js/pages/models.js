@@ -9,6 +9,7 @@ import { follow, run } from "../core/jobs.js";
 import { bind } from "../core/keys.js";
 import { matrix } from "../core/matrix.js";
 import { reviewPicked } from "../orbits/feed.js";
+import { showTypes } from "../teaching/types_panel.js";
 
 const { domain } = byId("content").dataset;
 const path = `${domain}/models`;
@@ -21,12 +22,12 @@ async function activate(name) {
 
 function runRow(model) {
   const { name, built_in: isBuiltIn, labels_seen: seen } = model;
-  const { n_trees: trees, criterion } = model.settings;
-  const settings = Object.entries(model.settings).map((setting) => setting.join(": "));
+  const { n_trees: trees, criterion, note } = model.settings;
+  const settings = Object.entries(model.settings).filter(([, value]) => typeof value !== "object").map((setting) => setting.join(": "));
   return [
-    model.active ? el("b", {}, name) : name,
+    el(model.active ? "b" : "span", { title: note }, name),
     isBuiltIn ? "built in" : `${model.author}, ${moment(model.created)}`,
-    el("span", { title: [...settings, "", ...model.features].join("\n") }, [plural(model.features.length, "feature"), trees && plural(trees, "tree"), criterion].filter(Boolean).join(", ")),
+    el("span", { title: [...settings, "", ...model.features].join("\n") }, [model.features.length && plural(model.features.length, "feature"), trees && plural(trees, "tree"), criterion].filter(Boolean).join(", ")),
     seen ? link(apiUrl(`${path}/labels`, { name }), count(seen)) : null,
     seen ? count(model.labels_changed) : null,
     model.error > model.baseline_error ? el("span", { class: "error" }, `${percent(model.error, 2)}, worse`) : percent(model.error, 2),
@@ -39,6 +40,9 @@ async function show() {
   const models = await getAll(path);
   const headings = ["Model", "Trained", "Settings", "Labels seen", "Labels changed", "Held-out error", "Default's error", ""];
   fill(byId("runs"), table(headings, models.toReversed().map(runRow)));
+  const { name: newest, settings: { note } } = models.at(-1);
+  fill(byId("run-note"), `${newest}: ${note}`).hidden = !note;
+  if (byId("types")) await showTypes(byId("types"), show);
   const names = models.map(({ name }) => name);
   fill(byId("compare").before, options(names, names.at(-2)));
   fill(byId("compare").after, options(names, names.at(-1)));
@@ -50,7 +54,7 @@ async function show() {
 function orbitChanges({ counts, changed }, { before, after }) {
   const open = (row, column) => {
     const items = changed.filter((item) => item.before === classes[row] && item.after === classes[column]);
-    if (items.length) reviewPicked(`${classes[row]} by ${before}, ${classes[column]} by ${after}`, items);
+    if (items.length) reviewPicked(`${classes[row]} by ${before}, ${classes[column]} by ${after}`, items.map((item) => ({ ...item, predicted: item.after })), after);
   };
   return [
     el("p", {}, `${plural(changed.length, "derived orbit")} changed class. Click a number off the diagonal to review those.`),
@@ -76,4 +80,5 @@ byId("file").addEventListener("change", async ({ target }) => {
 });
 bind({ import: () => byId("file").click() });
 addEventListener("job-done", show);
+getAll("datasets", { domain }).then((all) => (byId("with-simulated").hidden = !all.some(({ simulated, archived }) => simulated && !archived)));
 await show();

@@ -21,6 +21,7 @@ from fluxmark.services import stored_results
 from fluxmark.services.datasets import dataset_named, diverted, in_use
 from fluxmark.services.imports import sources
 from fluxmark.services.imports.sources import Outcome
+from fluxmark.services.models.simulated_labels import withdraw_misplaced
 from fluxmark.services.names import checked_name, free_name
 from fluxmark.services.orbits.classifications import measure_plot
 from fluxmark.services.orbits.plot_results import (
@@ -35,6 +36,7 @@ from fluxmark.services.orbits.predictions import (
     PROBABILITY_COLUMNS,
     prediction_columns,
     predictor,
+    refresh_predictions,
 )
 from fluxmark.services.stored_results import Saved
 from fluxmark.services.workspace import Workspace
@@ -99,6 +101,8 @@ def store_plot(
             row |= {"plot_id": plot_id, "orbit_id": orbit_id}
         connection.execute(derived_orbits.insert(), derived)
         remark = diverted(connection, dataset_id, dataset)
+    if withdraw_misplaced(workspace, "orbits", plots):
+        refresh_predictions(workspace, task)
     return sources.stored(file, plot_id, name, identity["original_name"], remark)
 
 

@@ -23,9 +23,16 @@ from fluxmark.services.imports.shot_corrections import (
 )
 from fluxmark.services.imports.sources import Outcome
 from fluxmark.services.members import sort_name
+from fluxmark.services.models.simulated_labels import withdraw_misplaced
 from fluxmark.services.names import checked_name, free_name
 from fluxmark.services.shots.clusters.fits import refit_if_outgrown
-from fluxmark.services.shots.predictions import Prediction, Predictor, from_arrays, predictor
+from fluxmark.services.shots.predictions import (
+    Prediction,
+    Predictor,
+    from_arrays,
+    predictor,
+    refresh_predictions,
+)
 from fluxmark.services.shots.recordings import recording_columns, shot_from
 from fluxmark.services.shots.review_log import UNREVIEWED
 from fluxmark.services.shots.reviews import copy_review
@@ -80,6 +87,8 @@ def store_shots(
         else:
             outcomes.append(_store(workspace, active, arrival, analysis, dataset))
     if any(outcome.status not in ("unchanged", "failed") for outcome in outcomes):
+        if withdraw_misplaced(workspace, "shots", shots):
+            refresh_predictions(workspace, task)
         refit_if_outgrown(workspace, task)
     return outcomes
 

@@ -8,9 +8,10 @@ from pydantic import Field
 from fluxmark.services.jobs import Job
 from fluxmark.services.labels.decisions import Decision
 from fluxmark.services.paging import Page
-from fluxmark.services.shots.teaching import progress, similar, type_changes
+from fluxmark.services.shots.teaching import answers, digests, progress, similar, type_changes
+from fluxmark.services.shots.teaching.answers import Spot
 from fluxmark.services.shots.teaching.progress import NextShot, Progress
-from fluxmark.services.shots.teaching.similar import Found, Spot
+from fluxmark.services.shots.teaching.similar import Found
 from fluxmark.services.shots.teaching.type_changes import OwnType
 from fluxmark.web.api.common import (
     MOST_ITEMS,
@@ -85,13 +86,13 @@ def find_similar(workspace: Space, _: Anyone, body: Search) -> Found:
 @router.post("/similar/preparation", **STARTS_A_JOB)
 def prepare_similar(workspace: Space, jobs: Background) -> Job:
     """Reads the shots that were never searched, as the first search would, but with progress."""
-    return jobs.start("similar.prepare", "Preparing", lambda task: similar.prepare(workspace, task))
+    return jobs.start("similar.prepare", "Preparing", lambda task: digests.prepare(workspace, task))
 
 
 @router.post("/similar/answers", status_code=201)
 def answer_similar(workspace: Space, person: Reviewer, body: Answer) -> Decision:
     """Saves that this place is, or is not, an event of the type. It covers no other time."""
-    return similar.answer(workspace, person, body.spot, body.event, body.is_event, body.action)
+    return answers.answer(workspace, person, body.spot, body.event, body.is_event, body.action)
 
 
 @router.get("/teaching")

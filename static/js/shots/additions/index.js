@@ -2,6 +2,7 @@
 // started before the first shot is loaded.
 
 import * as modes from "./modes.js";
+import * as similar from "./similar.js";
 
 /** @type {{ start: (page: import("../page.js").ShotPage) => void }[]} */
-export const ADDITIONS = [modes];
+export const ADDITIONS = [similar, modes];

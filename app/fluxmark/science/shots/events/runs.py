@@ -16,6 +16,7 @@ from fluxmark.science.shots.events.scores import Marking, Score, mark_against
 from fluxmark.science.shots.timeline import Interval, Timeline
 
 FOLDS = 4
+BROAD = 0.1  # of a record: a review that covers less gives no precision or recall
 
 Models = Mapping[str, Model]  # by event type
 # Against the model in use: "new" had none, and "unscored" had no second shot to be scored on.
@@ -182,7 +183,9 @@ def _trial(
         outcome = "unscored"
     elif not fair and not has_default:
         outcome = "same"
-    total = sum((each.score for each in held_out.values() if model), Score())
+    # Where a review covers little but the events themselves, no false alarm could show.
+    broad = [each.score for each in held_out.values() if model and each.scored.mean() >= BROAD]
+    total = sum(broad, Score())
     events = sum(len(example.intervals) for example in examples.values())
     report = TypeReport(kind.name, outcome, len(examples), events, total.precision, total.recall)
     return _Trial(model, report, held_out, in_use, shipped)

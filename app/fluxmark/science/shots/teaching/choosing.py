@@ -42,7 +42,7 @@ def choose_signals(excerpts: Sequence[Excerpt], scales: Scales) -> dict[str, str
     ranked = sorted((signal for signal in merit if merit[signal] > 0), key=lambda s: -merit[s])
     chosen = ranked[:1]
     if ranked and (main := trials[ranked[0]]).separation < PLAIN:
-        chosen = [signal for signal in ranked[:3] if merit[signal] > 0.8 * merit[ranked[0]]]
+        chosen = [signal for signal in ranked[:2] if merit[signal] > 0.85 * merit[ranked[0]]]
     if len(chosen) == 1 and sum(len(each.events) for each in excerpts) >= LEAST_FOR_A_VETO:
         left = _look_alikes(main, scales)
         chosen += [signal for signal in ranked[1:] if _vetoes(trials[signal], left)][:1]

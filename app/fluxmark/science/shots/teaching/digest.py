@@ -87,10 +87,13 @@ class Digests(Mapping[str, Digest]):
             return name
         return next((other for other in self if role and self.role_of(other) == role), None)
 
+    def counterpart_digest(self, name: str, role: str) -> Digest | None:
+        return self[found] if (found := self.counterpart(name, role)) else None
+
     def counterparts(self, roles: Mapping[str, str]) -> dict[str, Digest]:
         """Under the names asked for. Those that the shot lacks are left out."""
-        names = {name: self.counterpart(name, role) for name, role in roles.items()}
-        return {asked: self[name] for asked, name in names.items() if name}
+        found = {name: self.counterpart_digest(name, role) for name, role in roles.items()}
+        return {name: digest for name, digest in found.items() if digest}
 
 
 def digest_shot(shot: Shot) -> Digests:
@@ -175,7 +178,7 @@ def _standardised(values: Floats) -> Floats | None:
     tail = len(sample) // 10
     span = (sample[-1 - tail] - sample[tail]) or (sample[-1] - sample[0])
     with np.errstate(over="ignore"):
-        scaled = (values - sample[len(sample) // 2]).astype(np.float32) * np.float32(1 / span)
+        scaled = np.divide(values - sample[len(sample) // 2], span, out=np.empty(len(values), "f4"))
     if not -SENTINEL < scaled.min() <= scaled.max() < SENTINEL:
         scaled[np.abs(scaled) >= SENTINEL] = np.nan
     return scaled

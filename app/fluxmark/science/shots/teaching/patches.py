@@ -3,6 +3,8 @@
 It is stretched to the event's length, so that a long dip and a short one look alike.
 """
 
+import math
+
 import numpy as np
 
 from fluxmark.science.arrays import Floats
@@ -69,7 +71,9 @@ def scaled(patches: Floats, scatter: Floats) -> Floats:
 
 def likeness(patches: Floats, others: Floats) -> Floats:
     """(patches, others): 1 for the same shape and size, and 0 or less for nothing in common."""
-    ours, theirs = (each.reshape(len(each), SHAPE[0] * SHAPE[1]) for each in (patches, others))
+    ours, theirs = (
+        each.reshape(len(each), math.prod(each.shape[1:])) for each in (patches, others)
+    )
     sizes, other_sizes = (np.linalg.norm(each, axis=1) + 1e-9 for each in (ours, theirs))
     ratio = sizes[:, None] / other_sizes
     cosine = ours @ theirs.T / np.outer(sizes, other_sizes)

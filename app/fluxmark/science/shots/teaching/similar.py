@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -50,6 +51,8 @@ class Query:
     scatter: Floats
     confirmed: Floats  # scaled patches
     rejected: Floats
+    detail: Floats  # the mean of the confirmed, in tenths of their length
+    telling: Floats  # how far they stand out in each row
     promise: float  # how well this signal singles the examples out
 
     @cached_property
@@ -77,8 +80,8 @@ def queries_for(confirmed: Sequence[Place], rejected: Sequence[Place] = ()) -> l
 
 def _query(signal: str, role: str, confirmed: Sequence[Place], rejected: Sequence[Place]) -> Query:
     def seen(places: Sequence[Place]) -> list[tuple[Digest, float, float]]:
-        names = [digests.counterpart(signal, role) for digests, _, _ in places]
-        return [(p.digests[n], p.start, p.end) for p, n in zip(places, names, strict=True) if n]
+        found = ((p.digests.counterpart_digest(signal, role), p.start, p.end) for p in places)
+        return [(digest, start, end) for digest, start, end in found if digest]
 
     examples = seen(confirmed)
     digest, start, end = examples[0]
@@ -90,24 +93,41 @@ def _query(signal: str, role: str, confirmed: Sequence[Place], rejected: Sequenc
         scaled(np.concatenate([np.empty((0, *SHAPE)), *(patch_at(*e) for e in each)]), scatter)
         for each in (examples, seen(rejected))
     )
+    fine = np.concatenate([patch_at(*each, TENTHS) for each in examples])
     if length:
-        fine = np.concatenate([patch_at(*each, TENTHS) for each in examples])
         prominence = _prominence_of_stretches(fine, around.background(length, TENTHS))
     else:
-        prominence = _prominence_of_instants(yes, scaled(around.background(0), scatter))
+        prominence = _prominence_of_instants(fine, around.background(0))
     agreement = likeness(yes, yes).mean().clip(0) ** 2
     # A signal is the wrong one if what the reviewer rejected looks like the examples in it.
     misleading = (likeness(no, yes).max(axis=1).clip(0) ** 2).sum()
     trust = len(yes) ** 2 / (len(yes) + 0.3 * misleading)
-    promise = np.exp(np.log(prominence + 0.1).mean()) * agreement * trust
-    return Query(signal, role, length, scatter, yes, no, float(promise))
+    overall = np.hypot(2 * prominence[:, 0], np.linalg.norm(prominence[:, 1:], axis=1))
+    promise = np.exp(np.log(overall + 0.1).mean()) * agreement * trust
+    return Query(
+        signal,
+        role,
+        length,
+        scatter,
+        yes,
+        no,
+        fine.mean(axis=0),
+        prominence.mean(axis=0),
+        float(promise),
+    )
 
 
 def _prominence_of_instants(patches: Floats, background: Floats) -> Floats:
-    def abruptness(patches: Floats) -> Floats:
-        return np.linalg.norm(np.diff(patches[:, :, 3:6]), axis=(1, 2))
+    """How large a step or a peak is just at the marked time, against the calm before it."""
 
-    return abruptness(patches) / (np.quantile(abruptness(background), 0.95) + 1)
+    def abruptness(rows: Floats) -> Floats:
+        step = rows[..., 4:7].mean(axis=-1) - rows[..., 1:4].mean(axis=-1)
+        peak = rows[..., 4] - (rows[..., 3] + rows[..., 5]) / 2
+        return np.maximum(np.abs(step), np.abs(peak))
+
+    unrest = np.abs(patches[..., 1] - patches[..., 2]) + patches[..., :3].std(axis=-1)
+    usual = np.quantile(abruptness(background), 0.95, axis=0)
+    return abruptness(patches) / (unrest / 2 + usual + 0.2)
 
 
 def _prominence_of_stretches(patches: Floats, background: Floats) -> Floats:
@@ -122,30 +142,44 @@ def _prominence_of_stretches(patches: Floats, background: Floats) -> Floats:
     unrest = np.sqrt((patches[..., :6].var(axis=-1) + patches[..., 16:].var(axis=-1)) / 2)
     usual = np.quantile(contrast(background, *sides), 0.95, axis=0)
     rows = np.sqrt(contrast(patches, *sides) * contrast(patches, *edges))
-    rows /= unrest + usual / 2 + 0.1
-    rows[:, 0] *= 2
-    return np.linalg.norm(rows, axis=1)
+    return rows / (unrest + usual / 2 + 0.1)
 
 
-def matches(query: Query, digests: Digests, most: int = 100) -> list[Match]:
+def matches(query: Query, digest: Digest, most: int = 100) -> list[Match]:
     """The likest places in one shot, the likest first. No two overlap."""
-    name = digests.counterpart(query.signal, query.role)
-    if name is None:
-        return []
-    patches = Patches(digests[name])
+    patches = Patches(digest)
     spans = _proposals(query, patches, 20 * most)
     if not len(spans):
         return []
     scores = _scores(query, scaled(patches.at(spans), query.scatter))
     if query.length:
         scores -= 0.04 * np.log2(np.diff(spans)[:, 0] / query.length) ** 2
-    gap = 0 if query.length else 3.5 * patches.digest.step
+    gap = 0 if query.length else 3.5 * digest.step
     kept: list[Match] = []
     while len(kept) < most and scores.max() > LEAST_LIKENESS:
         start, end = spans[scores.argmax()].tolist()
         kept.append(Match(round(start, 6), round(end, 6), float(scores.max())))
         scores[(spans[:, 0] < end + gap) & (spans[:, 1] > start - gap)] = 0
     return kept
+
+
+def with_fitted_edges(query: Query, digest: Digest, match: Match) -> Match:
+    """A search tries only a few lengths, and a match that may become a label deserves better."""
+    span = np.array([match.start, match.end])
+    if not query.length:
+        return match
+    reach = 3 * (match.end - match.start)
+    patches = Patches(digest.between(match.start - reach, match.end + reach))
+    # The rows that do not show the event would only add noise.
+    weights = (query.telling / (np.linalg.norm(query.detail, axis=1) + 1e-9))[:, None]
+    for share in (0.45, 0.12):
+        moves = np.linspace(-share, share, 9) * np.diff(span)
+        spans = span + np.array(list(product(moves, moves)))
+        spans = spans[np.diff(spans)[:, 0] >= 0.5 * np.diff(span)]
+        alike = likeness(weights * patches.at(spans, TENTHS), weights * query.detail[None])
+        span = spans[alike.argmax()]
+    start, end = span.round(5).tolist()
+    return Match(start, end, match.likeness)
 
 
 def _scores(query: Query, patches: Floats) -> Floats:

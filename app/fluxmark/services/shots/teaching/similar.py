@@ -1,51 +1,40 @@
-"""Searching a campaign for events like some examples, and saving the answers as labels."""
+"""Searching a campaign for events like some examples."""
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cache, partial
+from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 
-from sqlalchemy import Connection, select
+from sqlalchemy import select
 
 from fluxmark.errors import BadInput
 from fluxmark.jobs.task import Task
-from fluxmark.science.results import Arrays
 from fluxmark.science.shots import spans
 from fluxmark.science.shots.events.event_type import ShotResults
-from fluxmark.science.shots.judgement import Judgement, Label, merged_coverage, occupied
-from fluxmark.science.shots.shot import Shot
 from fluxmark.science.shots.signals.display import envelope
-from fluxmark.science.shots.teaching.digest import DIGESTS, digest_shot
-from fluxmark.science.shots.teaching.similar import Match, Place, Query, matches, queries_for
-from fluxmark.science.shots.timeline import INSTANT_TOLERANCE
-from fluxmark.services import stored_results
+from fluxmark.science.shots.teaching.digest import DIGESTS
+from fluxmark.science.shots.teaching.similar import (
+    Match,
+    Place,
+    Query,
+    matches,
+    queries_for,
+    with_fitted_edges,
+)
 from fluxmark.services.datasets import in_use
-from fluxmark.services.group.people import Person
-from fluxmark.services.labels.decisions import Decision, decide
 from fluxmark.services.shots.event_types import vocabulary
-from fluxmark.services.shots.recordings import SIGNALS, results_of, with_results
-from fluxmark.services.shots.review_log import PARTIAL, UNREVIEWED, next_state, read_review
-from fluxmark.services.shots.reviews import ShotInReview, copy_labels
+from fluxmark.services.shots.recordings import results_of
+from fluxmark.services.shots.review_log import UNREVIEWED, read_review
+from fluxmark.services.shots.teaching.answers import Spot, reach_of
+from fluxmark.services.shots.teaching.digests import digests_of_signal, prepare
 from fluxmark.services.workspace import Workspace
-from fluxmark.storage import label_log
 from fluxmark.storage.database import Record, fetch
-from fluxmark.storage.label_log import Entry
 from fluxmark.storage.schema import shots
 
 MOST_EXAMPLES = 24  # of each sort; of more, the first and the newest are used
-_SHOTS_PER_WRITE = 20
 _AROUND_AN_INSTANT = 0.008  # s, in its trace
 _TRACE_COLUMNS = 120
-
-
-@dataclass(frozen=True)
-class Spot:
-    """A stretch of one shot, or an instant, whose two times are equal."""
-
-    shot_id: int
-    start: float
-    end: float
 
 
 @dataclass(frozen=True)
@@ -77,30 +66,6 @@ class Found:
     items: list[Similar]
 
 
-def prepare(workspace: Workspace, task: Task) -> None:
-    """Digests each shot that has not been searched before, which takes some 10 ms."""
-    lacking = select(shots).where(
-        in_use(shots), stored_results.lacks_any(shots, "shots", [DIGESTS])
-    )
-    with workspace.database.read() as connection:
-        rows = connection.execute(lacking).all()
-    loaded = (
-        (row.id, results.subject) for row, results in with_results(workspace, rows, [SIGNALS])
-    )
-    digested = task.track(task.map(_digested, loaded), "Reading signals", len(rows))
-    while batch := [
-        (shot_id, stored_results.save(workspace.files, [DIGESTS], {DIGESTS.name: arrays}))
-        for shot_id, arrays in islice(digested, _SHOTS_PER_WRITE)
-    ]:
-        with workspace.database.write() as connection:
-            for shot_id, saved in batch:
-                saved.record(connection, "shots", shot_id)
-
-
-def _digested(item: tuple[int, Shot]) -> tuple[int, Arrays]:
-    return item[0], digest_shot(item[1]).arrays
-
-
 def find_similar(
     workspace: Workspace,
     task: Task,
@@ -130,10 +95,11 @@ def find_similar(
     with workspace.database.read() as connection:
         rows = connection.execute(select(shots).where(in_use(shots)).order_by(shots.c.id)).all()
         name = event and vocabulary(connection)[event].name
-    found, lacking = [], 0
-    for row, results in with_results(workspace, rows, [DIGESTS]):
-        lacking += results[DIGESTS].counterpart(query.signal, query.role) is None
-        found += [(match, row) for match in matches(query, results[DIGESTS])]
+    found: list[tuple[Match, Record]] = []
+    lacking = 0
+    for row, digest in digests_of_signal(workspace, rows, query.signal, query.role):
+        lacking += digest is None
+        found += [(match, row) for match in matches(query, digest)] if digest else []
     found.sort(key=lambda each: -each[0].likeness)
 
     def shown(shot_id: int, match: Match) -> Similar:
@@ -142,6 +108,11 @@ def find_similar(
         trace = _trace(results, query, start, end)
         return Similar(shot_id, start, end, row.name, row.simulated, match.likeness, trace)
 
+    def fitted(shot_id: int, match: Match) -> Similar:
+        digest = opened(shot_id)[1][DIGESTS].counterpart_digest(query.signal, query.role)
+        assert digest
+        return shown(shot_id, with_fitted_edges(query, digest, match))
+
     first, unsettled = examples[0], _unsettled(workspace, found, [*examples, *rejected], name)
     return Found(
         query.signal,
@@ -149,7 +120,7 @@ def find_similar(
         len(rows) - lacking,
         lacking,
         shown(first.shot_id, Match(first.start, first.end, 1.0)),
-        [shown(row.id, match) for match, row in islice(unsettled, limit)],
+        [fitted(row.id, match) for match, row in islice(unsettled, limit)],
     )
 
 
@@ -173,11 +144,6 @@ def _chosen(queries: Sequence[Query], signal: str | None) -> Query:
     raise BadInput(f"The example has no signal “{signal}” that varies. It has {known}.")
 
 
-def _reach(start: float, end: float) -> spans.Span:
-    """The time that an answer about this spot covers."""
-    return (start, end) if start < end else (start - INSTANT_TOLERANCE, end + INSTANT_TOLERANCE)
-
-
 def _unsettled(
     workspace: Workspace,
     found: Sequence[tuple[Match, Record]],
@@ -187,12 +153,12 @@ def _unsettled(
     settled: dict[int, spans.Spans] = {}
     for match, row in found:
         if row.id not in settled:
-            own = [_reach(spot.start, spot.end) for spot in given if spot.shot_id == row.id]
+            own = [reach_of(spot.start, spot.end) for spot in given if spot.shot_id == row.id]
             if event and row.state != UNREVIEWED:
                 with workspace.database.read() as connection:
                     own += read_review(connection, row.id).judgement.covered(event)
             settled[row.id] = spans.union(own)
-        start, end = _reach(match.start, match.end)
+        start, end = reach_of(match.start, match.end)
         if spans.duration(spans.within(settled[row.id], start, end)) < 0.2 * (end - start):
             yield match, row
 
@@ -208,36 +174,3 @@ def _trace(results: ShotResults, query: Query, start: float, end: float) -> Trac
         for each in (drawn.low, drawn.high)
     )
     return Trace(*view, drawn.times.round(7).tolist(), low, high)
-
-
-def answer(
-    workspace: Workspace,
-    person: Person,
-    spot: Spot,
-    event: str,
-    is_event: bool,
-    action: str | None = None,
-) -> Decision:
-    """A label, or the absence of one, which covers the spot and says nothing of other time.
-
-    It removes no label, so it needs no `base`.
-    """
-
-    def draft(connection: Connection) -> list[Entry]:
-        view = ShotInReview.read(connection, spot.shot_id)
-        (label,) = view.checked([Label(spot.start, spot.end, event)])
-        own: Judgement = view.lane.judgement
-        reach = list(spans.within([_reach(spot.start, spot.end)], view.shot.start, view.shot.end))
-        if is_event and not spans.intersection(occupied(own.labels_of(label.event)), reach):
-            own = own.edited((), [label])
-        covering = replace(own, coverage=merged_coverage(own.coverage, {label.event: reach}))
-        mark = Entry(
-            domain="shots",
-            subject_id=spot.shot_id,
-            value=next_state(view.lane.state, PARTIAL, None),
-            author=person.name,
-            source=label_log.REVIEW,
-        )
-        return view.lane.entries_to(covering, mark, lambda _: mark, renew=True)
-
-    return decide(workspace, person, action, draft, partial(copy_labels, workspace), {spot.shot_id})
