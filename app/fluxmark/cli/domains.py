@@ -93,13 +93,25 @@ def domain_commands(domain: Domain, tables: str, training: str) -> typer.Typer:
         ]
         show(rows, rows[0], format)
 
+    def history(
+        subject_id: Annotated[int, typer.Argument(metavar="ID", help=f"Of one of the {domain}.")],
+        format: Format = None,
+    ) -> None:
+        """List every row of the label log for one orbit or shot, newest first."""
+        from fluxmark.services.labels import decisions
+        from fluxmark.services.paging import EVERYTHING
+
+        with working() as (workspace, _):
+            rows = decisions.history(workspace, domain, subject_id, EVERYTHING).items
+        show_records(rows, "id action points start end value author source time note", format)
+
     def train_default(folder: Annotated[Path, typer.Option("--output", help="A folder.")]) -> None:
         """Simulate, and train the default model again, as it ships."""
         with running() as task:
             import_module(training).train_default(folder, map=task.mapper("Training"))
         say(f"Wrote the model to {folder}")
 
-    for command in (export, agreement, train_default):
+    for command in (export, agreement, history, train_default):
         app.command()(command)
     return app
 
@@ -137,6 +149,14 @@ def _model_commands(domain: Domain) -> typer.Typer:
         from fluxmark.services.models.model_files import named_model
 
         deliver(named_model(domain, name).to_bytes(), output)
+
+    @app.command()
+    def labels(name: str, output: Output = None) -> None:
+        """Write the labels that a run learned from, as CSV."""
+        from fluxmark.services.exports.downloads import labels_seen_by
+
+        with working() as (workspace, _):
+            deliver(labels_seen_by(workspace, domain, name).content, output)
 
     @app.command("import")
     def import_model(path: Path, format: Format = None) -> None:

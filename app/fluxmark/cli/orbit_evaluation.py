@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from fluxmark.cli.options import OfDataset, Seed
+from fluxmark.cli.options import OfDataset, OptionSet, taking
 from fluxmark.cli.terminal import running, show, working
 
 if TYPE_CHECKING:
@@ -19,28 +19,33 @@ _FOLDS = {True: "grouped by orbit", False: "ungrouped, as in the paper"}
 _LETTERS = "QSIR"
 
 
+def _options() -> OptionSet:
+    from fluxmark.services.orbits.options import EvaluationOptions
+
+    return OptionSet(EvaluationOptions)
+
+
 @app.command()
+@taking(_options)
 def evaluate(
+    options: Any,
     simulated: Annotated[
         bool, typer.Option("--simulated", help="The simulated set's known classes; no workspace.")
     ] = False,
-    feature_set: Annotated[
-        Literal["paper", "all"], typer.Option("--set", help="The features to use.")
-    ] = "paper",
     dataset: OfDataset = None,
-    seed: Seed = 0,
     format: Annotated[Literal["table", "json"], typer.Option(help="Of the output.")] = "table",
 ) -> None:
     """Print the paper's Tables 2 to 4 and Figures 11 and 12 for your labels."""
     from fluxmark.services.datasets import dataset_id_of
     from fluxmark.services.orbits import evaluations
 
+    feature_set, seed = options.feature_set, options.seed
     if simulated:
         with running() as task:
             report = evaluations.evaluate_simulated(task, feature_set, seed)
     else:
         with working() as (workspace, task):
-            dataset_id = dataset_id_of(workspace, "orbits", dataset)
+            dataset_id = dataset_id_of(workspace, "orbits", dataset) or options.dataset_id
             report = evaluations.evaluate_labels(workspace, task, feature_set, seed, dataset_id)
     if format == "json":
         print(json.dumps(asdict(report)))

@@ -61,13 +61,21 @@ def label(
 
 
 @app.command()
-def accept(shot_id: ShotId, base: Base = None, note: Note = "", format: Format = None) -> None:
+def accept(
+    shot_id: ShotId,
+    covers: Annotated[
+        str | None, typer.Option(metavar="NAME,NAME", help="The types judged; by default all.")
+    ] = None,
+    base: Base = None,
+    note: Note = "",
+    format: Format = None,
+) -> None:
     """Mark a shot reviewed. The model's suggestions become labels where the review says nothing."""
     from fluxmark.services.group.reviewers import owner
     from fluxmark.services.shots import reviews
 
     with working() as (workspace, _):
-        change = reviews.Change(base, note=note)
+        change = reviews.Change(base, note=note, covers=covers.split(",") if covers else None)
         decision = reviews.accept(workspace, owner(workspace), shot_id, change)
     show_records([decision], "id action", format)
 

@@ -37,6 +37,11 @@ class Models:
         """Write a model as a new file, which `classify_orbits` or `classify_shot` takes."""
         write_new(Path(path), [self._api.send("GET", f"{self._route}/file", name=name).content])
 
+    def labels(self, name: str) -> pd.DataFrame:
+        """The labels that a run learned from."""
+        content = self._api.send("GET", f"{self._route}/labels", name=name).content
+        return pd.read_csv(io.BytesIO(content), dtype={"shot": str, "orbit": str})
+
     def import_file(self, path: Location) -> Json:
         """Store a model file under its name. It does not become active."""
         with self._api.uploaded(path) as upload:

@@ -10,6 +10,7 @@ from fluxmark.client.domain import Domain, outcomes
 from fluxmark.client.shot_vocabulary import Clusters, EventTypes
 from fluxmark.formats.shots import ShotOptions
 from fluxmark.services.shots.options import LabelOptions, ShotFilter
+from fluxmark.services.shots.shown_events import covered_spans, shown_events
 
 Events: TypeAlias = pd.DataFrame | Iterable[tuple[float, float, str]]
 
@@ -79,20 +80,11 @@ class Shots(Domain):
         >>> bool(workspace.shots.events(1)["suggested"].all())
         True
         """
-        lane = self._lane(shot_id, second_opinion)
-        rows = []
-        for prefix, suggested in (("", False), ("suggested_", True)):
-            points = lane[f"{prefix}points"].items()
-            events = [{"start": t, "end": t, "event": name} for name, its in points for t in its]
-            events += lane["suggested" if suggested else "intervals"]
-            rows += [event | {"suggested": suggested} for event in events]
-        return table(sorted(rows, key=lambda row: row["start"]), *_EVENT, "suggested")
+        return table(shown_events(self._lane(shot_id, second_opinion)), *_EVENT, "suggested")
 
     def coverage(self, shot_id: int) -> pd.DataFrame:
         """For each event type, the time that its review has searched."""
-        covered = self._lane(shot_id, False)["coverage"].items()
-        rows = ({"start": a, "end": b, "event": event} for event, its in covered for a, b in its)
-        return table(rows, *_EVENT)
+        return table(covered_spans(self._lane(shot_id, False)), *_EVENT)
 
     def _lane(self, shot_id: int, blind: bool) -> Json:
         lane = self._api.call("GET", f"shots/{shot_id}/intervals", second_opinion=blind)

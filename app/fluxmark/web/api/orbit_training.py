@@ -4,19 +4,17 @@ from fastapi import APIRouter, Response
 
 from fluxmark.errors import NotFound
 from fluxmark.figures.evaluation import histogram_figure, top_k_figure
-from fluxmark.science.orbits.measurement import FeatureSet
 from fluxmark.services.jobs import Job, get_job
 from fluxmark.services.models.options import OrbitTraining
 from fluxmark.services.orbits import evaluations, runs
+from fluxmark.services.orbits.options import EvaluationOptions
 from fluxmark.services.orbits.runs import OrbitComparison
 from fluxmark.web.api.common import (
     GIVES_A_FIGURE,
     STARTS_A_JOB,
     Background,
-    Body,
     Id,
     Name,
-    Number,
     Reviewer,
     Space,
     figure_response,
@@ -25,12 +23,6 @@ from fluxmark.web.api.common import (
 router = APIRouter(prefix="/orbits", tags=["Orbit models"])
 
 EVALUATION = "reports.evaluation"
-
-
-class Evaluating(Body):
-    feature_set: FeatureSet = "paper"
-    seed: Number = 0
-    dataset_id: Number | None = None
 
 
 @router.post("/retrain", **STARTS_A_JOB)
@@ -54,10 +46,10 @@ def compare_orbit_models(workspace: Space, before: Name, after: Name) -> OrbitCo
 
 @router.post("/evaluation", **STARTS_A_JOB)
 def evaluate_orbits(
-    workspace: Space, _: Reviewer, jobs: Background, body: Evaluating | None = None
+    workspace: Space, _: Reviewer, jobs: Background, body: EvaluationOptions | None = None
 ) -> Job:
     """The job's result has the paper's Tables 2 to 4 and Figures 11 and 12, for these labels."""
-    choice = (body or Evaluating()).model_dump()
+    choice = (body or EvaluationOptions()).model_dump()
     return jobs.start(
         EVALUATION,
         "Evaluating",

@@ -1,16 +1,12 @@
 """Whole plots."""
 
-from typing import Annotated, Any
-
 from fastapi import APIRouter, Response
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from fluxmark.figures.sections import profile_figure, section_figure
-from fluxmark.formats.orbits.options import MOST_FIELD_PERIODS, AnchorOptions
-from fluxmark.science.orbits.physics.transform import MOST_ADDED_TURNS
-from fluxmark.science.orbits.plot import SectionAngle
 from fluxmark.services.jobs import Job
 from fluxmark.services.orbits import plots, runs
+from fluxmark.services.orbits.options import PlotChange, TransformChange
 from fluxmark.services.orbits.plots import DerivedOrbit, PlotSummary
 from fluxmark.services.paging import Page
 from fluxmark.web.api.common import (
@@ -32,27 +28,9 @@ from fluxmark.web.api.common import (
 router = APIRouter(tags=["Plots"])
 
 
-class TransformChange(AnchorOptions):
-    """A rough value of null takes the stored one away."""
-
-    model_config = example({"field_periods": 5, "axis_iota": 0.86}) | ConfigDict(defer_build=False)
-    field_periods: Annotated[int, Field(ge=1, le=MOST_FIELD_PERIODS)] | None = Field(
-        None, description="The punctures per toroidal turn"
-    )
-    section: SectionAngle = Field("phi", description="The angle that is constant on the section")
-
-    def changes(self) -> dict[str, Any]:
-        rough = set(AnchorOptions.model_fields)
-        changes = self.model_dump(exclude_unset=True, exclude=rough)
-        return changes | {"anchor": self.anchor} if rough & self.model_fields_set else changes
-
-
-class PlotChange(TransformChange):
+class PlotSettings(PlotChange):
+    model_config = example({"field_periods": 5, "axis_iota": 0.86})
     name: Name = "plot"
-    added_turns: Annotated[int, Field(ge=-MOST_ADDED_TURNS, le=MOST_ADDED_TURNS)] | None = Field(
-        None, description="Chooses one of `iota_candidates`; null takes the choice back"
-    )
-    time: Finite | None = None
 
 
 class AxisChange(Body):
@@ -75,13 +53,13 @@ def get_plot(workspace: Space, plot_id: Id) -> PlotSummary:
 
 
 @router.patch("/plots/{plot_id}")
-def change_plot(workspace: Space, _: Reviewer, plot_id: Id, change: PlotChange) -> PlotSummary:
+def change_plot(workspace: Space, _: Reviewer, plot_id: Id, change: PlotSettings) -> PlotSummary:
     """Only the fields that are sent change."""
     return plots.change_plot(workspace, plot_id, **change.changes())
 
 
 @router.patch("/datasets/{dataset_id}/plots")
-def change_dataset(
+def change_plots(
     workspace: Space, _: Reviewer, dataset_id: Id, change: TransformChange
 ) -> Page[PlotSummary]:
     """Gives all the dataset's plots these punctures per turn, or this rough ι or q."""
