@@ -115,3 +115,47 @@ def nontwist(rng: Generator) -> Field:
 
 
 DESIGN = (field_line, field_line, field_line, field_line, standard, nontwist)
+
+
+# The families below were written once the method was settled.
+
+
+def _localised(rng: Generator, family: int, profile: list[float], most_m: int) -> Field | None:
+    """Islands from 0.4 to 4 line spacings wide."""
+    iota = np.vectorize(lambda flux: maps.transform(family, np.array(profile), flux))
+    modes = []
+    for m, n, flux, shear in resonant_modes(rng, iota, most_m):
+        width = 2 * math.sqrt(flux) * log_uniform(rng, 0.4, 4) / LINES
+        modes += [shear * width**2 / 16 / flux, m, n, rng.random(), flux, rng.uniform(0.25, 0.6)]
+    section = _drawn(rng, sections.HELD_OUT_SECTIONS)
+    return Field(family, np.array(profile + modes), section, None, rng.random()) if modes else None
+
+
+def peaked(rng: Generator) -> Field:
+    profile = [rng.uniform(0.75, 1.4), rng.uniform(0.25, 0.5), rng.uniform(1, 3)]
+    return _localised(rng, maps.PEAKED, profile, 5) or peaked(rng)
+
+
+def hollow(rng: Generator) -> Field:
+    profile = [rng.uniform(1.2, 2.4), rng.uniform(2, 6), rng.uniform(0.2, 0.4)]
+    return _localised(rng, maps.HOLLOW, profile, 7) or hollow(rng)
+
+
+def flat(rng: Generator) -> Field:
+    profile = [rng.uniform(0.15, 0.9), rng.uniform(0.03, 0.1), rng.uniform(0.1, 0.8)]
+    return _localised(rng, maps.FLAT, profile, 13) or flat(rng)
+
+
+def tokamap(rng: Generator) -> Field:
+    parameters = np.array([rng.uniform(1, 3), rng.uniform(0.6, 0.9), 0, 0])
+    section = _drawn(rng, sections.HELD_OUT_SECTIONS)
+    return Field(maps.TOKAMAP, parameters, section, None, rng.random())
+
+
+def harper(rng: Generator) -> Field:
+    parameters = np.array([rng.uniform(0.1, 0.4), rng.uniform(0.1, 0.25), rng.uniform(0.3, 0.7), 0])
+    section = _drawn(rng, sections.HELD_OUT_SECTIONS)
+    return Field(maps.HARPER, parameters, section, (-0.2, 0.2), rng.random())
+
+
+JUDGE = (peaked, hollow, flat, peaked, tokamap, harper)

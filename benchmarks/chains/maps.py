@@ -9,8 +9,8 @@ from fluxmark.science.arrays import Floats
 
 State = tuple[float, float]
 
-FIELD_LINE, STANDARD, NONTWIST = range(3)
-SUBSTEPS = 4
+FIELD_LINE, STANDARD, NONTWIST, TOKAMAP, HARPER, PEAKED, HOLLOW, FLAT = range(8)
+SUBSTEPS, KICKS = 4, 3
 NUDGE = 1e-6
 compiled = njit(cache=True, error_model="numpy")
 
@@ -19,10 +19,20 @@ compiled = njit(cache=True, error_model="numpy")
 def step(family: int, parameters: Floats, angle: float, action: float) -> State:
     if family == FIELD_LINE:
         return _field_line(parameters, angle, action)
+    if family >= PEAKED:
+        return _localised(family, parameters, angle, action)
     kick, a, b, c = parameters[0] / math.tau, parameters[1], parameters[2], parameters[3]
     if family == STANDARD:  # with a harmonic of order b, strength a and phase c
         action += kick * (math.sin(math.tau * angle) + a * math.sin(math.tau * (b * angle + c)))
         return angle + action, action
+    if family == TOKAMAP:  # Balescu's, with ι = a on the axis
+        root = action - 1 - kick * math.sin(math.tau * angle)
+        flux = (root + math.sqrt(root**2 + 4 * abs(action))) / 2
+        iota = a * (2 - flux) * (2 - 2 * flux + flux**2) / 4
+        return angle + iota - kick / math.tau * math.cos(math.tau * angle) / (1 + flux) ** 2, flux
+    if family == HARPER:  # with a rotation b added
+        action += kick * math.sin(math.tau * angle)
+        return angle + b + a * math.sin(math.tau * action), action
     action -= kick * math.sin(math.tau * angle)
     return angle + a * (1 - action**2), action
 
@@ -37,6 +47,36 @@ def _field_line(parameters: Floats, angle: float, flux: float) -> State:
             phase = math.tau * (m * angle + parameters[mode + 3] - n * (substep + 1) / SUBSTEPS)
             flux /= 1 - math.tau * strength / SUBSTEPS * m * math.sin(phase)
             angle += strength / SUBSTEPS * math.cos(phase)
+    return angle, flux
+
+
+@compiled
+def transform(family: int, parameters: Floats, flux: float) -> float:
+    """ι of a peaked current, of a hollow one, or of a stellarator with little shear."""
+    a, b, c = parameters[0], parameters[1], parameters[2]
+    if family == PEAKED:
+        return 1 / (a * (1 + (abs(flux) / b) ** c) ** (1 / c))
+    if family == HOLLOW:
+        return 1 / (a + b * (flux - c) ** 2 / (flux + c))
+    return a + b * flux * (c + flux)
+
+
+@compiled
+def _localised(family: int, parameters: Floats, angle: float, flux: float) -> State:
+    """Modes ε ψ exp(−(ψ − ψ₀)² / w²) cos 2π(mθ − nφ + χ), each by its generating function."""
+    for substep in range(KICKS):
+        angle += transform(family, parameters, flux) / KICKS / 2
+        for mode in range(3, len(parameters), 6):
+            strength, m, n = parameters[mode] / KICKS, parameters[mode + 1], parameters[mode + 2]
+            phase = math.tau * (m * angle + parameters[mode + 3] - n * (substep + 0.5) / KICKS)
+            push, before = math.tau * m * strength * math.sin(phase), flux
+            for _ in range(4):  # Newton's method
+                away = (flux - parameters[mode + 4]) / parameters[mode + 5]
+                envelope = math.exp(-(away**2))
+                slope = envelope * (1 - 2 * flux * away / parameters[mode + 5])
+                flux -= (flux - before - push * flux * envelope) / (1 - push * slope)
+            angle += strength * slope * math.cos(phase)
+        angle += transform(family, parameters, flux) / KICKS / 2
     return angle, flux
 
 

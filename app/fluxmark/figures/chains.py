@@ -37,7 +37,7 @@ def chain_traces(survey: Survey) -> list[Part]:
         ("O-points", "circle-open", [each for chain in survey.chains for each in chain.o_points]),
         ("X-points", "x-thin-open", [each for chain in survey.chains for each in chain.x_points]),
     ):
-        marker = {"size": 8, "symbol": symbol, "line": {"width": 1.5}}
+        marker = {"size": 7, "symbol": symbol, "line": {"width": 1.5}}
         traces.append(dots(*_joined([points]), 0, name=name) | {"marker": marker})
     return [trace for trace in traces if np.isfinite(trace["x"]).any()]
 

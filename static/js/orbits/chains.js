@@ -16,10 +16,19 @@ import { showCurves } from "./curves.js";
 
 const ZOOM_MARGIN = 0.15;
 
+/** To two digits, rounded so that it is still a bound.
+ * @param {number} bound
+ * @param {(value: number) => number} round */
+function outwards(bound, round) {
+  const unit = 10 ** Math.floor(Math.log10(bound) - 1);
+  return bound ? brief(round(bound / unit) * unit) : "0";
+}
+
 /** @param {Bounded} size */
 function bounded({ value, low, high }) {
-  const range = high === null ? `≥ ${brief(low)}` : `${brief(low)}–${brief(high)}`;
-  return value === null ? range : el("span", { title: `Bounds: ${range}` }, brief(value));
+  const range = high === null ? `≥ ${outwards(low, Math.floor)}` : `${outwards(low, Math.floor)}–${outwards(high, Math.ceil)}`;
+  const style = { "white-space": "nowrap" };
+  return value === null ? el("span", { style }, range) : el("span", { title: `Bounds: ${range}` }, brief(value));
 }
 
 /** @param {Chain} chain */
@@ -44,10 +53,10 @@ function viewOf(chain, island) {
 function headline({ shares, last_surface: last, orbits, note }) {
   if (!shares) return muted(note || "No line is long enough to show any area.");
   const { surfaces, islands, chaos, unsampled } = shares;
-  const unseen = unsampled >= 0.005 ? `, ${percent(unsampled)} not sampled` : "";
+  const unseen = unsampled >= 0.01 ? `, ${percent(unsampled)} not sampled` : "";
   const beyond = last?.radius_high ? `the next line is at ${brief(last.radius_high)}` : "no line lies outside it";
   return [
-    el("h2", {}, `Area: ${percent(surfaces)} good surfaces, ${percent(islands)} islands, ${percent(chaos)} chaos${unseen}`),
+    el("h2", {}, `Area: ${percent(surfaces)} surfaces, ${percent(islands)} islands, ${percent(chaos)} chaos${unseen}`),
     muted(last ? `The last closed surface is orbit ${orbits[last.line]}, at radius ${brief(last.radius)}; ${beyond}.` : "No line is a good surface.", " ", note),
   ];
 }
@@ -121,11 +130,11 @@ export class ChainsPanel {
       brief(chain.radius),
       el("span", { title: chain.note }, bounded(chain.width)),
       el("span", { title: chain.note }, bounded(chain.area)),
-      brief(chain.residue, 2),
+      chain.residue && chain.residue < 1e-3 ? chain.residue.toExponential(0) : brief(chain.residue, 2),
       fixed(chain.chirikov_outer, 2),
       el("span", { title: chain.lines.map((line) => orbits[line]).join(", ") }, count(chain.lines.length)),
     ]);
-    const headings = ["Chain", "Radius", "Full width", "Area", "Residue", "Overlap", "Lines"];
+    const headings = ["Chain", "Radius", "Width", "Area", "Residue", "Overlap", "Lines"];
     return table(headings, rows);
   }
 }

@@ -66,11 +66,7 @@ def _round_chain(nest: Nest, chain: Chain) -> Iterator[Start]:
         section.places(np.array(chain.o_points[:1]))[0],
         section.plane_radius(chain.radius),
     )
-    # A pendulum's islands are π/2 as wide as the ring that has their area.
-    least, most = (
-        math.pi / 4 * section.thickness(area, radius)
-        for area in (chain.area.low, _most_area(chain))
-    )
+    least, most = (section.half_width(a, radius) for a in (chain.area.low, _most_area(chain)))
     libration = chain.period * math.pi / math.sqrt(chain.residue or 1.0)
     punctures = max(LIBRATIONS * libration, 40 * chain.period, USUAL_LENGTH)
     punctures = min(100 * math.ceil(punctures / 100), LONGEST)

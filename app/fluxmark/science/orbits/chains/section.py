@@ -130,6 +130,10 @@ class Section:
         """Of the ring at a radius that has this area in the plot's units."""
         return area / (math.tau * self.scale * (1.0 if self.slab else radius * self.scale))
 
+    def half_width(self, area: float, radius: float) -> float:
+        """Of a pendulum's islands, which are π/2 as wide as the ring that has their area."""
+        return math.pi / 4 * self.thickness(area, radius)
+
     def enclosed_area(self, radius: Any) -> Any:
         """In the plot's units; in a slab, from its lowest line."""
         if self.slab:

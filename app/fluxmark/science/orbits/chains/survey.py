@@ -1,6 +1,5 @@
 """Everything that this package finds in one plot."""
 
-import math
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -15,7 +14,7 @@ from fluxmark.science.orbits.chains.section import Section
 from fluxmark.science.orbits.chains.shares import LastSurface, area_shares, divide, last_surface
 from fluxmark.science.orbits.chains.surfaces import Nest, Trace, trace_of
 
-VERSION = 2  # raise it when a change here changes the results, so that stored ones are redone
+VERSION = 3  # raise it when a change here changes the results, so that stored ones are redone
 WINDOW_NOTE = "Chains and areas need every puncture, and this plot holds only those in a window."
 DOUBLET_NOTE = "Chains and areas leave out the second core. Give its axis to measure that one."
 WHOLE_N = 0.1  # m ι is this near to a whole number, or n is left out
@@ -107,19 +106,19 @@ def _toroidal_number(
 
 
 def _with_overlaps(section: Section, chains: list[Chain]) -> list[Chain]:
-    """Chirikov's parameter: the sum of two half-widths over the distance between the chains."""
+    """Chirikov's parameter: the sum of two half-widths over the distance between the chains.
 
-    def half_width(chain: Chain) -> float:
-        ring = section.thickness(chain.area.value or 0.0, section.plane_radius(chain.radius))
-        return math.pi / 4 * ring * section.scale
-
-    overlaps = [
-        (half_width(inner) + half_width(outer)) / (outer.radius - inner.radius)
-        if inner.area.value and outer.area.value and outer.radius > inner.radius
-        else None
-        for inner, outer in pairwise(chains)
-    ]
-    return [
-        replace(chain, chirikov_inner=inner, chirikov_outer=outer)
-        for chain, inner, outer in zip(chains, [None, *overlaps], [*overlaps, None], strict=False)
-    ]
+    A chain that has only bounds takes no part.
+    """
+    half_widths = {
+        i: section.scale * section.half_width(chain.area.value, section.plane_radius(chain.radius))
+        for i, chain in enumerate(chains)
+        if chain.area.value
+    }
+    chains = list(chains)
+    for inner, outer in pairwise(half_widths):
+        if apart := chains[outer].radius - chains[inner].radius:
+            overlap = (half_widths[inner] + half_widths[outer]) / apart
+            chains[inner] = replace(chains[inner], chirikov_outer=overlap)
+            chains[outer] = replace(chains[outer], chirikov_inner=overlap)
+    return chains
