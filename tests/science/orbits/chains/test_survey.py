@@ -142,3 +142,19 @@ def test_the_seven_islands_of_ncsx():
     chain = found.table.iloc[0]
     assert (chain.m, chain.orbits) == (7, "16 17 18 19 20 21")
     assert found.points.query("chain == 0").point.value_counts().to_dict() == {"O": 7, "X": 7}
+
+
+def test_lines_that_run_backwards_change_nothing():
+    lines = [line[:: (-1) ** i] for i, line in enumerate(FIELD.lines("X"))]
+    (chain,) = report(lines).chains
+    assert chain.area.value == pytest.approx(FIELD.area, rel=0.02)
+
+
+def test_two_chains_overlap_by_their_half_widths():
+    inner, outer = (
+        Pendulum(3, 1, flux=0.12, elongation=1),
+        Pendulum(5, 2, 0.01, flux=0.12 + 2 / 9, elongation=1),
+    )
+    first, second = report([*inner.lines()[:16], *outer.lines()[16:]]).chains
+    overlap = (first.width.value + second.width.value) / 2 / (second.radius - first.radius)
+    assert first.chirikov_outer == second.chirikov_inner == pytest.approx(overlap, rel=0.03)

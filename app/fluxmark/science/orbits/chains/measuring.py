@@ -21,13 +21,13 @@ from fluxmark.science.orbits.chains.return_map.crossings import (
 from fluxmark.science.orbits.chains.return_map.fitting import EFFORTS, FittedBand, Maps
 from fluxmark.science.orbits.chains.return_map.separatrix import Islands
 from fluxmark.science.orbits.chains.section import Places
-from fluxmark.science.orbits.chains.surfaces import Nest
+from fluxmark.science.orbits.chains.surfaces import Nest, typical
 
 LEAST_ERROR = 0.01
 COVERAGE = 2.5  # standard errors on each side
 WIDTH_ERROR = 1.3  # times that of the area, which averages over the islands
 TIGHT, MEANINGLESS = 0.08, 1.5  # spreads: a second fit is not worth its time; the fit is set aside
-SURE_COUNT = 0.5  # the largest spread with which several sets of islands are believed
+SURE_COUNT = 0.5  # the largest spread at which the fit, and not the period, may count the islands
 LOOSEST_RESIDUE = 0.15
 SEEN_REACH = 0.25  # turns from their centres; loops this long leave no room for more islands
 SIGNIFICANT = 4.0  # standard errors of the kick, for a chain that no line entered
@@ -104,14 +104,17 @@ def _from_map(
 
     sides = places(islands.outlines)
     outlines, area, island_widths = section.islands(sides, places(islands.o_points))
-    radius = float(nest.radius_at(sides[:, :: sides.shape[1] // 24].ravel()).mean())
+    radius = typical(
+        nest.radius_at((sides + sides[:, ::-1])[:, :: sides.shape[1] // 24].ravel() / 2)
+    )
     areas, widths = hard_bounds(nest, radius, loops)
     excess = area / min(max(area, areas.low), areas.high or math.inf) - 1
     spread = COVERAGE * math.hypot(
         LEAST_ERROR, noise / 2, residue_error / 4, islands.splitting / 2, excess
     )
-    # An error in a harmonic makes extra O-points long before it hides the chain.
-    limit = MEANINGLESS if len(islands.o_points) == resonance.period else SURE_COUNT
+    # An error in a harmonic changes the number of O-points long before it hides the chain.
+    plain = len(islands.o_points) == resonance.period > 1
+    limit = MEANINGLESS if plain else SURE_COUNT
     if spread >= limit or islands.residue >= 1:
         return None, MEANINGLESS
     areas = within(area, spread, areas)
@@ -133,7 +136,7 @@ def _from_map(
 def _from_loops(nest: Nest, resonance: Resonance, loops: list[Loops]) -> Chain:
     groups = families(loops)
     centres = np.concatenate([group[-1].centres for group in groups])
-    radius = float(nest.radius_at(centres).mean())
+    radius = typical(nest.radius_at(centres))
     areas, widths = hard_bounds(nest, radius, loops)
     # Where each line stays in one island, nothing counts the islands that no line entered.
     count = max(len(centres), *(each.trace.line.m or 0 for each in loops))

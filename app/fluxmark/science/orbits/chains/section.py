@@ -25,6 +25,7 @@ from fluxmark.science.orbits.kernels import vector_kernel
 
 ROUND_POINTS = 400  # on a curve once round the section; chords then hide no width
 SAME_ROTATION = 2e-3  # turns per puncture; a rotation number is rounded to no less
+MIXED = 0.1  # with more of the surfaces traced backwards, any other line may have been too
 PROBES = 48
 # x + iy about the axis, with the section's elongation and bend undone, and about 1 at its edge.
 Places = NDArray[np.complex128]
@@ -60,7 +61,11 @@ class Section:
         """1 for a line that runs with most others, −1 against them, and 0 if that is unknown."""
         signs = np.array([_direction(line) for line in self.lines])
         signs *= 1 if signs.sum() >= 0 else -1
-        return signs.tolist() if (signs < 0).any() else [1] * len(signs)
+        surfaces = np.array([line.kind == "quasiperiodic" for line in self.lines], bool)
+        backwards = surfaces & (signs < 0)
+        if backwards.sum() > MIXED * surfaces.sum():
+            return signs.tolist()
+        return np.where(backwards, -1, 1).tolist()
 
     @cached_property
     def _shape(self) -> Floats:

@@ -75,11 +75,6 @@ def divide(nest: Nest, chains: list[Chain]) -> Rings | None:
     surfaces = np.array([nest.radius[trace] for trace in confined if _is_surface(trace)])
     chaos = [_envelope(nest, trace) for trace in confined if trace.line.kind in CHAOTIC]
     islands = [_span(nest, chain, chain.area.value or chain.area.low) for chain in chains]
-    open_ = [
-        _span(nest, chain, chain.area.high)
-        for chain in chains
-        if chain.area.high and not chain.area.value
-    ]
     ends = np.concatenate([surfaces, np.ravel(chaos), np.ravel(islands)])
     if not len(ends) or (section.slab and not np.ptp(ends)):
         return None
@@ -94,7 +89,6 @@ def divide(nest: Nest, chains: list[Chain]) -> Rings | None:
     # Each overrides those before it.
     paint(CHAOS, chaos, reach)
     paint(SURFACES, list(zip(surfaces, surfaces, strict=True)), reach)
-    paint(UNSAMPLED, open_)
     paint(CHAOS, _joined(chaos, surfaces, 2 * reach))
     paint(ISLANDS, islands)
     return Rings(edges, regions)

@@ -86,6 +86,12 @@ def _spectrum(series: Floats) -> Places | None:
     return spectrum * (abs(fundamental) / fundamental) ** ORDERS
 
 
+def typical(radii: Floats) -> float:
+    """The mean of the middle half, since radii are unreliable at the tips of a deep crescent."""
+    quarter = len(radii) // 4
+    return float(np.sort(radii)[quarter : len(radii) - quarter].mean())
+
+
 class Nest:
     """The good surfaces from the axis outwards. They give every place a radius."""
 
@@ -115,7 +121,7 @@ class Nest:
             trace: (radii.min(), radii.max()) for trace, radii in self.point_radii.items()
         }
         self.radius = {trace: trace.enclosed_radius for trace in self.surfaces} | {
-            trace: float(radii.mean()) for trace, radii in self.point_radii.items()
+            trace: typical(radii) for trace, radii in self.point_radii.items()
         }
 
     def radius_at(self, places: Places) -> Floats:

@@ -1,5 +1,6 @@
 """Everything that this package finds in one plot."""
 
+import math
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -17,6 +18,7 @@ from fluxmark.science.orbits.chains.surfaces import Nest, Trace, trace_of
 VERSION = 3  # raise it when a change here changes the results, so that stored ones are redone
 WINDOW_NOTE = "Chains and areas need every puncture, and this plot holds only those in a window."
 DOUBLET_NOTE = "Chains and areas leave out the second core. Give its axis to measure that one."
+MOST_LINES = 500
 WHOLE_N = 0.1  # m ι is this near to a whole number, or n is left out
 
 
@@ -33,9 +35,19 @@ class Survey:
 
 
 def survey(section: Section) -> Survey:
-    frame = section.frame
-    traces = [None if frame.window else trace_of(section, i) for i in range(len(section.lines))]
-    nest = Nest(section, [trace for trace in traces if trace])
+    frame, stride = section.frame, math.ceil(len(section.lines) / MOST_LINES)
+    traces, distances = [], []
+    for index, line in enumerate(section.lines):
+        trace = None if frame.window else trace_of(section, index)
+        distances.append(trace.surface_distance if trace else None)
+        if trace and (index % stride == 0 or line.reviewed):
+            traces.append(trace)
+    nest = Nest(section, traces)
+    notes = {
+        WINDOW_NOTE: frame.window,
+        DOUBLET_NOTE: frame.second_axis,
+        f"Chains and areas use one line in {stride}, and those that have a label.": stride > 1,
+    }
     chains = _with_overlaps(section, _find_chains(nest))
     last, rings = last_surface(nest), divide(nest, chains)
     return Survey(
@@ -43,9 +55,9 @@ def survey(section: Section) -> Survey:
         last_surface=last,
         area=float(np.ptp(section.enclosed_area(rings.radii))) if rings else None,
         shares=area_shares(nest, rings) if rings else None,
-        surface_distances=[trace.surface_distance if trace else None for trace in traces],
+        surface_distances=distances,
         next_starts=starts_to_trace(nest, chains, last, rings),
-        note=WINDOW_NOTE if frame.window else DOUBLET_NOTE if frame.second_axis else "",
+        note=" ".join(note for note, applies in notes.items() if applies),
         lowest_angle=section.lowest_angle if section.slab else None,
     )
 
@@ -56,7 +68,7 @@ def _find_chains(nest: Nest) -> list[Chain]:
     # Those with lines inside go first, so that a chain that is found twice keeps its lines.
     for candidate in sorted(find_candidates(nest, profile), key=lambda each: not each.members):
         for chain in measure_chains(nest, maps, candidate):
-            trapped = _trapped(nest, profile, candidate, chain)
+            trapped = _trapped(nest, chain)
             denied = any(t.line.reviewed and t.line.kind == "quasiperiodic" for t in trapped)
             if (denied and not chain.lines) or any(_same(nest, chain, other) for other in chains):
                 continue
@@ -66,17 +78,16 @@ def _find_chains(nest: Nest) -> list[Chain]:
     return sorted(chains, key=lambda chain: chain.radius)
 
 
-def _trapped(nest: Nest, profile: Profile, candidate: Candidate, chain: Chain) -> list[Trace]:
+def _trapped(nest: Nest, chain: Chain) -> list[Trace]:
     """The lines, of any class, that keep in step with a chain and straddle it."""
-    turns, period = candidate.resonance
-    radius = nest.section.plane_radius(chain.radius)
+    period, radius = chain.period, nest.section.plane_radius(chain.radius)
     return [
         trace
         for trace in nest.point_radii
         if nest.extent[trace][0] <= radius <= nest.extent[trace][1]
         and (
             trace.line.island_count == period
-            or abs(profile.rotation[trace] * period - turns) * len(trace.places) < 0.5
+            or abs(math.remainder(trace.rotation * period, 1.0)) * len(trace.places) < 0.5
         )
     ]
 
