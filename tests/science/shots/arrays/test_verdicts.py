@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from fluxmark import classify_shot
 from fluxmark.science.results import Results
 from fluxmark.science.shots.arrays.inversion import find_inversions
 from fluxmark.science.shots.arrays.modes import Mode, find_modes
@@ -61,6 +62,15 @@ def test_a_crash_inverts_and_an_elm_does_not():
     found = find_inversions(shot_of(sxr=chords))
     assert found.crashes == pytest.approx(crashes, abs=2e-4)
     assert found.edge_drops == pytest.approx(elms, abs=2e-4)
+
+
+def test_the_real_vest_mode_has_no_n(samples):
+    result = classify_shot(samples / "machines" / "vest_39915_imas.nc")
+    modes = result.modes
+    assert modes.n.isna().all() and modes.frequency.between(7e3, 14e3).all()
+    assert (modes.start.min(), modes.end.max()) == pytest.approx((0.310, 0.327), abs=0.002)
+    assert "n needs probes at other toroidal angles" in modes.reason[0]
+    assert result.mode_track(0).frequency[0] == pytest.approx(12e3, rel=0.1)
 
 
 def test_a_correction_outlasts_the_mode_that_it_named():

@@ -115,7 +115,9 @@ def correct_mode(
         modes, _ = _read(workspace, connection, shot_id)
         mode = numbered(modes, number)
         if modes.base not in (None, correction.base) or correction.start not in (None, mode.start):
-            raise Conflict("This shot's modes have changed since you saw them", base=modes.base)
+            newest = f"; the newest correction is {modes.base}" if modes.base else ""
+            message = f"This shot's modes have changed since you saw them{newest}"
+            raise Conflict(message, base=modes.base)
         heads = [head for head in mode_heads(connection, shot_id) if head.value]
         earlier = max(heads, key=lambda head: correction_of(head).is_like(mode), default=None)
         entry = Entry(
@@ -138,22 +140,23 @@ def correct_mode(
 
 def modes_table(selection: Selection) -> Columns:
     rows = [names | vars(mode) for names, mode, _ in _selected(selection)]
-    return as_columns(rows, ["dataset", "shot", *MODE_COLUMNS, "simulated"])
+    return as_columns(rows, ["dataset", "shot", "number", *MODE_COLUMNS, "simulated"])
 
 
 def tracks_table(selection: Selection) -> Columns:
     rows = [
-        names
-        | {"mode_start": mode.start, "m": mode.m, "n": mode.n}
-        | dict(zip(_TRACK, row, strict=True))
+        names | {"m": mode.m, "n": mode.n} | dict(zip(_TRACK, row, strict=True))
         for names, mode, results in _selected(selection)
         for row in history_of(results, mode).T.round(9).tolist()
     ]
-    return as_columns(rows, ["dataset", "shot", "mode_start", "m", "n", *_TRACK, "simulated"])
+    return as_columns(rows, ["dataset", "shot", "number", "m", "n", *_TRACK, "simulated"])
 
 
 def _selected(selection: Selection) -> Iterator[tuple[dict[str, Any], Mode, ShotResults]]:
     for shot in selection.members(shots):
         with passing_over_damage():
             modes, results = modes_and_results(selection.workspace, shot.id)
-            yield from ((names_of(shot), mode, results) for mode in modes.items)
+            yield from (
+                (names_of(shot) | {"number": number}, mode, results)
+                for number, mode in enumerate(modes.items)
+            )
