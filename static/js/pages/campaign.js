@@ -13,6 +13,7 @@ const AT_ONCE = 400;
 const ROOMY_UP_TO = 90;
 const TRACK_PIXELS = 250;
 const DIRECTLY_SECONDS = 0.005;
+const UNREADABLE = { intervals: [], cannot_tell: [{ event: "cluster", start: 0, end: 0, reason: "its files are damaged" }] };
 const MARKS = { unreviewed: "", partial: "✎", edited: "✎", reviewed: "✓" };
 
 const form = byId("filter");
@@ -84,7 +85,7 @@ async function show(more = false) {
   const page = await search("shots", { ...filter(), width: TRACK_PIXELS, limit: AT_ONCE, offset: more ? shown.length : 0 }).catch(refused);
   const colouring = isColoured() && page.items.length && (await loadColouring(page.items.map(({ id }) => id), TRACK_PIXELS));
   if (turn !== asked) return;
-  const items = page.items.map((shot) => ({ ...shot, clusters: colouring ? colouring.timelines[shot.id] : null }));
+  const items = page.items.map((shot) => ({ ...shot, clusters: colouring ? (colouring.timelines[shot.id] ?? UNREADABLE) : null }));
   shown = more ? [...shown, ...items] : items;
   const view = [Math.min(...shown.map(({ start }) => start)), Math.max(...shown.map(({ end }) => end))];
   const nothing = page.refusal ? el("p", { class: "error" }, page.refusal) : muted("No shot matches. Loosen the filter above.");

@@ -38,10 +38,12 @@ def report(workspace: Workspace) -> ClusterReport:
     with workspace.database.read() as connection:
         is_reviewed = in_use(shots) & (shots.c.state == REVIEWED)
         reviewed = connection.execute(select(shots).where(is_reviewed)).all()
+    samples = read_samples(workspace, reviewed)
+    reviewed = [shot for shot in reviewed if shot.id in samples]  # less any that are damaged
+    with workspace.database.read() as connection:
         marks = read_marks(connection, reviewed)
     trained_on = set(fitted.train)
     train = tuple(place for place, shot in enumerate(reviewed) if shot.id in trained_on)
-    samples = list(read_samples(workspace, reviewed).values())
     return ClusterReport(
         name=row.name,
         settings=row.settings,
@@ -53,7 +55,7 @@ def report(workspace: Workspace) -> ClusterReport:
         curve=SseCurve(**stored["curve"]),
         analytic=stored["analytic"] and AnalyticModel.from_dict(stored["analytic"]),
         analytic_agreement=stored["agreement"],
-        confusion=confusion(replace(fitted, train=train), samples, marks),
+        confusion=confusion(replace(fitted, train=train), list(samples.values()), marks),
     )
 
 
