@@ -23,4 +23,4 @@ def save_picture(figure: Any, output: Path) -> None:
         picture = figure.to_image(format, scale=_PNG_SCALE if format == "png" else 1, **size)
     except RuntimeError as error:
         raise Unavailable(f"Drawing needs Chrome or Chromium. {error}") from error
-    deliver(picture, output)
+    deliver([picture], output)

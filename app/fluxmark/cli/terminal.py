@@ -86,13 +86,13 @@ def _show_table(rows: Rows, columns: list[str], title: str | None) -> None:
     Console(width=None if sys.stdout.isatty() else 200).print(table)
 
 
-def deliver(content: bytes, output: Path | None) -> None:
+def deliver(parts: Iterable[bytes], output: Path | None) -> None:
     if output is None:
-        sys.stdout.buffer.write(content)
+        sys.stdout.buffer.writelines(parts)
         return
     from fluxmark.storage.files import write_new
 
-    write_new(output, [content])
+    write_new(output, parts)
     say(f"Wrote {output}")
 
 

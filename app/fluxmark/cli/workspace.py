@@ -147,4 +147,4 @@ def export_snapshot(
 
     with opened() as (workspace, _):
         frozen = downloads.snapshot_file(workspace, snapshot_id, file)
-    deliver(frozen.content, output)
+    deliver(frozen.parts, output)

@@ -5,7 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fluxmark.formats.tables import write_table
+from fluxmark.formats.tables import write_table, writing
+from fluxmark.formats.tables.writing import table_parts
 
 
 def cells(columns):
@@ -30,3 +31,19 @@ def test_an_empty_table_keeps_its_header():
 def test_parquet_keeps_types_and_text():
     frame = pd.DataFrame({"note": ["=1", "b"], "points": [1, 2], "f3": np.float32([0.5, np.nan])})
     pd.testing.assert_frame_equal(pd.read_parquet(io.BytesIO(write_table(frame, "parquet"))), frame)
+
+
+@pytest.mark.parametrize("row_group_bytes", [0, 2**20])
+def test_batches_give_the_table_that_all_the_rows_give_at_once(monkeypatch, row_group_bytes):
+    monkeypatch.setattr(writing, "_ROW_GROUP_BYTES", row_group_bytes)
+    whole = {
+        "note": [None, None, "late"],
+        "start": [1, 2, 2.5],
+        "flag": np.float32([1, np.nan, 0]),
+        "never": [None] * 3,
+    }
+    cuts = slice(0), slice(2), slice(2, 3)
+    batches = [{name: values[cut] for name, values in whole.items()} for cut in cuts]
+    assert b"".join(table_parts(batches, "csv")) == write_table(whole, "csv")
+    files = b"".join(table_parts(batches, "parquet")), write_table(whole, "parquet")
+    pd.testing.assert_frame_equal(*(pd.read_parquet(io.BytesIO(file)) for file in files))

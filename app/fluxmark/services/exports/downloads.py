@@ -1,13 +1,14 @@
 """Tables as files, and snapshots that keep the labels' files for ever."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import compress
 
 from sqlalchemy import select
 
 from fluxmark.errors import BadInput, NotFound
-from fluxmark.formats.tables import write_table
+from fluxmark.formats.tables.writing import table_parts, write_table
 from fluxmark.services.domains import all_domains, domain_named
 from fluxmark.services.exports.tables import Selection
 from fluxmark.services.group.people import Person
@@ -27,7 +28,7 @@ _SUFFIXES = {"toktagger": "json", "jddb": "zip"}
 @dataclass(frozen=True)
 class File:
     name: str
-    content: bytes
+    parts: Iterable[bytes]  # made as they are drawn, so drawing one can fail
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def export(selection: Selection, domain: Domain, table: str, format: str) -> Fil
     name = f"{domain.removesuffix('s')}-{table}.{_SUFFIXES.get(format, format)}"
     if format in kind.writers:
         return File(name, kind.writers[format](selection))
-    return File(name, write_table(kind.build(selection), "csv" if format == "csv" else "parquet"))
+    return File(name, table_parts(kind.build(selection), "csv" if format == "csv" else "parquet"))
 
 
 def labels_seen_by(workspace: Workspace, domain: Domain, model: str) -> File:
@@ -63,13 +64,13 @@ def labels_seen_by(workspace: Workspace, domain: Domain, model: str) -> File:
     subjects = workspace.files.arrays(run.run_file, "subjects")["subjects"].tolist()
     keys, seen = services.labels_seen(workspace, subjects), defaultdict[str, list](list)
     for dataset_id in sorted(dataset_ids):
-        table = services.exports["labels"].build(
-            Selection(workspace, dataset_id, run.label_position)
-        )
-        wanted = [key in keys.values for key in zip(*map(table.get, keys.columns), strict=True)]
-        for name, column in table.items():
-            seen[name] += compress(column, wanted)
-    return File(f"{model}-{domain.removesuffix('s')}-labels.csv", write_table(seen, "csv"))
+        selection = Selection(workspace, dataset_id, run.label_position)
+        for table in services.exports["labels"].build(selection):
+            rows = zip(*map(table.get, keys.columns), strict=True)
+            wanted = [key in keys.values for key in rows]
+            for name, column in table.items():
+                seen[name] += compress(column, wanted)
+    return File(f"{model}-{domain.removesuffix('s')}-labels.csv", [write_table(seen, "csv")])
 
 
 def freeze(workspace: Workspace, person: Person, name: str) -> Snapshot:
@@ -77,7 +78,7 @@ def freeze(workspace: Workspace, person: Person, name: str) -> Snapshot:
     with workspace.database.read() as connection:
         new_name(connection, snapshots, name)
         selection = Selection(workspace, until=label_log.position(connection))
-    stored = {file.name: workspace.files.put(file.content) for file in _frozen(selection)}
+    stored = {file: workspace.files.put(content) for file, content in _frozen(selection).items()}
     with workspace.database.write() as connection:
         snapshot_id = insert(
             connection,
@@ -91,21 +92,23 @@ def freeze(workspace: Workspace, person: Person, name: str) -> Snapshot:
         return _snapshot(fetch(connection, snapshots, snapshot_id))
 
 
-def _frozen(selection: Selection) -> list[File]:
-    return [
+def _frozen(selection: Selection) -> dict[str, bytes]:
+    files = [
         export(selection, domain.name, "labels", format)
         for domain in all_domains()
         for format in ("csv", "parquet")
     ]
+    return {file.name: b"".join(file.parts) for file in files}
 
 
 def freeze_again(workspace: Workspace) -> None:
     """Mends a snapshot's damaged file, if the log still gives the very same bytes."""
     for snapshot in Selection(workspace).rows(select(snapshots)):
         if any(map(workspace.files.fault_of, snapshot.files.values())):
-            for file in _frozen(Selection(workspace, until=snapshot.label_position)):
-                if name_of(file.content) == snapshot.files.get(file.name):
-                    workspace.files.put(file.content)
+            frozen = _frozen(Selection(workspace, until=snapshot.label_position))
+            for name, content in frozen.items():
+                if name_of(content) == snapshot.files.get(name):
+                    workspace.files.put(content)
 
 
 def list_snapshots(workspace: Workspace, window: Window) -> Page[Snapshot]:
@@ -118,7 +121,7 @@ def snapshot_file(workspace: Workspace, snapshot_id: int, name: str) -> File:
         files = fetch(connection, snapshots, snapshot_id).files
     if name not in files:
         raise NotFound(f"This snapshot has the files {', '.join(files)}")
-    return File(name, workspace.files.get(files[name], f"snapshot {snapshot_id}"))
+    return File(name, [workspace.files.get(files[name], f"snapshot {snapshot_id}")])
 
 
 def _snapshot(row: Record) -> Snapshot:

@@ -10,7 +10,7 @@ from fluxmark.errors import passing_over_damage
 from fluxmark.science.orbits.features.catalogue import FEATURE_NAMES
 from fluxmark.science.orbits.finding import Finding
 from fluxmark.services.datasets import in_use
-from fluxmark.services.exports.tables import HISTORY, Columns, Export, Selection, as_columns
+from fluxmark.services.exports.tables import HISTORY, Batches, Export, Row, Selection, in_batches
 from fluxmark.services.orbits.classifications import feature_columns
 from fluxmark.services.orbits.plot_results import FEATURES, plot_results
 from fluxmark.services.orbits.plots import derived_orbit, derived_query
@@ -35,15 +35,17 @@ def _named(selection: Selection, events: Any, *columns: Any) -> Query:
     )
 
 
-def _labels(selection: Selection) -> Columns:
+def _labels(selection: Selection) -> Batches:
     heads = label_log.heads_query("orbits", selection.until).subquery()
     query = _named(selection, heads, *heads.c["source", "author", "time", "note"])
     in_force = query.where(heads.c.lane == label_log.MAIN_LANE, heads.c.value.is_not(None))
-    return selection.columns(in_force.order_by(orbits.c.id, heads.c.points))
+    rows = selection.rows(in_force.order_by(orbits.c.id, heads.c.points))
+    return in_batches((row._mapping for row in rows), query.selected_columns.keys())
 
 
-def _history(selection: Selection) -> Columns:
-    return selection.columns(_named(selection, labels, *HISTORY).order_by(labels.c.id))
+def _history(selection: Selection) -> Batches:
+    query = _named(selection, labels, *HISTORY)
+    return in_batches(selection.log_rows(query), query.selected_columns.keys())
 
 
 def _derived(selection: Selection) -> Iterator[tuple[Record, list[Record]]]:
@@ -57,25 +59,24 @@ def _names(plot: Record, row: Record) -> dict[str, Any]:
     return names | {"simulated": plot.simulated}
 
 
-def _predictions(selection: Selection) -> Columns:
+def _predictions(selection: Selection) -> Batches:
     trained = {
         row.name: row.created for row in selection.rows(select(models).filter_by(domain="orbits"))
     }
-    rows = [
+    rows = (
         {**row._mapping, **derived_orbit(row, plot).columns(), **_names(plot, row)}
         | {"source": "model", "trained": trained.get(row.model)}
         for plot, its in _derived(selection)
         for row in its
-    ]
+    )
     found = [field.name for field in fields(Finding) if field.name != "predicted"]
     provenance = "source", "model", "trained"
-    return as_columns(
+    return in_batches(
         rows, [*_NAMES, "class", *provenance, *found, *PROBABILITY_COLUMNS, "simulated"]
     )
 
 
-def _features(selection: Selection) -> Columns:
-    rows = []
+def _feature_rows(selection: Selection) -> Iterator[Row]:
     for plot, its in _derived(selection):
         whole = {row.orbit_id: row.points for row in its}
         with selection.workspace.database.read() as connection:
@@ -90,9 +91,12 @@ def _features(selection: Selection) -> Columns:
                 "f2": row.points,
             }
             classes = {"label": row.label, "predicted": row.predicted, "model": row.model}
-            rows.append(_names(plot, row) | provenance | feature_columns(values, "all") | classes)
+            yield _names(plot, row) | provenance | feature_columns(values, "all") | classes
+
+
+def _features(selection: Selection) -> Batches:
     names = [*_NAMES, "f0", "f1", "f2", *FEATURE_NAMES, "label", "predicted", "model", "simulated"]
-    return as_columns(rows, names)
+    return in_batches(_feature_rows(selection), names)
 
 
 EXPORTS = {

@@ -11,7 +11,7 @@ from fluxmark.formats.labels.toktagger import write_toktagger
 from fluxmark.science.shots.events.evidence import EVIDENCE
 from fluxmark.science.shots.judgement import Label, instants
 from fluxmark.services.datasets import in_use
-from fluxmark.services.exports.tables import HISTORY, Columns, Export, Selection, as_columns
+from fluxmark.services.exports.tables import HISTORY, Batches, Export, Selection, in_batches
 from fluxmark.services.shots import label_signals, lanes
 from fluxmark.services.shots.classifications import timeline_rows
 from fluxmark.services.shots.event_types import vocabulary
@@ -45,9 +45,9 @@ def _label_rows(selection: Selection) -> Iterator[Row]:
         yield from others
 
 
-def _labels(selection: Selection) -> Columns:
+def _labels(selection: Selection) -> Batches:
     facts = "state", "cannot_tell", "simulated", "adopted_from"
-    return as_columns(list(_label_rows(selection)), [*_INTERVAL, *_GIVEN, *facts, *REVIEW_FIELDS])
+    return in_batches(_label_rows(selection), [*_INTERVAL, *_GIVEN, *facts, *REVIEW_FIELDS])
 
 
 def _predicted_rows(lane: str, domain: str, column: str, selection: Selection) -> Iterator[Row]:
@@ -66,12 +66,12 @@ def _predictions(description: str, lane: str, domain: str, column: str) -> Expor
     details = "state", "confidence", "reason", "source", "model", "trained", "simulated"
     return Export(
         description,
-        lambda selection: as_columns(list(rows(selection)), [*_INTERVAL, *details]),
-        {"toktagger": lambda selection: write_toktagger(rows(selection))},
+        lambda selection: in_batches(rows(selection), [*_INTERVAL, *details]),
+        {"toktagger": lambda selection: [write_toktagger(rows(selection))]},
     )
 
 
-def _summary(selection: Selection) -> Columns:
+def _summary(selection: Selection) -> Batches:
     with selection.workspace.database.read() as connection:
         measures = list(vocabulary(connection).summaries)
     rows = []
@@ -82,7 +82,7 @@ def _summary(selection: Selection) -> Columns:
         by |= {} if shot.summary_source == "review" else {"model": shot.model}
         rows.append({**shot._mapping, **provenance(shot), **values, **by})
     details = "doubt", "set_aside", "source", "state", "model", "simulated"
-    return as_columns(rows, ["dataset", "shot", *measures, *details])
+    return in_batches(rows, ["dataset", "shot", *measures, *details])
 
 
 def _point_rows(selection: Selection, shot: Record) -> Iterator[Row]:
@@ -98,23 +98,26 @@ def _point_rows(selection: Selection, shot: Record) -> Iterator[Row]:
             yield row | vars(point) | {"source": "model", "model": shot.model}
 
 
-def _point_events(selection: Selection) -> Columns:
-    rows = [row for shot in selection.members(shots) for row in _point_rows(selection, shot)]
+def _point_events(selection: Selection) -> Batches:
+    rows = (row for shot in selection.members(shots) for row in _point_rows(selection, shot))
     details = "confidence", "reason", "source", "author", "model", "simulated"
-    return as_columns(rows, ["dataset", "shot", "time", "event", *details])
+    return in_batches(rows, ["dataset", "shot", "time", "event", *details])
 
 
-def _crashes(selection: Selection) -> Columns:
-    rows = []
+def _crash_rows(selection: Selection) -> Iterator[Row]:
     for shot, results in with_results(selection.workspace, selection.members(shots), [EVIDENCE]):
         found = results[EVIDENCE].crashes
         sizes = dict(zip(found.times.tolist(), found.sizes.tolist(), strict=True))
         crashes = (row for row in _point_rows(selection, shot) if row["event"] == "crash")
-        rows += [row | {"size": sizes.get(row["time"])} for row in crashes]
-    return as_columns(rows, ["dataset", "shot", "time", "size", "simulated", "source"])
+        yield from (row | {"size": sizes.get(row["time"])} for row in crashes)
 
 
-def _history(selection: Selection) -> Columns:
+def _crashes(selection: Selection) -> Batches:
+    names = "dataset", "shot", "time", "size", "simulated", "source"
+    return in_batches(_crash_rows(selection), names)
+
+
+def _history(selection: Selection) -> Batches:
     query = (
         select(datasets.c.name.label("dataset"), shots.c.name.label("shot"))
         .add_columns(*labels.c["start", "end", "value"], *HISTORY, shots.c.simulated)
@@ -123,15 +126,17 @@ def _history(selection: Selection) -> Columns:
         .join(datasets, datasets.c.id == shots.c.dataset_id)
         .where(labels.c.domain == "shots", in_use(shots, selection.dataset_id))
     )
-    columns = selection.columns(query.order_by(labels.c.id))
-    return columns | {"covers": [coverage_text(each or {}) for each in columns["covers"]]}
+    rows = (
+        {**row, "covers": coverage_text(row["covers"] or {})} for row in selection.log_rows(query)
+    )
+    return in_batches(rows, query.selected_columns.keys())
 
 
 EXPORTS = {
     "labels": Export(
         "Reviewers' events, with who gave them, when, and what they looked for",
         _labels,
-        {"toktagger": lambda selection: write_toktagger(_label_rows(selection))},
+        {"toktagger": lambda selection: [write_toktagger(_label_rows(selection))]},
     ),
     "predictions": _predictions(
         "The default method's events, and where it cannot tell", lanes.DEFAULT, "shots", "model"

@@ -4,7 +4,6 @@ import base64
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any
-from urllib.parse import quote
 
 import numpy as np
 from fastapi import Depends, Path, Query, Request, Response
@@ -110,12 +109,3 @@ def _typed_array(value: np.ndarray | np.generic) -> Any:
         return value.tolist()
     encoded = {"dtype": value.dtype.str[1:], "bdata": base64.b64encode(value.tobytes()).decode()}
     return encoded if value.ndim == 1 else encoded | {"shape": ",".join(map(str, value.shape))}
-
-
-def download(content: bytes, name: str) -> Response:
-    kinds = {"csv": "text/csv", "json": "application/json"}
-    return Response(
-        content,
-        media_type=kinds.get(name.rpartition(".")[2], "application/octet-stream"),
-        headers={"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"},
-    )

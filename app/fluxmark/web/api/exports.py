@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 
 from fluxmark.services.domains import domain_named
 from fluxmark.services.exports import downloads
@@ -20,9 +20,9 @@ from fluxmark.web.api.common import (
     Paging,
     Reviewer,
     Space,
-    download,
     example,
 )
+from fluxmark.web.downloads import download
 
 router = APIRouter(tags=["Exports"])
 
@@ -50,6 +50,7 @@ def list_exports(domain: Domain, window: Paging) -> Page[ExportKind]:
 
 @router.get("/{domain}/exports/{table}", **GIVES_A_FILE)
 def export_table(
+    request: Request,
     workspace: Space,
     domain: Domain,
     table: str,
@@ -58,7 +59,7 @@ def export_table(
 ) -> Response:
     """Of one dataset, or of all that are not archived."""
     file = downloads.export(Selection(workspace, dataset_id), domain, table, format)
-    return download(file.content, file.name)
+    return download(request, file)
 
 
 @router.get("/snapshots")
@@ -74,7 +75,7 @@ def freeze_labels(workspace: Space, person: Reviewer, body: NewSnapshot) -> Snap
 
 
 @router.get("/snapshots/{snapshot_id}/{file}", **GIVES_A_FILE)
-def snapshot_file(workspace: Space, snapshot_id: Id, file: str) -> Response:
+def snapshot_file(request: Request, workspace: Space, snapshot_id: Id, file: str) -> Response:
     """The same bytes for ever."""
     frozen = downloads.snapshot_file(workspace, snapshot_id, file)
-    return download(frozen.content, frozen.name)
+    return download(request, frozen)

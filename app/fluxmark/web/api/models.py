@@ -1,6 +1,6 @@
 """The history of training runs, alike for orbits and shots."""
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 
 from fluxmark.figures.rounds import rounds_figure
 from fluxmark.services.domains import domain_named
@@ -20,11 +20,11 @@ from fluxmark.web.api.common import (
     Paging,
     Reviewer,
     Space,
-    download,
     example,
     figure_response,
 )
 from fluxmark.web.api.uploads import Sent
+from fluxmark.web.downloads import download
 
 router = APIRouter(prefix="/{domain}/models", tags=["Model history"])
 
@@ -61,16 +61,16 @@ def activate_model(
 
 
 @router.get("/file", **GIVES_A_FILE)
-def export_model(workspace: Space, domain: Domain, name: Name) -> Response:
+def export_model(request: Request, workspace: Space, domain: Domain, name: Name) -> Response:
     """A file that `classify --model` takes."""
-    return download(model_history.load_model(workspace, domain, name).to_bytes(), f"{name}.model")
+    model = model_history.load_model(workspace, domain, name)
+    return download(request, downloads.File(f"{name}.model", [model.to_bytes()]))
 
 
 @router.get("/labels", **GIVES_A_FILE)
-def export_labels_seen(workspace: Space, domain: Domain, name: Name) -> Response:
+def export_labels_seen(request: Request, workspace: Space, domain: Domain, name: Name) -> Response:
     """The labels as they stood when this run was trained, as CSV."""
-    file = downloads.labels_seen_by(workspace, domain, name)
-    return download(file.content, file.name)
+    return download(request, downloads.labels_seen_by(workspace, domain, name))
 
 
 @router.get("/figure", **GIVES_A_FIGURE)

@@ -16,7 +16,7 @@ from fluxmark.science.orbits.geometry.frame import Frame
 from fluxmark.science.orbits.plot import Plot
 from fluxmark.science.results import Result
 from fluxmark.services import stored_results
-from fluxmark.services.exports.tables import Columns, Export, Selection, as_columns
+from fluxmark.services.exports.tables import Batches, Export, Selection, in_batches
 from fluxmark.services.orbits.chains.reports import ChainReport, line_facts, survey_plot
 from fluxmark.services.orbits.chains.tables import TABLES, ChainTable
 from fluxmark.services.orbits.plot_results import load_plot
@@ -99,14 +99,14 @@ def _in_order(workspace: Workspace, plot_ids: Sequence[int]) -> list[ChainReport
     return reports
 
 
-def _exported(table: ChainTable, selection: Selection) -> Columns:
+def _exported(table: ChainTable, selection: Selection) -> Batches:
     members = sorted(selection.members(plots), key=lambda plot: plot.dataset_id)
-    rows = [
+    rows = (
         row | {"dataset": dataset}
         for dataset, its in groupby(members, lambda plot: plot.dataset)
         for row in table.rows(_in_order(selection.workspace, [plot.id for plot in its]))
-    ]
-    return as_columns(rows, ["dataset", *table.columns, "simulated"])
+    )
+    return in_batches(rows, ["dataset", *table.columns, "simulated"])
 
 
 CHAIN_EXPORTS = {

@@ -14,7 +14,7 @@ from fluxmark.science.shots.arrays.mirnov.survey import ARRAY_MODES
 from fluxmark.science.shots.arrays.modes import Mode, history_of, phases_of
 from fluxmark.science.shots.events.event_type import ShotResults
 from fluxmark.science.shots.timeline import Timeline
-from fluxmark.services.exports.tables import Columns, Selection, as_columns
+from fluxmark.services.exports.tables import Batches, Selection, in_batches
 from fluxmark.services.group.people import Person
 from fluxmark.services.labels.decisions import Decision, decide
 from fluxmark.services.shots import lanes
@@ -138,18 +138,18 @@ def correct_mode(
     return decide(workspace, person, correction.action, draft, follow, {shot_id})
 
 
-def modes_table(selection: Selection) -> Columns:
-    rows = [names | vars(mode) for names, mode, _ in _selected(selection)]
-    return as_columns(rows, ["dataset", "shot", "number", *MODE_COLUMNS, "simulated"])
+def modes_table(selection: Selection) -> Batches:
+    rows = (names | vars(mode) for names, mode, _ in _selected(selection))
+    return in_batches(rows, ["dataset", "shot", "number", *MODE_COLUMNS, "simulated"])
 
 
-def tracks_table(selection: Selection) -> Columns:
-    rows = [
+def tracks_table(selection: Selection) -> Batches:
+    rows = (
         names | {"m": mode.m, "n": mode.n} | dict(zip(_TRACK, row, strict=True))
         for names, mode, results in _selected(selection)
         for row in history_of(results, mode).T.round(9).tolist()
-    ]
-    return as_columns(rows, ["dataset", "shot", "number", "m", "n", *_TRACK, "simulated"])
+    )
+    return in_batches(rows, ["dataset", "shot", "number", "m", "n", *_TRACK, "simulated"])
 
 
 def _selected(selection: Selection) -> Iterator[tuple[dict[str, Any], Mode, ShotResults]]:
