@@ -14,10 +14,10 @@ import numpy as np
 from fastapi.testclient import TestClient
 
 from benchmarks.independent_shots import EventScore, ModeScore, score_events, score_modes, simulate
+from benchmarks.speed.inputs import shot_with_36_probes
 from fluxmark.formats.shots import ShotOptions
 from fluxmark.science.results import Results
 from fluxmark.science.shots.arrays.modes import Mode, find_modes
-from fluxmark.science.shots.arrays.simulation import Wave, record_probes
 from fluxmark.science.shots.events.built_in import BUILT_IN
 from fluxmark.science.shots.events.predicting import predict
 from fluxmark.science.shots.shot import Shot
@@ -30,32 +30,12 @@ from tests.support.fixtures import client_of
 from tests.support.server import TOKEN
 
 OPENINGS = 9  # each of another shot, so that nothing is in memory
-LARGE_ARRAY = (*((phi * 22.5, 0) for phi in range(12)), *((45, theta * 15) for theta in range(24)))
 
 
 def analyse(shot: Shot) -> tuple[Timeline, list[Mode]]:
     results = Results.of(shot)
     events = predict(BUILT_IN, results, {})
     return events, find_modes(results, events)
-
-
-def large_shot() -> Shot:
-    """36 probes at 500 kHz for 0.6 s, beside a simulated shot's other signals."""
-    random = np.random.default_rng(0)
-    simulated = simulate_shot(0, 0)
-    shot, plasma = simulated.shot, simulated.plasma
-    waves = [
-        Wave(2, 1, plasma.times, plasma.mode_size, plasma.mode_phase, 0.2),
-        Wave(3, 2, plasma.times, 0.3 * plasma.heat, 11e3 * plasma.times * (1 + plasma.times / 9)),
-    ]
-    times = plasma.times[0] + np.arange(300_000) / 500e3
-    probes = record_probes(random, waves, times, 0.05, LARGE_ARRAY)
-    signals = {name: signal for name, signal in shot.signals.items() if name != "mirnov"}
-    return replace(
-        shot,
-        signals=signals | {channel.signal: signal for channel, signal in probes},
-        roles={**shot.roles, "mirnov": tuple(channel for channel, _ in probes)},
-    )
 
 
 def main(first_seed: int = 1000, shots: int = 300) -> None:
@@ -79,7 +59,7 @@ def cpu_time(work: Callable[[], object]) -> float:
 
 
 def print_speeds() -> None:
-    large = large_shot()
+    large = shot_with_36_probes()
     analysis = np.median([cpu_time(partial(analyse, large)) for _ in range(5)])
     print(f"Events and modes of 36 probes at 500 kHz for 0.6 s: {analysis:.2f} s of CPU")
     for words, shot in (("1 probe", simulate_shot(0, 0).shot), ("36 probes", large)):

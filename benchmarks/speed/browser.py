@@ -6,36 +6,58 @@ from functools import partial
 import numpy as np
 from playwright.sync_api import Page
 
-from benchmarks.speed.inputs import PEER_SHOTS, Inputs, orbits_of
-from benchmarks.speed.pages import ZOOM_STEPS, medians, new_page, open_by_address, until_changed
-from benchmarks.speed.timing import Row, megabytes, peak_memory, run_command
-from tests.support.data import items
-from tests.support.server import TOKEN, Server
+from benchmarks.speed import workspaces
+from benchmarks.speed.inputs import PEER_SAMPLES, PEER_SHOTS, Inputs, orbits_of
+from benchmarks.speed.pages import (
+    SHOWN,
+    ZOOM_STEPS,
+    medians,
+    open_by_address,
+    serving,
+    until_changed,
+)
+from benchmarks.speed.tables import Cells, Row, side_by_side
+from benchmarks.speed.timing import megabytes, peak_memory, run_command
+from tests.support.data import answer, items
+from tests.support.server import Server
 
-SHOWN = "document.getElementById('content')?.dataset.shown"
 VIEW = "document.getElementById('signals').dataset.view"
 SAVES = "performance.getEntries().filter(({name}) => /(labels|intervals)$/.test(name)).length"
 IS_SAVED = "!document.body.dataset.saving"
-ORBITS = 16
+ORBITS, POINTS = 12, 4000
+INTERVALS = 6000
+GOALS = {
+    "Open the review page": "600 kB",
+    "Key press until the next orbit is drawn": "80 ms",
+    "Key press until that label is saved": "40 ms",
+    "Open a plot": "250 ms, 1 MB",
+    "Open the campaign, when a shot has that many intervals": "Thinned to the pixels",
+}
 
 
 def measure(inputs: Inputs) -> Iterator[Row]:
-    yield "In Chromium (medians)", "3 × 300,000 samples; 4,000 points", "Ten times as many"
-    columns = []
-    for scale in (1, 10):
-        workspace, plot = inputs.scratch / f"browser-{scale}", inputs.scratch / "plot.npy"
-        np.save(plot, orbits_of(4000 * scale, ORBITS))
-        run_command(workspace, "orbits", "import", plot)
-        run_command(workspace, "shots", "import", *inputs.peer_shots(scale))
-        with Server(workspace) as server, new_page(server.url) as page:
-            page.goto(f"/?token={TOKEN}")
-            columns.append({**dict(_shots(page)), **dict(_orbits(page, server))})
-            columns[-1]["The server's peak memory"] = megabytes(peak_memory(server.process.pid))
-    for name in columns[0]:
-        yield name, *(column[name] for column in columns)
+    sizes = (
+        f"3 × {scale * PEER_SAMPLES:,} samples; {scale * POINTS:,} points; "
+        f"{scale * INTERVALS:,} intervals"
+        for scale in inputs.sizes.scales
+    )
+    yield "In Chromium (medians)", *sizes, "Goal"
+    yield from side_by_side((_column(inputs, scale) for scale in inputs.sizes.scales), GOALS)
 
 
-def _shots(page: Page) -> Iterator[tuple[str, str]]:
+def _column(inputs: Inputs, scale: int) -> Cells:
+    workspace = workspaces.empty(inputs)
+    np.save(plot := workspace.with_name("plot.npy"), orbits_of(scale * POINTS, ORBITS))
+    run_command(workspace, "orbits", "import", plot)
+    run_command(workspace, "shots", "import", *inputs.peer_shots(scale))
+    with serving(workspace) as (server, page):
+        yield from _shots(page)
+        yield from _orbits(page, server)
+        yield "The server's peak memory", megabytes(peak_memory(server.process.pid))
+        yield from _campaign(page, server, scale * INTERVALS)
+
+
+def _shots(page: Page) -> Cells:
     def press(key: str, value: str, also: str = "true") -> np.ndarray:
         return until_changed(page, partial(page.keyboard.press, key), value, also)
 
@@ -49,15 +71,25 @@ def _shots(page: Page) -> Iterator[tuple[str, str]]:
     page.keyboard.press("d")
     yield (
         "Relabel an interval, until saved",
-        medians([press(k, SAVES, IS_SAVED) for k in "rslrslrsl"])[1],
+        medians([press(k, SAVES, IS_SAVED) for k in "rslrs"])[1],
     )
+
+
+def _campaign(page: Page, server: Server, count: int) -> Cells:
+    edges = np.linspace(0, answer(server.api.get("/shots/2"))["end"], 2 * count).tolist()
+    intervals = [
+        {"start": start, "end": end, "event": "ST"}
+        for start, end in zip(edges[::2], edges[1::2], strict=True)
+    ]
+    base = answer(server.api.get("/shots/2/intervals"))["base"]
+    answer(server.api.put("/shots/2/intervals", json={"base": base, "intervals": intervals}))
     yield (
-        "Open the campaign",
-        open_by_address(page, ["/shots"] * 6, "document.querySelector('.timeline')"),
+        "Open the campaign, when a shot has that many intervals",
+        open_by_address(page, ["/shots"] * 5, "document.querySelector('.timeline')"),
     )
 
 
-def _orbits(page: Page, server: Server) -> Iterator[tuple[str, str]]:
+def _orbits(page: Page, server: Server) -> Cells:
     whole = [
         {key: each[key] for key in ("orbit_id", "points")}
         for each in items(server.api, "/plots/1/orbits")
@@ -65,12 +97,12 @@ def _orbits(page: Page, server: Server) -> Iterator[tuple[str, str]]:
     page.evaluate(
         "(items) => sessionStorage.picked = JSON.stringify({title: 'Whole', items})", whole
     )
-    yield "Open the review page", open_by_address(page, ["/orbits/review?queue=picked"] * 6, SHOWN)
+    yield "Open the review page", open_by_address(page, ["/orbits/review?queue=picked"] * 5, SHOWN)
     decide = partial(until_changed, page, partial(page.keyboard.press, "q"))
-    yield "Key press until the next orbit is drawn", medians([decide(SHOWN) for _ in range(8)])[1]
+    yield "Key press until the next orbit is drawn", medians([decide(SHOWN) for _ in range(5)])[1]
     yield (
         "Key press until that label is saved",
-        medians([decide(SAVES, IS_SAVED) for _ in range(7)])[1],
+        medians([decide(SAVES, IS_SAVED) for _ in range(5)])[1],
     )
     is_drawn = "document.querySelector('#profile svg')"
-    yield "Open a plot", open_by_address(page, ["/orbits/plots/1"] * 6, is_drawn)
+    yield "Open a plot", open_by_address(page, ["/orbits/plots/1"] * 5, is_drawn)

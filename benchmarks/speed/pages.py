@@ -9,10 +9,12 @@ from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.speed.timing import duration
 from tests.support import chromium
+from tests.support.server import TOKEN, Server
 
+SHOWN = "document.getElementById('content')?.dataset.shown"
 ZOOM_STEPS = 9  # from the whole shot down to raw samples
 _PATIENCE_MS = 120_000
-_GLANCE_MS = 700  # a person looks before the next key
+_GLANCE_MS = 500  # a person looks before the next key
 
 
 @contextmanager
@@ -25,17 +27,38 @@ def new_page(address: str) -> Iterator[Page]:
         yield page
 
 
+@contextmanager
+def serving(workspace: Path) -> Iterator[tuple[Server, Page]]:
+    """With a page that is signed in, and has Plotly in its cache."""
+    with Server(workspace) as server, new_page(server.url) as page:
+        page.goto(f"/?token={TOKEN}")
+        page.goto("/shots/models", wait_until="networkidle")
+        yield server, page
+
+
+def _opening(page: Page, address: str, is_drawn: str) -> tuple[float, float]:
+    """Seconds, and the bytes that had arrived by then."""
+    page.goto("about:blank")
+    page.goto(address, wait_until="commit")
+    milliseconds = page.evaluate(f"stopwatch.until(() => {is_drawn})")
+    size = f"entry.responseEnd <= {milliseconds} && entry.transferSize || 0"
+    return milliseconds / 1000, sum(
+        page.evaluate(f"performance.getEntries().map((entry) => {size})")
+    )
+
+
+def first_opening(page: Page, address: str, is_drawn: str) -> str:
+    return duration(_opening(page, address, is_drawn)[0])
+
+
 def open_by_address(page: Page, addresses: list[str], is_drawn: str) -> str:
     """The first two fill the browser's caches, and are not counted."""
-    seconds, sizes = [], []
+    openings = []
     for address in addresses:
-        page.goto("about:blank")
-        page.goto(address, wait_until="commit")
-        seconds.append(page.evaluate(f"stopwatch.until(() => {is_drawn})") / 1000)
-        until = f"entry.responseEnd <= {1000 * seconds[-1]} && entry.transferSize"
-        sizes.append(sum(page.evaluate(f"performance.getEntries().map((entry) => {until} || 0)")))
+        openings.append(_opening(page, address, is_drawn))
         page.wait_for_timeout(_GLANCE_MS)
-    return f"{duration(float(np.median(seconds[2:])))}, {np.median(sizes[2:]) / 1000:,.0f} kB"
+    seconds, size = np.median(openings[2:], axis=0)
+    return f"{duration(seconds)}, {size / 1000:,.0f} kB"
 
 
 def until_changed(

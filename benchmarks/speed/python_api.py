@@ -1,39 +1,45 @@
 """Calls from Python, in a process that has loaded its kernels."""
 
-import os
 import tracemalloc
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
 import fluxmark
+from benchmarks.speed import workspaces
 from benchmarks.speed.inputs import Inputs, orbits_of
-from benchmarks.speed.timing import Row, duration, median_of, megabytes
+from benchmarks.speed.tables import Cells, Row, side_by_side
+from benchmarks.speed.timing import duration, megabytes, timed
+from tests.support.pendulum import Pendulum
 
-ORBITS = 660
 
-
-@contextmanager
-def _on_cores(number: int) -> Iterator[None]:
-    """The workers are as many as the cores that this thread may use."""
-    allowed = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, sorted(allowed)[:number])
-    try:
-        yield
-    finally:
-        os.sched_setaffinity(0, allowed)
+def compile_kernels(inputs: Inputs) -> None:
+    """By a little of every kind of work, so that no figure holds a first compile."""
+    campaign, events = inputs.campaign(inputs.sizes.few_shots)
+    plots, labels = inputs.plots()
+    fluxmark.find_chains(Pendulum().lines())
+    fluxmark.classify_shot(inputs.peer_shots(1)[0]).figure()
+    with fluxmark.Workspace(workspaces.empty(inputs), create=True) as workspace:
+        workspace.orbits.import_files(plots)
+        workspace.orbits.import_labels(labels)
+        workspace.orbits.retrain()
+        workspace.shots.import_files([campaign, inputs.array_shot(1)])
+        workspace.shots.import_labels(events)
+        workspace.shots.types.add("own")
+        for shot_id in (1, 2, 3):
+            workspace.shots.label(shot_id, 0.2, 0.22, "own")
+        workspace.shots.similar(1, 0.2, 0.22)
+        workspace.shots.retrain()
 
 
 def _cell(act: Callable[[], object]) -> str:
-    seconds = median_of(act, 3)
     tracemalloc.start()
     act()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return f"{duration(seconds)}, {megabytes(peak)}"
+    return f"{duration(float(np.median([timed(act) for _ in range(3)])))}, {megabytes(peak)}"
 
 
 def _in_one_window(points: int) -> np.ndarray:
@@ -42,31 +48,22 @@ def _in_one_window(points: int) -> np.ndarray:
 
 
 def measure(inputs: Inputs) -> Iterator[Row]:
-    yield "Call", "Usual size", "Ten times it"
-    classify = fluxmark.classify_orbits
-    frames = [pd.read_parquet(inputs.peer_shots(scale)[0]) for scale in (1, 10)]
-    calls = {
-        "`classify_orbits`, 66 orbits of 1,000 points": [
-            partial(classify, orbits_of(1000, 66 * scale)) for scale in (1, 10)
-        ],
-        "Its figure": [classify(orbits_of(1000, 66 * scale)).figure for scale in (1, 10)],
-        "One orbit of 100,000 points": [
-            partial(classify, orbits_of(100_000 * scale, 1)) for scale in (1, 10)
-        ],
-        "The same, all in one 2° window": [
-            partial(classify, [_in_one_window(100_000 * scale)], axis=(0, 0)) for scale in (1, 10)
-        ],
-        "`classify_shot`, 3 × 300,000 samples": [
-            partial(fluxmark.classify_shot, frame) for frame in frames
-        ],
-        "Its figure ": [fluxmark.classify_shot(frame).figure for frame in frames],
-    }
-    for name, acts in calls.items():
-        yield name, *map(_cell, acts)
+    scales = inputs.sizes.scales
+    yield "Call", *("Usual size" if scale == 1 else f"{scale} times it" for scale in scales)
+    rows = side_by_side((_column(inputs, scale) for scale in scales), {})
+    yield from (row[:-1] for row in rows)
 
-    per_orbit = []
-    for cores in (1, 2):
-        with _on_cores(cores):
-            per_orbit.append(median_of(partial(classify, orbits_of(1000, ORBITS))) / ORBITS)
-    yield "A 1,000-point orbit of 660, on one core", duration(per_orbit[0]), ""
-    yield "The gain from a second core", f"{per_orbit[0] / per_orbit[1]:.2f}×", ""
+
+def _column(inputs: Inputs, scale: int) -> Cells:
+    classify, plot = fluxmark.classify_orbits, orbits_of(1000, 66 * scale)
+    frame = pd.read_parquet(inputs.peer_shots(scale)[0])
+    crowded = [_in_one_window(100_000 * scale)]
+    for name, act in {
+        "`classify_orbits`, 66 orbits of 1,000 points": partial(classify, plot),
+        "The plot's figure": classify(plot).figure,
+        "One orbit of 100,000 points": partial(classify, orbits_of(100_000 * scale, 1)),
+        "The same, all in one 2° window": partial(classify, crowded, axis=(0, 0)),
+        "`classify_shot`, 3 × 300,000 samples": partial(fluxmark.classify_shot, frame),
+        "The shot's figure": fluxmark.classify_shot(frame).figure,
+    }.items():
+        yield name, _cell(act)

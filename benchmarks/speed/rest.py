@@ -2,27 +2,17 @@
 
 import random
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from functools import partial
-from pathlib import Path
 
-from benchmarks.speed.enlarging import enlarge
+from benchmarks.speed import workspaces
 from benchmarks.speed.inputs import Inputs
-from benchmarks.speed.timing import (
-    Row,
-    duration,
-    megabytes,
-    peak_memory,
-    run_command,
-    spread,
-    timed,
-)
+from benchmarks.speed.tables import Cells, Row, side_by_side
+from benchmarks.speed.timing import megabytes, once, peak_memory, spread, timed
 from fluxmark.settings import EXAMPLES
-from fluxmark.storage.database import Database
 from tests.support.data import answer, items, run_job, upload
 from tests.support.server import Server
 
-REPEATS = 40
+GOALS = {"Retrain and refresh the queue": "3 s", "Refit k-means": "10 s"}
 LISTS = {
     "The default queue": ["/orbits/queue"],
     "The other queues": [
@@ -54,38 +44,29 @@ VIEWS = {
 }
 
 
-def usual_workspace(inputs: Inputs, name: str) -> Path:
-    workspace, (plots, labels) = inputs.scratch / name, inputs.plots(1)
-    run_command(workspace, "orbits", "import", plots)
-    run_command(workspace, "orbits", "import-labels", labels)
-    run_command(workspace, "shots", "import", inputs.campaign(1))
-    return workspace
-
-
 def measure(inputs: Inputs) -> Iterator[Row]:
+    sizes = inputs.sizes
     yield (
         "Request (median / 95th percentile)",
-        "1,900 derived orbits, 236 shots",
-        "100,000 and 5,000",
+        f"The paper's orbit set, {sizes.shots:,} shots",
+        f"{sizes.most_orbits:,} derived orbits, {sizes.most_shots:,} shots",
+        "Goal",
     )
-    columns = []
-    for is_large in (False, True):
-        workspace = usual_workspace(inputs, f"rest-{is_large}")
-        if is_large:
-            with closing(Database(workspace / "fluxmark.db")) as database:
-                enlarge(database, derived_orbits=100_000, shots=5000)
-        with Server(workspace) as server:
-            columns.append(dict(_requests(inputs, server)))
-    for name in columns[0]:
-        yield name, *(column[name] for column in columns)
+    columns = _column(inputs), _column(inputs, sizes.most_orbits, sizes.most_shots)
+    yield from side_by_side(columns, GOALS)
 
 
-def _repeated(act: Callable[[int], object]) -> str:
-    return spread([timed(partial(act, number)) for number in range(REPEATS + 1)][1:])
+def _column(inputs: Inputs, orbits: int = 0, shots: int = 0) -> Cells:
+    with Server(workspaces.enlarge(workspaces.usual(inputs), orbits, shots)) as server:
+        yield from _requests(inputs, server)
 
 
-def _requests(inputs: Inputs, server: Server) -> Iterator[tuple[str, str]]:
-    api, chance = server.api, random.Random(0)
+def _requests(inputs: Inputs, server: Server) -> Cells:
+    api, chance, repeats = server.api, random.Random(0), inputs.sizes.repeats
+
+    def repeated(act: Callable[[int], object]) -> list[float]:
+        return [timed(partial(act, number)) for number in range(repeats + 1)][1:]
+
     unconfirmed = items(api, "/orbits/queue", queue="least_certain", limit=1800)
     chance.shuffle(unconfirmed)
 
@@ -98,35 +79,35 @@ def _requests(inputs: Inputs, server: Server) -> Iterator[tuple[str, str]]:
         item["base"] = answer(api.post(f"/orbits/{item['orbit_id']}/labels", json=body))["id"]
         unconfirmed.insert(0, item)
 
-    retraining = [
-        timed(lambda: (run_job(api, "/orbits/retrain"), get("/orbits/queue"))) for _ in range(4)
-    ]
-    yield "Retrain and refresh the queue", duration(sorted(retraining[1:])[1])
-    yield "Label an orbit", _repeated(label_orbit)
-    yield "Accept a shot", _repeated(lambda n: answer(api.post(f"/shots/{n + 1}/accept")))
+    def retrain() -> None:
+        run = run_job(api, "/orbits/retrain")
+        assert run["active"], "a run that is set aside predicts nothing, and would look quick"
+        get("/orbits/queue")
+
+    retrain()  # loads the kernels
+    yield "Retrain and refresh the queue", once(retrain)
+    yield "Label an orbit", spread(repeated(label_orbit))
+    yield "Accept a shot", spread(repeated(lambda n: answer(api.post(f"/shots/{n + 1}/accept"))))
     for name, paths in LISTS.items():
         # The slowest of a row's requests stands for it.
-        times = [[timed(partial(get, path)) for _ in range(REPEATS + 1)][1:] for path in paths]
+        times = [repeated(lambda _, path=path: get(path)) for path in paths]
         yield name, spread(max(times, key=sum))
     for name, path in VIEWS.items():
-        yield name, _repeated(lambda n, path=path: get(path.format(5 * n + 1)))
+        yield name, spread(repeated(lambda n, path=path: get(path.format(5 * n + 1))))
+    small = upload({"ncsx.csv": (EXAMPLES / "ncsx_small.csv").read_bytes()})
+    classifying = repeated(lambda _: answer(api.post("/orbits/classify", files=small)))
+    yield "Classify a small file", spread(classifying)
+    yield "Export the orbit labels", once(partial(get, "/orbits/exports/labels"))
+    yield "Refit k-means", once(partial(run_job, api, "/shots/clusters"))
 
-    shots = sorted(inputs.campaign(10).iterdir())[-40:]
+    shots = sorted(inputs.campaign(inputs.sizes.few_shots)[0].iterdir())
     files = upload({f"more-{path.name}": path.read_bytes() for path in shots})
     for name, start in {
         "retraining": partial(api.post, "/orbits/retrain"),
         "importing shots": partial(api.post, "/shots/import", files=files),
     }.items():
-        job, times = answer(start()), []
+        job, times = answer(start()), [timed(label_orbit)]
         while answer(api.get(f"/jobs/{job['id']}"))["state"] == "running":
             times.append(timed(label_orbit))
         yield f"Label an orbit while {name}", spread(times)
-
-    small = upload({"ncsx.csv": (EXAMPLES / "ncsx_small.csv").read_bytes()})
-    yield (
-        "Classify a small file",
-        _repeated(lambda _: answer(api.post("/orbits/classify", files=small))),
-    )
-    yield "Export the orbit labels", duration(timed(partial(get, "/orbits/exports/labels")))
-    yield "Refit k-means", duration(timed(partial(run_job, api, "/shots/clusters")))
     yield "The server's peak memory", megabytes(peak_memory(server.process.pid))

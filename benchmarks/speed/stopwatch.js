@@ -3,7 +3,11 @@
 window.stopwatch = {
   /** Resolves after the frame in which `isDone` first holds has been drawn. */
   async until(isDone) {
-    while (!isDone()) await new Promise((resolve) => setTimeout(resolve, 1));
+    const deadline = performance.now() + 120_000;
+    while (!isDone()) {
+      if (performance.now() > deadline) throw new Error(`Waited in vain for ${isDone}`);
+      await new Promise((resolve) => setTimeout(resolve, 1));
+    }
     await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
     return performance.now();
   },
@@ -15,7 +19,8 @@ window.stopwatch = {
       const start = async ({ timeStamp }) => {
         listening.abort();
         const first = await this.until(() => true);
-        resolve([first - timeStamp, (isDone() ? first : await this.until(isDone)) - timeStamp]);
+        const last = isDone() ? Promise.resolve(first) : this.until(isDone);
+        resolve(last.then((end) => [first - timeStamp, end - timeStamp]));
       };
       for (const kind of ["keydown", "click", "wheel"]) addEventListener(kind, start, { capture: true, signal: listening.signal });
     });

@@ -12,7 +12,8 @@ import httpx2
 
 from benchmarks.speed.inputs import Inputs
 from benchmarks.speed.pages import ZOOM_STEPS, medians, new_page, open_by_address, until_changed
-from benchmarks.speed.timing import Row, duration
+from benchmarks.speed.tables import Row
+from benchmarks.speed.timing import duration
 from tests.support.server import wait_until
 
 ADDRESS = "http://localhost:8002"  # its page calls this address, whatever it is served from
@@ -45,7 +46,7 @@ def measure(inputs: Inputs, command: Path) -> Iterator[Row]:
         save = page.get_by_role("button", name="Save", exact=True).click
         yield (
             "Save, until the page is idle",
-            medians([until_changed(page, save, SAVES) for _ in range(7)])[1],
+            medians([until_changed(page, save, SAVES) for _ in range(5)])[1],
         )
 
 

@@ -1,0 +1,1 @@
+"""Each feature through the browser, REST, the command and Python."""
