@@ -75,8 +75,7 @@ def domain_commands(domain: Domain, tables: str, training: str) -> typer.Typer:
         chosen = format or _FORMAT_BY_SUFFIX.get(output.suffix.lower() if output else "", "csv")
         with working() as (workspace, _):
             selection = Selection(workspace, dataset_id_of(workspace, domain, dataset))
-            file = downloads.export(selection, domain, table, chosen)
-        deliver(file.content, output)
+            deliver(downloads.export(selection, domain, table, chosen).parts, output)
 
     def agreement(format: Format = None) -> None:
         """Print Cohen's κ between the labels and blind second opinions."""
@@ -148,7 +147,7 @@ def _model_commands(domain: Domain) -> typer.Typer:
         """Write a model as a file that `classify --model` takes."""
         from fluxmark.services.models.model_files import named_model
 
-        deliver(named_model(domain, name).to_bytes(), output)
+        deliver([named_model(domain, name).to_bytes()], output)
 
     @app.command()
     def labels(name: str, output: Output = None) -> None:
