@@ -42,9 +42,8 @@ def _opening(page: Page, address: str, is_drawn: str) -> tuple[float, float]:
     page.goto(address, wait_until="commit")
     milliseconds = page.evaluate(f"stopwatch.until(() => {is_drawn})")
     size = f"entry.responseEnd <= {milliseconds} && entry.transferSize || 0"
-    return milliseconds / 1000, sum(
-        page.evaluate(f"performance.getEntries().map((entry) => {size})")
-    )
+    sizes = page.evaluate(f"performance.getEntries().map((entry) => {size})")
+    return milliseconds / 1000, sum(sizes)
 
 
 def first_opening(page: Page, address: str, is_drawn: str) -> str:
