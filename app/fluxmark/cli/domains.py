@@ -155,7 +155,7 @@ def _model_commands(domain: Domain) -> typer.Typer:
         from fluxmark.services.exports.downloads import labels_seen_by
 
         with working() as (workspace, _):
-            deliver(labels_seen_by(workspace, domain, name).content, output)
+            deliver(labels_seen_by(workspace, domain, name).parts, output)
 
     @app.command("import")
     def import_model(path: Path, format: Format = None) -> None:

@@ -61,7 +61,7 @@ def _lines(rows: Iterable[Iterable[str]]) -> bytes:
 def _cells(values: Any) -> Iterable[str]:
     if isinstance(values, np.ndarray) and values.dtype.kind == "f":
         distinct, places = np.unique(values, return_inverse=True)
-        return np.array(list(map(_cell, distinct.tolist())), object)[places].tolist()  # type: ignore[no-any-return]
+        return np.array(list(map(_cell, distinct.tolist())), object)[places].tolist()
     return map(_cell, values.tolist() if hasattr(values, "tolist") else values)
 
 
