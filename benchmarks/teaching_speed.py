@@ -22,6 +22,7 @@ from fluxmark.science.shots.simulation.campaign import simulate_shot
 from fluxmark.services.group.reviewers import owner
 from fluxmark.services.models.options import RetrainOptions
 from fluxmark.services.shots import event_types, reviews, runs
+from fluxmark.services.shots.reviews import Change
 from fluxmark.services.shots.stored_shots import store_shots
 from fluxmark.services.shots.teaching.answers import Spot
 from fluxmark.services.shots.teaching.similar import find_similar
@@ -57,11 +58,11 @@ def teach(workspace: Workspace) -> None:
             find_similar(workspace, task, [Spot(1, first.start, first.end)], limit=24)
     event_types.add_event_type(workspace, "dip")
     for index in range(3):
-        change = reviews.Change(None, reviewed=True, covers=["dip"])
-        reviews.set_intervals(workspace, person, index + 1, with_dips(index)[1], change)
+        drawn = reviews.edit(workspace, person, index + 1, [], with_dips(index)[1], Change(None))
+        reviews.accept(workspace, person, index + 1, Change(drawn.id))
     with timed("Learn from three shots, score, and predict everywhere"):
         run = runs.retrain(workspace, task, person.name, RetrainOptions())
-    print(run.settings["types"])
+    print(*run.settings["types"], sep="\n")
 
 
 def fill(workspace: Workspace, count: int) -> None:

@@ -13,7 +13,8 @@ from fluxmark.science.arrays import Ints
 from fluxmark.science.shots.events.model_set import ModelSet
 from fluxmark.science.shots.events.outline import evidence_of
 from fluxmark.science.shots.events.predicting import predict, searched
-from fluxmark.science.shots.events.runs import Models, Outcome, Refitted, Review, refit_models
+from fluxmark.science.shots.events.runs import Refitted, Review, refit_models
+from fluxmark.science.shots.events.trials import Models, Outcome
 from fluxmark.science.shots.events.vocabulary import installed
 from fluxmark.science.shots.timeline import disagreement
 from fluxmark.services.datasets import in_use

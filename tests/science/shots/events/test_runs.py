@@ -36,11 +36,16 @@ def outcomes(result):
 
 
 def test_a_run_that_is_only_worse_says_so_and_keeps_what_it_learned():
-    result = refit_models([shifting("A", 0.15), shifting("B", 0)], reviews(0), in_use={})
+    result = refit_models([shifting("A", 0.16), shifting("B", 0)], reviews(0.01), in_use={})
     assert result.is_worse and outcomes(result) == ["worse", "same"]
-    assert result.models["A"].shift == 0.15
-    assert (result.held_out_error, result.baseline_error) == (pytest.approx(0.3), 0)
+    assert result.models["A"].shift == 0.16
+    assert (result.held_out_error, result.baseline_error) == pytest.approx((0.32, 0.02))
     assert [(each.precision, each.recall) for each in result.reports] == [(0, 0), (1, 1)]
+
+
+def test_a_shipped_model_that_agrees_with_every_review_stays():
+    result = refit_models([shifting("A", 0.1)], reviews(0), in_use={})
+    assert outcomes(result) == ["same"] and not result.models and not result.is_worse
 
 
 def test_a_worse_type_keeps_the_model_in_use_when_another_gains():
@@ -57,7 +62,7 @@ def test_the_model_in_use_gets_no_credit_for_the_shots_that_it_learned_from():
 
 
 def test_one_shot_cannot_be_scored():
-    result = refit_models([shifting("A", 0.1)], reviews(0, count=1), in_use={})
+    result = refit_models([shifting("A", 0.1)], reviews(0.01, count=1), in_use={})
     assert outcomes(result) == ["unscored"] and result.held_out_error is None
 
 

@@ -2,25 +2,16 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import Literal
 
 import numpy as np
 
 from fluxmark.errors import BadInput
 from fluxmark.science.learning.model import Model
 from fluxmark.science.shots.events.event_type import EventType, Example, ShotResults
-from fluxmark.science.shots.events.outline import OUTLINE
-from fluxmark.science.shots.events.predicting import has_needed_signal, predict, searched
-from fluxmark.science.shots.events.scores import Marking, Score, mark_against
-from fluxmark.science.shots.timeline import Interval, Timeline
-
-FOLDS = 4
-BROAD = 0.1  # of a record: a review that covers less gives no precision or recall
-
-Models = Mapping[str, Model]  # by event type
-# Against the model in use: "new" had none, and "unscored" had no second shot to be scored on.
-Outcome = Literal["new", "better", "same", "worse", "unscored", "too few"]
+from fluxmark.science.shots.events.predicting import has_needed_signal
+from fluxmark.science.shots.events.scores import Marking
+from fluxmark.science.shots.events.trials import Models, TypeReport, try_models
+from fluxmark.science.shots.timeline import Interval
 
 
 @dataclass(frozen=True)
@@ -29,16 +20,6 @@ class Review:
     intervals: Sequence[Interval]
     coverage: Mapping[str, Sequence[tuple[float, float]]]  # the time judged, by event type
     is_new: bool = True  # the models in use have not learned from it as it now stands
-
-
-@dataclass(frozen=True)
-class TypeReport:
-    event: str
-    outcome: Outcome
-    shots: int
-    events: int  # that reviewers marked
-    precision: float | None  # held out, in whole events
-    recall: float | None
 
 
 @dataclass(frozen=True)
@@ -51,17 +32,6 @@ class Refitted:
     held_out_error: float | None  # of models that had not seen the shot that they were scored on
     baseline_error: float | None  # of the shipped models on the same shots
     used: list[int]  # the places of the reviews that covered a type which can learn
-
-
-@dataclass(frozen=True)
-class _Trial:
-    """One type's new model, and how it and its rivals do on each review that covers the type."""
-
-    model: Model | None
-    report: TypeReport
-    held_out: dict[int, Marking]
-    in_use: dict[int, Marking]
-    shipped: dict[int, Marking]
 
 
 def refit_models(
@@ -84,24 +54,9 @@ def refit_models(
     lessons = {kind: examples for kind, examples in lessons.items() if examples}
     if not lessons:
         raise BadInput("There is no reviewed shot to learn from.")
-    jobs = [
-        (kind, examples, held_out)
-        for kind, examples in lessons.items()
-        for held_out in [[], *_folds(examples, seed)]
-    ]
-    models, found = {}, {kind: dict[int, Timeline]() for kind in lessons}
-    for (kind, _, held_out), (model, timelines) in zip(
-        jobs, map(partial(_learn, seed), jobs), strict=True
-    ):
-        found[kind] |= timelines
-        if not held_out:
-            models[kind] = model
-    rivals = in_use or {}
     new = {place for place, review in enumerate(reviews) if review.is_new}
-    trials = [
-        _trial(kind, examples, models[kind], found[kind], rivals.get(kind.name), new)
-        for kind, examples in lessons.items()
-    ]
+    trials = try_models(lessons, new, seed, in_use, map)
+    rivals = in_use or {}
     outcomes = {trial.report.outcome for trial in trials}
     has_gain = bool(outcomes & {"new", "better"})
     kept = {kind.name: rivals[kind.name] for kind in types if kind.name in rivals}
@@ -127,68 +82,6 @@ def _example(kind: EventType, review: Review) -> Example | None:
         return None
     intervals = [interval for interval in review.intervals if interval.event == kind.name]
     return Example(review.results, intervals, sorted(covered))
-
-
-def _folds(examples: Mapping[int, Example], seed: int) -> list[list[int]]:
-    """The shots with most events are dealt first, so that every fold leaves some to learn from."""
-    places = np.random.default_rng(seed).permutation(list(examples)).tolist()
-    places.sort(key=lambda place: -len(examples[place].intervals))
-    return [places[fold::FOLDS] for fold in range(min(FOLDS, len(places)))] if places[1:] else []
-
-
-def _learn(
-    seed: int, job: tuple[EventType, Mapping[int, Example], Sequence[int]]
-) -> tuple[Model | None, dict[int, Timeline]]:
-    """A model of all but the held-out examples, and what it finds in those."""
-    kind, examples, held_out = job
-    assert kind.detector and kind.detector.learn
-    model = kind.detector.learn([e for place, e in examples.items() if place not in held_out], seed)
-    return model, {place: _find(kind, examples[place], model) for place in held_out}
-
-
-def _find(kind: EventType, example: Example, model: Model | None) -> Timeline:
-    models = {kind.name: model} if model else {}
-    if not searched([kind], models):
-        return Timeline((), [Interval(*example.results[OUTLINE].span, kind.name)])
-    return predict([kind], example.results, models)
-
-
-def _trial(
-    kind: EventType,
-    examples: Mapping[int, Example],
-    model: Model | None,
-    found: Mapping[int, Timeline],
-    rival: Model | None,
-    new: set[int],
-) -> _Trial:
-    held_out, in_use, shipped = {}, {}, {}
-    for place, timeline in found.items():
-        example = examples[place]
-        by_shipped = _find(kind, example, None)
-        accounts = timeline, _find(kind, example, rival) if rival else by_shipped, by_shipped
-        held_out[place], in_use[place], shipped[place] = mark_against(kind, example, accounts)
-    # The model in use would flatter itself on the reviews that it learned from. Without any
-    # others, the new one must at least be as good as the one that ships.
-    fair = [place for place in found if place in new or rival is None]
-    theirs = [in_use[place] for place in fair] or list(shipped.values())
-    ours = [held_out[place] for place in fair or found]
-    gain = sum(each.wrong.sum() for each in theirs) - sum(each.wrong.sum() for each in ours)
-    outcome: Outcome = "better" if gain > 0 else "worse" if gain < 0 else "same"
-    has_default = bool(searched([kind], {}))
-    if model is None:
-        outcome, held_out = "too few", in_use
-    elif rival is None and not has_default:
-        outcome = "new"
-    elif not found:
-        outcome = "unscored"
-    elif not fair and not has_default:
-        outcome = "same"
-    # Where a review covers little but the events themselves, no false alarm could show.
-    broad = [each.score for each in held_out.values() if model and each.scored.mean() >= BROAD]
-    total = sum(broad, Score())
-    events = sum(len(example.intervals) for example in examples.values())
-    report = TypeReport(kind.name, outcome, len(examples), events, total.precision, total.recall)
-    return _Trial(model, report, held_out, in_use, shipped)
 
 
 def _error(markings: Sequence[Mapping[int, Marking]]) -> float | None:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, func, select
 
 from fluxmark.science.shots import spans
 from fluxmark.science.shots.events.event_type import EventType
-from fluxmark.science.shots.events.runs import Outcome
+from fluxmark.science.shots.events.trials import Outcome
 from fluxmark.science.shots.judgement import occupied
 from fluxmark.science.shots.teaching.declaration import is_taught
 from fluxmark.science.shots.teaching.recipe import Recipe
