@@ -2,6 +2,7 @@
 
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +12,8 @@ from tests.support.data import (
     answer,
     exported,
     import_files,
-    import_shots,
     items,
+    jddb,
     rows_of,
     run_job,
     shot_with,
@@ -24,7 +25,9 @@ from tests.support.server import Server
 
 def test_they_work_everywhere_and_retire_nothing(open_workspace, open_page, tmp_path, monkeypatch):
     before = client_of(workspace := open_workspace())
-    import_shots(before, old=shot_with("ST"))
+    import_files(
+        before, "shots", {"old.hdf5": jddb(replace(shot_with("ST").shot, simulated=False))}
+    )
     before.post("/shots/1/accept")
     run_job(before, "/shots/retrain")
     run_job(before, "/shots/models/active", "PUT", json={"name": "run-1"})
