@@ -1,6 +1,7 @@
 """A review says what it looked for, and no export says more."""
 
 import json
+import random
 from dataclasses import replace
 
 import pytest
@@ -206,3 +207,31 @@ def test_a_lane_of_very_many_events_is_accepted_edited_and_undone(api, shot):
     for decision in (edit, whole):
         answer(api.post(f"/actions/{decision['action']}/undo"))
     assert (lane(api)["state"], lane(api)["points"]) == ("unreviewed", {})
+
+
+def test_the_copies_that_edits_keep_up_equal_those_worked_out_afresh(api, shot):
+    draw, decisions = random.Random(0), []
+    for _ in range(25):
+        shown = lane(api)
+        times = shown["points"].get("crash", []) + shown["suggested_points"]["crash"]
+        old = draw.choice(times)
+        new = old + draw.uniform(-0.006, 0.006)
+        remove, add = ([{"start": t, "end": t, "event": "crash"}] for t in (old, new))
+        change = draw.choice([{"remove": remove}, {"add": add}, {"remove": remove, "add": add}, {}])
+        if change:
+            decisions.append(send(api, "PATCH", "intervals", **change)["action"])
+            after = lane(api)
+            gone, added = ({each["start"] for each in change.get(k, ())} for k in ("remove", "add"))
+            found = after["points"].get("crash", []) + after["suggested_points"]["crash"]
+            assert set(found) == {*times} - gone | added
+        elif decisions:
+            answer(api.post(f"/actions/{decisions.pop()}/undo"))
+
+    def copies():
+        (summary,) = exported(api, "shots", "summary")
+        summary["doubt"] = round(float(summary["doubt"]), 9)
+        return lane(api), exported(api, "shots", "point-events"), summary
+
+    kept_up = copies()
+    run_job(api, "/check")
+    assert copies() == kept_up

@@ -83,7 +83,7 @@ def of_action(connection: Connection, action: str) -> list[LogRow]:
 def _as(shape: type[Shape], rows: Result[Any]) -> list[Shape]:
     """Quicker than `shaped`, for the 100,000 rows that one shot may have."""
     names = tuple(rows.keys())
-    return [shape(**dict(zip(names, row, strict=True))) for row in rows]
+    return [shape(**dict(zip(names, row, strict=True))) for row in rows.all()]
 
 
 def position(connection: Connection) -> int:
@@ -117,16 +117,30 @@ def heads(connection: Connection, query: Query) -> list[Head]:
 
 
 def heads_of(
-    connection: Connection, domain: str, subject_id: int, lane: str, until: int | None = None
+    connection: Connection,
+    domain: str,
+    subject_id: int,
+    lane: str,
+    until: int | None = None,
+    near: tuple[float, float] | None = None,
 ) -> list[Head]:
-    rows = connection.execute(_lane_query(domain, until), {"subject": subject_id, "lane": lane})
-    return _as(Head, rows)
+    """`near` leaves out the point events that are not between these two times."""
+    given = {
+        "subject": subject_id,
+        "lane": lane,
+        "first": near and near[0],
+        "last": near and near[1],
+    }
+    return _as(Head, connection.execute(_lane_query(domain, until, near is not None), given))
 
 
 @lru_cache(maxsize=8)
-def _lane_query(domain: str, until: int | None) -> Query:
+def _lane_query(domain: str, until: int | None, is_near: bool) -> Query:
     mine = labels.c.subject_id == bindparam("subject"), labels.c.lane == bindparam("lane")
-    return heads_query(domain, until).where(*mine).order_by(labels.c.id)
+    query = heads_query(domain, until).where(*mine).order_by(labels.c.id)
+    start = labels.c.start
+    near = start.between(bindparam("first"), bindparam("last"))
+    return query.where(start.is_(None) | (start < labels.c.end) | near) if is_near else query
 
 
 def second_opinions(domain: str) -> Query:
@@ -148,9 +162,15 @@ def reversal(connection: Connection, undone: Sequence[LogRow], author: str) -> l
     if not undone:
         raise NotFound("There is no such decision to undo")
     decided = labels.alias()
-    subjects = select(decided.c.subject_id).where(decided.c.action == undone[0].action)
+    subjects, replaced = (
+        select(column).where(decided.c.action == undone[0].action)
+        for column in (decided.c.subject_id, decided.c.supersedes)
+    )
     related = rows_where(
-        connection, labels.c.domain == undone[0].domain, labels.c.subject_id.in_(subjects)
+        connection,
+        labels.c.domain == undone[0].domain,
+        labels.c.subject_id.in_(subjects),
+        (labels.c.id >= undone[0].id) | labels.c.id.in_(replaced),
     )
     by_id = {row.id: row for row in related}
     successors = {row.supersedes: row for row in related}

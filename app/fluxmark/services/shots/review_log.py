@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 from fluxmark.errors import BadInput
 from fluxmark.science.shots.events.vocabulary import Vocabulary
 from fluxmark.science.shots.judgement import Judgement, Label, joined, merged_coverage
+from fluxmark.science.shots.spans import Span
 from fluxmark.services.shots.event_types import vocabulary
 from fluxmark.storage import label_log
 from fluxmark.storage.database import Record
@@ -73,10 +74,15 @@ class ReviewerLane:
 
 
 def read_review(
-    connection: Connection, shot_id: int, lane: str = MAIN_LANE, until: int | None = None
+    connection: Connection,
+    shot_id: int,
+    lane: str = MAIN_LANE,
+    until: int | None = None,
+    near: Span | None = None,
 ) -> ReviewerLane:
+    """With `near`, it has only the point events of that time, which is all that an edit needs."""
     types, mark, rows = vocabulary(connection), None, {}
-    for head in label_log.heads_of(connection, "shots", shot_id, lane, until):
+    for head in label_log.heads_of(connection, "shots", shot_id, lane, until, near):
         if head.start is None or head.end is None:
             mark = head
         elif head.value is not None:

@@ -1,5 +1,6 @@
 """What a reviewer is shown of a shot, and what each decision on it saves."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
@@ -20,7 +21,8 @@ from fluxmark.science.shots.judgement import (
     merged_coverage,
     occupied,
 )
-from fluxmark.science.shots.timeline import Interval, Timeline
+from fluxmark.science.shots.spans import Span
+from fluxmark.science.shots.timeline import INSTANT_TOLERANCE, Interval, Timeline
 from fluxmark.services.group.people import Person
 from fluxmark.services.labels import decisions
 from fluxmark.services.labels.decisions import Decision, decide
@@ -41,7 +43,6 @@ from fluxmark.services.shots.review_log import (
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
 from fluxmark.storage.database import Record, fetch, update
-from fluxmark.storage.files import array_bytes, name_of
 from fluxmark.storage.label_log import MAIN_LANE, Entry, LogRow
 from fluxmark.storage.schema import labels, shots
 
@@ -81,20 +82,18 @@ class ShotInReview:
     blind: bool
 
     @classmethod
-    def read(cls, connection: Connection, shot_id: int, lane: str = MAIN_LANE) -> "ShotInReview":
+    def read(
+        cls, connection: Connection, shot_id: int, lane: str = MAIN_LANE, near: Span = lanes.ALWAYS
+    ) -> "ShotInReview":
         shot = fetch(connection, shots, shot_id)
-        model = lanes.read_lane(connection, shot_id, lanes.DEFAULT)
-        return cls(shot, read_review(connection, shot_id, lane), model, lane != MAIN_LANE)
+        model = lanes.read_lane(connection, shot_id, lanes.DEFAULT, near)
+        return cls(
+            shot, read_review(connection, shot_id, lane, near=near), model, lane != MAIN_LANE
+        )
 
     @cached_property
     def suggested(self) -> list[Interval]:
         return [] if self.blind else self.lane.judgement.standing(self.model.intervals)
-
-    @property
-    def suggested_by(self) -> str:
-        every = [*self.model.intervals, *self.model.cannot_tell]
-        edges = array_bytes([(each.start, each.end) for each in every])
-        return name_of(edges + ",".join(each.event for each in every).encode())[:16]
 
     def checked(self, given: Iterable[Label]) -> list[Label]:
         return [checked(self.lane.types, self.shot, label) for label in given]
@@ -122,17 +121,28 @@ def get_lane(
     workspace: Workspace, person: Person, shot_id: int, second_opinion: bool = False
 ) -> ShownLane:
     with workspace.database.read() as connection:
-        view = ShotInReview.read(connection, shot_id, person.name if second_opinion else MAIN_LANE)
+        if second_opinion:
+            view = ShotInReview.read(connection, shot_id, person.name)
+            points, best = points_of(view.lane.judgement.labels), {}
+        else:  # the searchable copies give many point events far sooner than the log does
+            view = ShotInReview.read(connection, shot_id, near=lanes.NEVER)
+            points, best = (
+                lanes.point_times(connection, shot_id, lane) for lane in (lanes.REVIEW, lanes.BEST)
+            )
+        suggested_by = lanes.fingerprint(connection, shot_id, lanes.DEFAULT)
+    suggested = {
+        event: sorted(set(its) - set(points.get(event, ()))) for event, its in best.items()
+    }
     own = view.lane.judgement
     return ShownLane(
         state=view.lane.state,
         base=view.lane.base,
         intervals=lasting(own.labels),
-        points=points_of(own.labels),
+        points=points,
         coverage=own.coverage,
         suggested=lasting(view.suggested),
-        suggested_points=points_of(view.suggested),
-        suggested_by=view.suggested_by,
+        suggested_points={event: times for event, times in suggested.items() if times},
+        suggested_by=suggested_by,
     )
 
 
@@ -179,7 +189,8 @@ def edit(
     def outcome(view: ShotInReview) -> Judgement:
         return view.lane.judgement.edited(view.checked(remove), view.checked(add), view.suggested)
 
-    return _decide(workspace, person, shot_id, change, EDITED, outcome)
+    near = _around(occupied([*remove, *add]), 2)
+    return _decide(workspace, person, shot_id, change, EDITED, outcome, near=near)
 
 
 def add_interval(
@@ -190,7 +201,9 @@ def add_interval(
     def outcome(view: ShotInReview) -> Judgement:
         return view.lane.judgement.edited((), view.checked([label]))
 
-    return _decide(workspace, person, shot_id, change, PARTIAL, outcome)
+    return _decide(
+        workspace, person, shot_id, change, PARTIAL, outcome, near=_around(occupied([label]), 2)
+    )
 
 
 def accept(workspace: Workspace, person: Person, shot_id: int, change: Change) -> Decision:
@@ -213,11 +226,12 @@ def _decide(
     at_least: str,
     outcome: Callable[[ShotInReview], Judgement],
     any_method: bool = False,
+    near: Span = lanes.ALWAYS,
 ) -> Decision:
     lane = person.name if change.second_opinion else MAIN_LANE
 
     def draft(connection: Connection) -> list[Entry]:
-        view = ShotInReview.read(connection, shot_id, lane)
+        view = ShotInReview.read(connection, shot_id, lane, near)
         wanted = outcome(view)
         _refuse_if_unseen(connection, view, change)
         mark = Entry(
@@ -232,11 +246,10 @@ def _decide(
         suggestions: dict[str, Sequence[Interval]] = {f"default:{view.shot.model}": view.suggested}
         if any_method and not view.blind and view.lane.state in (UNREVIEWED, PARTIAL):
             suggestions = suggestions_by_method(workspace, connection, view.shot) | suggestions
-        adopted = {
-            Label.of(each): replace(mark, source=label_log.ADOPTED, adopted_from=method)
-            for method, its in suggestions.items()
-            for each in its
-        }
+        adopted: dict[Label, Entry] = {}
+        for method, its in suggestions.items():
+            stamp = replace(mark, source=label_log.ADOPTED, adopted_from=method)
+            adopted |= dict.fromkeys(map(Label.of, its), stamp)
         renew = bool(change.reviewed or change.note)
         return view.lane.entries_to(wanted, mark, lambda label: adopted.get(label, mark), renew)
 
@@ -254,32 +267,68 @@ def _refuse_if_unseen(connection: Connection, view: ShotInReview, change: Change
             name=name,
             current=newest | {"state": lane.state, "intervals": intervals},
         )
-    if change.suggested_by and change.suggested_by != view.suggested_by:
+    present = change.suggested_by and lanes.fingerprint(connection, view.shot.id, lanes.DEFAULT)
+    if change.suggested_by != present:
         raise Conflict(
             "The model's suggestions for this shot have changed since you saw them",
             name=name,
-            suggested_by=view.suggested_by,
+            suggested_by=present,
         )
 
 
 def copy_labels(workspace: Workspace, connection: Connection, rows: Sequence[LogRow]) -> None:
     """Bring the searchable copy of each shot's lane up to date with these new rows."""
-    for shot_id in {row.subject_id for row in rows if row.lane in (MAIN_LANE, MODE_LANE)}:
-        copy_review(workspace, connection, shot_id)
+    by_shot = defaultdict(list)
+    for row in rows:
+        if row.lane in (MAIN_LANE, MODE_LANE):
+            by_shot[row.subject_id].append(row)
+    for shot_id, its in by_shot.items():
+        copy_review(workspace, connection, shot_id, _changed_time(connection, shot_id, its))
 
 
-def copy_lane(connection: Connection, shot_id: int) -> ReviewerLane:
+def _changed_time(connection: Connection, shot_id: int, rows: Sequence[LogRow]) -> list[Span]:
+    """Of their labels, and of what they added to the coverage or took from it."""
+    before, after = (
+        read_review(connection, shot_id, until=until, near=lanes.NEVER).judgement.coverage
+        for until in (rows[0].id - 1, None)
+    )
+    changed = [
+        (row.start, row.end) for row in rows if row.start is not None and row.end is not None
+    ]
+    for event in {*before, *after}:
+        old, new = before.get(event, ()), after.get(event, ())
+        changed += spans.difference(old, new) + spans.difference(new, old)
+    return changed
+
+
+def _around(changed: Sequence[Span], reaches: int) -> Span:
+    """A point event bears on the suggestions within one reach of it."""
+    margin = reaches * 1.5 * INSTANT_TOLERANCE
+    starts, ends = zip(lanes.NEVER, *changed, strict=True)
+    return min(starts) - margin, max(ends) + margin
+
+
+def copy_lane(
+    connection: Connection, shot_id: int, changed: Sequence[Span] = (lanes.ALWAYS,)
+) -> ReviewerLane:
     fetch(connection, shots, shot_id)
-    lane = read_review(connection, shot_id)
-    lanes.write_lane(connection, shot_id, lanes.REVIEW, Timeline(lane.judgement.intervals))
+    lane = read_review(connection, shot_id, near=_around(changed, 2))
+    own = Timeline(lane.judgement.intervals)
+    lanes.write_lane(connection, shot_id, lanes.REVIEW, own, _around(changed, 1))
     update(connection, shots, shot_id, state=lane.state, label_event=lane.base)
     return lane
 
 
-def copy_review(workspace: Workspace, connection: Connection, shot_id: int) -> None:
-    lane = copy_lane(connection, shot_id)
-    model = lanes.read_lane(connection, shot_id, lanes.DEFAULT)
-    lanes.settle(connection, shot_id, lane, model, results_of(workspace.files, connection, shot_id))
+def copy_review(
+    workspace: Workspace,
+    connection: Connection,
+    shot_id: int,
+    changed: Sequence[Span] = (lanes.ALWAYS,),
+) -> None:
+    lane = copy_lane(connection, shot_id, changed)
+    model = lanes.read_lane(connection, shot_id, lanes.DEFAULT, _around(changed, 3))
+    results = results_of(workspace.files, connection, shot_id)
+    lanes.settle(connection, shot_id, lane, model, results, _around(changed, 1))
 
 
 def shot_history(workspace: Workspace, shot_id: int, window: Window) -> Page[LogRow]:

@@ -19,7 +19,8 @@ class SummaryValue:
     name: str
     words: str
     unit: str
-    # From the intervals of every type, a model's or a reviewer's. None if it did not happen.
+    # From a model's or a reviewer's intervals, with the instants of each type that has summaries.
+    # None if it did not happen.
     compute: Callable[[Sequence[Interval], ShotResults], float | None]
 
 
