@@ -18,7 +18,6 @@ check: .venv/tools-installed node_modules/.installed
 	$(BIN)/python -m tests.support.javascript
 
 bench: .venv/browser-installed
-	$(BIN)/python -m benchmarks.orbit_features
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 # After a deliberate upgrade of the packages in .venv.

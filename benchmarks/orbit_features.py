@@ -1,19 +1,13 @@
-"""The speed of the paper's features and of very long orbits, on simulated orbits.
-
-python -m benchmarks.orbit_features
-"""
+"""The paper's features, beside the plain loop that the paper describes."""
 
 import math
 import time
 import timeit
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from benchmarks.orbit_accuracy import print_table
 from fluxmark.science.arrays import Floats
-from fluxmark.science.orbits.derived import derived_lengths
 from fluxmark.science.orbits.geometry.frame import Frame, find_frame
 from fluxmark.science.orbits.measurement import measure_orbit
 from fluxmark.science.orbits.plot import CLASSES, Orbit
@@ -45,35 +39,15 @@ def cpu_seconds(work: Callable[[], object], repeats: int) -> float:
     return min(timeit.repeat(work, timer=time.process_time, repeat=repeats, number=1))
 
 
-def paper_feature_row(name: str, orbit: Orbit, frame: Frame) -> list[object]:
-    plain = cpu_seconds(lambda: plain_windows(*frame.polar(orbit.points[:3000])), 3)
+def paper_feature_row(name: str, orbit: Orbit, frame: Frame) -> list[str]:
+    plain = cpu_seconds(lambda: plain_windows(*frame.polar(orbit.points[:3000])), 2)
     ours = cpu_seconds(lambda: measure_orbit(orbit, frame, [3000], "paper"), 200)
     return [name, f"{plain * 1e3:.0f} ms", f"{ours * 1e3:.2f} ms", f"{plain / ours:.0f}×"]
 
 
-def long_orbit_row(count: int) -> list[object]:
-    phase = np.arange(count) * math.tau * (math.sqrt(5) - 1) / 2
-    loop = np.column_stack([np.cos(phase), np.sin(phase)])
-    row: list[object] = [f"{count:,}"]
-    for points in (loop, (1, 0) + loop / 200):
-        work = partial(measure_orbit, Orbit("0", points), Frame((0, 0)), derived_lengths(count))
-        row.append(f"{cpu_seconds(work, 1):.2f} s")
-    return row
-
-
-def main() -> None:
+def measure() -> Iterator[Sequence[str]]:
     simulated = paper_sized_set()[1]
     orbits, frame = list(simulated.plot.orbits), find_frame(simulated.plot)
     one_of = {simulated.truth.get((position, 4000)): orbit for position, orbit in enumerate(orbits)}
-    print_table(
-        ["The paper's features, 3,000 points", "Plain NumPy", "Fluxmark", "Faster by"],
-        *(paper_feature_row(name, one_of[name], frame) for name in CLASSES),
-    )
-    print_table(
-        ["Points, at every derived length", "Round the axis", "All in one window"],
-        *(long_orbit_row(count) for count in (100_000, 1_000_000)),
-    )
-
-
-if __name__ == "__main__":
-    main()
+    yield "The paper's features, 3,000 points", "Plain NumPy", "Fluxmark", "Faster by"
+    yield from (paper_feature_row(name, one_of[name], frame) for name in CLASSES)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
+from benchmarks import orbit_features
 from benchmarks.speed import browser, commands, pulses, python_api, rest, toktagger
 from benchmarks.speed.features import orbits, shots, workspace
 from benchmarks.speed.inputs import TRIAL, Inputs, Sizes
@@ -27,6 +28,7 @@ PARTS: dict[str, Callable[[Inputs], Iterable[Row]]] = {
     "modes": shots.point_events_and_modes,
     "teaching": shots.teaching,
     "workspace": workspace.measure,
+    "orbit-features": lambda _: orbit_features.measure(),
 }
 
 

@@ -29,6 +29,7 @@ def compile_kernels(inputs: Inputs) -> None:
         workspace.shots.import_labels(events)
         workspace.shots.types.add("own")
         for shot_id in (1, 2, 3):
+            workspace.shots.events(shot_id)
             workspace.shots.label(shot_id, 0.2, 0.22, "own")
         workspace.shots.similar(1, 0.2, 0.22)
         workspace.shots.retrain()
