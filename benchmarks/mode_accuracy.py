@@ -5,6 +5,7 @@ python -m benchmarks.mode_accuracy [FIRST_SEED] [SHOTS]
 
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -39,16 +40,23 @@ def analyse(shot: Shot) -> tuple[Timeline, list[Mode]]:
 
 
 def main(first_seed: int = 1000, shots: int = 300) -> None:
-    numbers, events = ModeScore(), {False: EventScore(), True: EventScore()}
+    numbers, events = ModeScore(), defaultdict(EventScore)
     for seed in range(first_seed, first_seed + shots):
-        for arrays in events:
-            shot, truth = simulate(seed, arrays=arrays)
+        (single, truth), (full, _) = simulate(seed, arrays=False), simulate(seed, arrays=True)
+        probes_alone = replace(
+            single,
+            signals={
+                **single.signals,
+                **{each.signal: its for each, its in full.channels("mirnov")},
+            },
+            roles={**single.roles, "mirnov": full.roles["mirnov"]},
+        )
+        cases = {"One probe": single, "Mirnov arrays": probes_alone, "All arrays": full}
+        for words, shot in cases.items():
             found, modes = analyse(shot)
-            events[arrays] += score_events(truth, found.intervals, found.cannot_tell)
+            events[words] += score_events(truth, found.intervals, found.cannot_tell)
         numbers += score_modes(truth, modes)
-    print(f"Mode numbers: {numbers}", f"One probe: {events[False]}", sep="\n")
-    print(f"Arrays: {events[True]}")
-
+    print(f"Mode numbers: {numbers}", *(f"{w}: {score}" for w, score in events.items()), sep="\n")
     print_speeds()
 
 

@@ -124,21 +124,41 @@ def _locked(results: ShotResults, found: Timeline) -> Timeline:
         return _locked_by_loops(results, found)
     if not survey.probes:
         return found
-    # Without loops: a mode that is seen to rotate is not locked, and a fishbone's chirp is no lock.
-    ends = {
-        kind: np.array([line.end for line in survey.lines if line.kind in kind])
-        for kind in (("kink",), ("tearing", "mode"))
-    }
-    chirps, halts = ends.values()
-    return replace(
-        found,
-        intervals=[
-            replace(each, confidence=min(each.confidence, DOUBTED))
-            if np.any(abs(chirps - each.start) < TAIL)
-            and not np.any(abs(halts - each.start) < MEETING)
-            else each
-            for each in found.intervals
-        ],
+    return _locked_by_probes(results, found)
+
+
+def _locked_by_probes(results: ShotResults, found: Timeline) -> Timeline:
+    """Probes see a lock only as a mode that stops, and its end as that mode's return."""
+    lines = results[ARRAY_MODES].survey.lines
+    tearing = [line for line in lines if line.kind == "tearing"]
+    chirps = np.array([line.end for line in lines if line.kind in ("kink", "pickup")])
+    ends = np.array([line.end for line in lines if line.kind in ("tearing", "mode")])
+    kept = [
+        replace(each, confidence=min(each.confidence, DOUBTED))
+        if np.any(abs(chirps - each.start) < TAIL) and not np.any(abs(ends - each.start) < MEETING)
+        else each
+        for each in found.intervals
+    ]
+    known, added = occupied(kept), []
+    for line in (each for each in tearing if each.stops):
+        returns = (o for o in tearing if o.start > line.end and (o.m, o.n) == (line.m, line.n))
+        again = next(returns, None)
+        for start, end in spans.within(plasma_spans(results), line.end, line.end + STEP):
+            end = next(last for first, last in plasma_spans(results) if last >= end)
+            reason = f"{_rotating_reason(line)}, which slows to a stop"
+            if again and again.spins_up and again.start < end:
+                added.append(
+                    Interval(start, again.start, "LM", SURE, f"{reason} and spins up again")
+                )
+            elif not shared_time((start, start + MEETING), known):
+                added.append(
+                    Interval(start, min(end, again.start if again else end), "LM", LIKELY, reason)
+                )
+    rotating = _lasting(line for line in tearing if (line.m, line.n) == (2, 1))
+    intervals = merged([*added, *outside(kept, rotating)])
+    return Timeline(
+        [each for each in intervals if each.end - each.start > 1.5 * STEP],
+        outside(found.cannot_tell, occupied(added)),
     )
 
 
