@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from fluxmark.science.shots.shot import single_channels
+from fluxmark.storage.schema import shot_intervals, shots
 from tests.support.data import (
     answer,
     exported,
@@ -86,6 +87,14 @@ def test_accepting_covers_and_adopts_only_the_types_in_view(api, shot):
     assert [each["event"] for each in shown["suggested"]] == ["RTM", "RTM", "ST"]
     assert values(api, "RTM") == {""}
     assert exported(api, "shots", "summary")[0]["source"] == "review and model"
+
+
+def test_a_type_whose_detector_has_yet_to_run_is_not_covered(workspace, api, shot):
+    with workspace.database.write() as connection:
+        connection.execute(shots.update().values(searched=["RTM", "ST", "LM"]))
+        connection.execute(shot_intervals.delete().filter_by(event="crash"))
+    send(api, "POST", "accept")
+    assert set(lane(api)["coverage"]) == {"RTM", "ST", "LM"}
 
 
 def test_suggestions_that_changed_unseen_are_not_accepted(api, shot):

@@ -14,8 +14,9 @@ import { askForName, mayDelete, mayRemove } from "../manage/questions.js";
 /** @typedef {{id: number, kind: string, name: string, dataset: string, labels: number, created: string}} BinItem */
 /** @typedef {{what: string, fault: string, mended: boolean, remedy: string}} Damage */
 
-const ROWS = 12;
+const ROWS = 10;
 const chooser = /** @type {HTMLSelectElement} */ (byId("dataset"));
+const search = /** @type {HTMLInputElement} */ (byId("name"));
 /** @type {Dataset[]} */
 let datasets = [];
 /** @type {BinItem[]} */
@@ -72,11 +73,13 @@ async function showMembers() {
   if (!dataset) return fill(byId("members"), muted("Nothing has been imported yet."));
   history.replaceState(null, "", withQuery("manage", { dataset_id: dataset.id }));
   const kind = dataset.domain === "orbits" ? "plots" : "shots";
-  const { items, total } = await get(kind, { dataset_id: dataset.id, limit: ROWS, offset });
-  if (dataset !== chosen()) return;
+  search.hidden = kind === "plots";
+  const typed = search.value;
+  const { items, total } = await get(kind, { dataset_id: dataset.id, name: search.hidden ? null : typed, limit: ROWS, offset });
+  if (dataset !== chosen() || typed !== search.value) return;
   if (!items.length && offset) return turnTo(0);
   const rows = items.map((/** @type {Member} */ member) => memberRow(dataset, kind, member));
-  fill(byId("members"), total ? table(["Name", ""], rows) : muted("This dataset is empty."));
+  fill(byId("members"), total ? table(["Name", ""], rows) : muted(typed && !search.hidden ? "No shot has such a name." : "This dataset is empty."));
   if (total <= ROWS) return;
   fill(
     byId("pages"),
@@ -97,7 +100,8 @@ function binRow(item) {
   const restore = button("Restore", () => change(() => post(`bin/${item.id}/restore`)), { "aria-label": `Restore ${item.name}` });
   const erase = button("Delete", () => change(() => deleteForGood([item])), { "aria-label": `Delete ${item.name}` });
   const what = item.kind === "datasets" ? "a dataset" : `a ${item.kind.slice(0, -1)} of ${item.dataset}`;
-  return [item.name, what, count(item.labels), moment(item.created), el("div", { class: "row end" }, isOwner && [restore, erase])];
+  const name = el("div", {}, item.name, el("br"), muted(`${what}, removed ${moment(item.created)}`));
+  return [name, count(item.labels), el("div", { class: "row end" }, isOwner && [restore, erase])];
 }
 
 async function show() {
@@ -105,7 +109,7 @@ async function show() {
   [datasets, binned] = await Promise.all([getAll("datasets"), getAll("bin")]);
   fill(chooser, options(datasets.map(({ id, name, archived }) => [id, archived ? `${name} (archived)` : name]), wanted));
   byId("empty-bin").hidden = !isOwner || !binned.length;
-  fill(byId("bin"), binned.length ? table(["Name", "Is", "Labels", "Removed", ""], binned.map(binRow)) : muted("The bin is empty."));
+  fill(byId("bin"), binned.length ? table(["Name", "Labels", ""], binned.map(binRow)) : muted("The bin is empty."));
   await showMembers();
 }
 
@@ -122,6 +126,7 @@ async function showReport() {
 }
 
 chooser.addEventListener("change", () => turnTo(0));
+search.addEventListener("input", () => turnTo(0));
 byId("remove-dataset").addEventListener("click", () => change(() => remove("datasets", chosen().id)));
 byId("empty-bin").addEventListener("click", () => change(() => deleteForGood(binned)));
 byId("check").addEventListener("click", () => change(() => run("check").then(showReport)));

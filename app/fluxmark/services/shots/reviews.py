@@ -1,14 +1,15 @@
 """What a reviewer is shown of a shot, and what each decision on it saves."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from fluxmark.errors import Conflict
 from fluxmark.science.shots import spans
+from fluxmark.science.shots.events.event_type import EventType
 from fluxmark.science.shots.judgement import (
     Coverage,
     Judgement,
@@ -44,7 +45,7 @@ from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
 from fluxmark.storage.database import Record, fetch, update
 from fluxmark.storage.label_log import MAIN_LANE, Entry, LogRow
-from fluxmark.storage.schema import labels, shots
+from fluxmark.storage.schema import labels, recordings, shots
 
 Points = dict[str, list[float]]  # the times of each type's instants
 
@@ -80,6 +81,7 @@ class ShotInReview:
     lane: ReviewerLane
     model: Timeline
     blind: bool
+    roles: Collection[str]
 
     @classmethod
     def read(
@@ -87,9 +89,9 @@ class ShotInReview:
     ) -> "ShotInReview":
         shot = fetch(connection, shots, shot_id)
         model = lanes.read_lane(connection, shot_id, lanes.DEFAULT, near)
-        return cls(
-            shot, read_review(connection, shot_id, lane, near=near), model, lane != MAIN_LANE
-        )
+        roles = connection.scalar(select(recordings.c.roles).filter_by(shot_id=shot_id)) or ()
+        review = read_review(connection, shot_id, lane, near=near)
+        return cls(shot, review, model, lane != MAIN_LANE, roles)
 
     @cached_property
     def suggested(self) -> list[Interval]:
@@ -107,9 +109,17 @@ class ShotInReview:
         visible = {}
         for event in events:
             seen = spans.difference(record, occupied(unseen.get(event, ())))
+            seen = seen if self._can_show(self.lane.types[event]) else []
             # One who marks an event that no detector could see has judged it by other signs.
             visible[event] = seen or (record if judgement.labels_of(event) else [])
         return replace(judgement, coverage=merged_coverage(judgement.coverage, visible))
+
+    def _can_show(self, kind: EventType) -> bool:
+        """An empty row means nothing while its detector has yet to run, as after an upgrade."""
+        is_pending = (
+            kind.detector and not kind.detector.untrained and kind.name not in self.shot.searched
+        )
+        return not is_pending and (not kind.needs or any(role in self.roles for role in kind.needs))
 
 
 def points_of(events: Iterable[Timed]) -> Points:
