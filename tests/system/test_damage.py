@@ -135,6 +135,11 @@ def test_a_damaged_signal_stays_with_its_shot_and_comes_back(
             if each.owner.startswith(owners):
                 harm(served.files.path(each.file), how, draw)
 
+    answer(api.get("/shots/1/traces"))
+    harm_all(OWNERS["signal"])
+    answer(api.get("/shots/1/traces"), 424)
+    fill(api)
+    answer(api.get("/shots/1/traces"))
     harm_all(OWNERS["signal"], OWNERS["points"], OWNERS["shot results"], OWNERS["plot results"])
     keeps_serving(api := client_of(open_workspace(database_url=served.settings.database_url)))
     assert "“mirnov” of shot “a”" in answer(api.get("/shots/1"), 424)["error"]["message"]

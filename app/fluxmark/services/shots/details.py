@@ -98,11 +98,13 @@ def content(workspace: Workspace, shot_id: int) -> Content:
     with workspace.database.read() as connection:
         row = fetch(connection, shots, shot_id)
         index = stored_results.indexes(connection, "shots", [shot_id])[shot_id]
-        recording = str(
-            connection.execute(select(recordings).filter_by(shot_id=shot_id)).one()._asdict()
-        )
+        recording = connection.execute(select(recordings).filter_by(shot_id=shot_id)).one()
+    # Reading a mapped file that has been cut short would kill the server, so ask each time.
+    signals = (each[part] for each in recording.signals.values() for part in ("values", "times"))
+    is_damaged = any(map(workspace.files.fault_of, filter(None, signals)))
     files = frozenset(result.file for result in index.values())
-    return _content(workspace, shot_id, (row.created, row.name, recording, files))
+    read = _content.__wrapped__ if is_damaged else _content
+    return read(workspace, shot_id, (row.created, row.name, str(recording._asdict()), files))
 
 
 @lru_cache(maxsize=6)
