@@ -105,6 +105,14 @@ def test_answers_are_labels_that_cover_their_own_time_only(lessons):
             [Interval(item["start"], item["end"], "")], truth(item["shot_id"], "puff")
         ).matched
 
+    time = truth(1, "puff")[0].start
+    rough = {
+        "examples": [{"shot_id": 1, "start": time + 0.003, "end": time + 0.003}],
+        "slack": 0.005,
+    }
+    snapped = answer(api.post("/shots/similar", json=rough))["example"]
+    assert snapped["start"] == pytest.approx(time, abs=0.0008)
+
     def say(item, is_event):
         body = {key: item[key] for key in ("shot_id", "start", "end")}
         return answer(

@@ -12,6 +12,13 @@
  * @property {(action: string) => Promise<unknown>} undo
  */
 
+/**
+ * @typedef {object} Kind
+ * @property {string} event
+ * @property {boolean} isLabelled If not, the example is itself the first candidate.
+ * @property {number} [slack] How many seconds the example may be off, if it was pointed at.
+ */
+
 export const SHOWN = 12;
 const MOST_ASKED = 500;
 const SAME_INSTANT = 0.0015; // s
@@ -33,6 +40,7 @@ export class Candidates {
   /** @type {Spot} */ example;
   /** @type {string} */ event;
   /** @type {boolean} */ isLabelled;
+  slack = 0;
   cursor = 0;
   #server;
   #onChange;
@@ -43,11 +51,11 @@ export class Candidates {
   /**
    * @param {Server} server
    * @param {Spot} example
-   * @param {{ event: string, isLabelled: boolean }} kind An example that is no label yet is itself the first candidate.
+   * @param {Kind} kind
    * @param {() => void} onChange
    */
-  constructor(server, example, { event, isLabelled }, onChange) {
-    Object.assign(this, { example, event, isLabelled });
+  constructor(server, example, { event, isLabelled, slack = 0 }, onChange) {
+    Object.assign(this, { example, event, isLabelled, slack });
     this.#server = server;
     this.#onChange = onChange;
   }
@@ -66,7 +74,7 @@ export class Candidates {
     const turn = ++this.#searches;
     const limit = Math.min(2 * SHOWN + this.answered(null).length, MOST_ASKED);
     const examples = [this.example, ...this.answered(true).filter((spot) => !isSame(spot, this.example))];
-    const found = await this.#server.search({ examples, rejected: this.answered(false), event: this.event, signal: this.signal, limit });
+    const found = await this.#server.search({ examples, rejected: this.answered(false), event: this.event, signal: this.signal, limit, slack: this.slack });
     if (turn !== this.#searches) return;
     const kept = afresh ? null : this.current;
     const settled = [...this.answers.map(({ candidate }) => candidate), ...(kept ? [kept] : [])];
@@ -74,7 +82,7 @@ export class Candidates {
     this.items = offered.filter((item) => !settled.some((other) => isSame(item, other)));
     this.cursor = kept ? Math.min(this.cursor, this.items.length) : 0;
     if (kept) this.items.splice(this.cursor, 0, kept);
-    this.found = found;
+    Object.assign(this, { found, example: bare(found.example), slack: 0 });
     this.#onChange();
   }
 

@@ -7,7 +7,7 @@ import { count, milliseconds, plural, seconds } from "../core/format.js";
 import { Candidates, SHOWN } from "./candidates.js";
 import { traceOf } from "./drawings.js";
 
-/** @import { Candidate, Server, Spot } from "./candidates.js" */
+/** @import { Candidate, Kind, Server, Spot } from "./candidates.js" */
 
 const COLUMNS = 4;
 const MOVES = new Map([["ArrowLeft", -1], ["ArrowRight", 1], ["ArrowUp", -COLUMNS], ["ArrowDown", COLUMNS]]);
@@ -40,7 +40,7 @@ export class SimilarDialog {
 
   /**
    * @param {Spot} example
-   * @param {{ event: string, isLabelled: boolean }} kind
+   * @param {Kind} kind
    * @param {string[]} types The names of those that an answer may have.
    */
   constructor(example, kind, types) {

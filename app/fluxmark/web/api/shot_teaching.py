@@ -50,6 +50,7 @@ class Search(Body):
     event: Name | None = Field(None, description="Leave out the time that reviews cover for it")
     signal: Name | None = Field(None, description="By default, where the examples stand out most")
     limit: int = Field(20, ge=1, le=500)
+    slack: float = Field(0, ge=0, le=0.1, description="Seconds by which a first instant may be off")
 
 
 class Answer(Place):
@@ -79,7 +80,14 @@ def find_similar(workspace: Space, _: Anyone, body: Search) -> Found:
     """The stretches or instants in all shots that are most like the examples. It saves no label."""
     examples, rejected = ([each.spot for each in its] for its in (body.examples, body.rejected))
     return similar.find_similar(
-        workspace, workspace.task(), examples, rejected, body.event, body.signal, body.limit
+        workspace,
+        workspace.task(),
+        examples,
+        rejected,
+        body.event,
+        body.signal,
+        body.limit,
+        body.slack,
     )
 
 

@@ -7,6 +7,8 @@ import { SimilarDialog } from "../../teaching/similar_dialog.js";
 
 /** @import { ShotPage } from "../page.js" */
 
+const POINTING_PIXELS = 5;
+const MOST_SLACK = 0.1; // s
 const LONGEST_VIEW = 0.5; // of the record; a wider view is no example of anything
 
 /** @param {ShotPage} page @returns {{ start: number, end: number, event?: string }} */
@@ -23,8 +25,9 @@ async function findSimilar(page) {
   const { start, end, event = null } = example;
   const spot = { shot_id: page.shot.id, start, end };
   const types = page.types.filter(({ name, instant }) => Boolean(instant) === (start === end) || name === event).map(({ name }) => name);
+  const slack = event ? 0 : Math.min(POINTING_PIXELS * page.pixelSeconds, MOST_SLACK);
   await run("shots/similar/preparation", undefined, { wait: 0.3 });
-  await new SimilarDialog(spot, { event, isLabelled: event !== null }, types).show();
+  await new SimilarDialog(spot, { event, isLabelled: event !== null, slack }, types).show();
   return page.reload();
 }
 

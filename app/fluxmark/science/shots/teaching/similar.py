@@ -21,12 +21,17 @@ from fluxmark.science.shots.teaching.patches import (
     scaled,
     scatter_of,
 )
+from fluxmark.science.shots.teaching.prominence import (
+    TENTHS,
+    overall,
+    prominence_of_instants,
+    prominence_of_stretches,
+    surroundings,
+)
 
 STRETCHES = (0.45, 0.67, 1.0, 1.5, 2.2)  # the lengths tried, in those of the examples
 PROPOSALS_A_SECOND = 60
 LEAST_LIKENESS = 0.3
-TENTHS = np.arange(-6, 17) / 10  # the edges of a finer patch, in which the event is columns 6 to 15
-BACKGROUND_LENGTHS = 200  # of a long record, so many lengths around the example are background
 
 
 class Place(NamedTuple):
@@ -84,10 +89,9 @@ def _query(signal: str, role: str, confirmed: Sequence[Place], rejected: Sequenc
         return [(digest, start, end) for digest, start, end in found if digest]
 
     examples = seen(confirmed)
-    digest, start, end = examples[0]
+    digest, start, _ = examples[0]
     length = float(np.median([end - start for _, start, end in examples]))
-    reach = BACKGROUND_LENGTHS * max(length, 20 * digest.step)
-    around = Patches(digest.between(start - reach, end + reach))
+    around = surroundings(digest, start, length)
     scatter = scatter_of(around.background(length))
     yes, no = (
         scaled(np.concatenate([np.empty((0, *SHAPE)), *(patch_at(*e) for e in each)]), scatter)
@@ -95,15 +99,14 @@ def _query(signal: str, role: str, confirmed: Sequence[Place], rejected: Sequenc
     )
     fine = np.concatenate([patch_at(*each, TENTHS) for each in examples])
     if length:
-        prominence = _prominence_of_stretches(fine, around.background(length, TENTHS))
+        prominence = prominence_of_stretches(fine, around.background(length, TENTHS))
     else:
-        prominence = _prominence_of_instants(fine, around.background(0))
+        prominence = prominence_of_instants(fine, around.background(0))
     agreement = likeness(yes, yes).mean().clip(0) ** 2
     # A signal is the wrong one if what the reviewer rejected looks like the examples in it.
     misleading = (likeness(no, yes).max(axis=1).clip(0) ** 2).sum()
     trust = len(yes) ** 2 / (len(yes) + 0.3 * misleading)
-    overall = np.hypot(2 * prominence[:, 0], np.linalg.norm(prominence[:, 1:], axis=1))
-    promise = np.exp(np.log(overall + 0.1).mean()) * agreement * trust
+    promise = np.exp(np.log(overall(prominence) + 0.1).mean()) * agreement * trust
     return Query(
         signal,
         role,
@@ -115,34 +118,6 @@ def _query(signal: str, role: str, confirmed: Sequence[Place], rejected: Sequenc
         prominence.mean(axis=0),
         float(promise),
     )
-
-
-def _prominence_of_instants(patches: Floats, background: Floats) -> Floats:
-    """How large a step or a peak is just at the marked time, against the calm before it."""
-
-    def abruptness(rows: Floats) -> Floats:
-        step = rows[..., 4:7].mean(axis=-1) - rows[..., 1:4].mean(axis=-1)
-        peak = rows[..., 4] - (rows[..., 3] + rows[..., 5]) / 2
-        return np.maximum(np.abs(step), np.abs(peak))
-
-    unrest = np.abs(patches[..., 1] - patches[..., 2]) + patches[..., :3].std(axis=-1)
-    usual = np.quantile(abruptness(background), 0.95, axis=0)
-    return abruptness(patches) / (unrest / 2 + usual + 0.2)
-
-
-def _prominence_of_stretches(patches: Floats, background: Floats) -> Floats:
-    """How far the marked time stands out from both its sides, with changes just at its edges."""
-
-    def contrast(rows: Floats, *pairs: tuple[slice, slice]) -> Floats:
-        left, right = (rows[..., a].mean(axis=-1) - rows[..., b].mean(axis=-1) for a, b in pairs)
-        return np.sqrt((left * right).clip(0))
-
-    sides = (np.s_[6:16], np.s_[2:6]), (np.s_[6:16], np.s_[16:20])
-    edges = (np.s_[6:8], np.s_[4:6]), (np.s_[14:16], np.s_[16:18])
-    unrest = np.sqrt((patches[..., :6].var(axis=-1) + patches[..., 16:].var(axis=-1)) / 2)
-    usual = np.quantile(contrast(background, *sides), 0.95, axis=0)
-    rows = np.sqrt(contrast(patches, *sides) * contrast(patches, *edges))
-    return rows / (unrest + usual / 2 + 0.1)
 
 
 def matches(query: Query, digest: Digest, most: int = 100) -> list[Match]:

@@ -14,6 +14,7 @@ from fluxmark.science.shots import spans
 from fluxmark.science.shots.events.event_type import ShotResults
 from fluxmark.science.shots.signals.display import envelope
 from fluxmark.science.shots.teaching.digest import DIGESTS
+from fluxmark.science.shots.teaching.prominence import sharpest_instant
 from fluxmark.science.shots.teaching.similar import (
     Match,
     Place,
@@ -74,8 +75,12 @@ def find_similar(
     event: str | None = None,
     signal: str | None = None,
     limit: int = 20,
+    slack: float = 0,
 ) -> Found:
-    """The likest first, without the spots given or the time that reviews cover for `event`."""
+    """The likest first, without the spots given or the time that reviews cover for `event`.
+
+    A first example that is an instant moves by up to `slack` seconds, to the sharpest change there.
+    """
     prepare(workspace, task)
 
     @cache
@@ -90,6 +95,9 @@ def find_similar(
         return [Place(opened(s.shot_id)[1][DIGESTS], s.start, s.end) for s in kept]
 
     _check([*examples, *rejected])
+    if slack and (rough := examples[0]).start == rough.end:
+        time = sharpest_instant(opened(rough.shot_id)[1][DIGESTS], rough.start, slack)
+        examples = [Spot(rough.shot_id, time, time), *examples[1:]]
     queries = queries_for(places(examples), places(rejected))
     query = _chosen(queries, signal)
     with workspace.database.read() as connection:
