@@ -3,8 +3,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from pydantic_core import to_json
 
 import fluxmark
+from fluxmark.science.orbits.plot import CLASSES
 from fluxmark.settings import EXAMPLES
 from tests.support.pendulum import AXIS, Pendulum
 
@@ -158,3 +160,18 @@ def test_two_chains_overlap_by_their_half_widths():
     first, second = report([*inner.lines()[:16], *outer.lines()[16:]]).chains
     overlap = (first.width.value + second.width.value) / 2 / (second.radius - first.radius)
     assert first.chirikov_outer == second.chirikov_inner == pytest.approx(overlap, rel=0.03)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_lines_with_any_labels_give_ordered_bounds(seed):
+    rng = np.random.default_rng(seed)
+    pool = [*FIELD.lines(), *Pendulum(1, 1, 0.1).lines(), *rng.normal((AXIS, 0), 0.4, (4, 300, 2))]
+    chosen = rng.choice(len(pool), rng.integers(1, 30))
+    lines = [pool[i][: rng.choice([5, 20, 40, 300, 300])] for i in chosen]
+    labels = {i: str(rng.choice(CLASSES)) for i in range(len(lines)) if rng.random() < 0.5}
+    found = report(lines, labels=labels)
+    for size in (size for chain in found.chains for size in (chain.width, chain.area)):
+        assert 0 <= size.low <= (size.value or size.low) <= (size.high or math.inf)
+    assert found.shares is None or sum(found.shares.values()) == pytest.approx(1)
+    assert np.isfinite([(start.r, start.z) for start in found.next_starts]).all()
+    assert "NaN" not in to_json(found).decode()
