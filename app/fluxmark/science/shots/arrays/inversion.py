@@ -69,15 +69,16 @@ def _inversions(signals: list[Signal]) -> Inversions:
     if len(edges) < 20 * sides[0]:
         return Inversions()
     levels = np.array([_binned(signal, edges) for signal in signals])
-    found = [_at_scale(edges, levels, side) for side in sides]
+    floors = np.array([_least_noise(signal) for signal in signals])
+    found = [_at_scale(edges, levels, floors, side) for side in sides]
     # The longer scale has less noise, so the shorter must show clearly more.
     return found[-1] if len(found[-1].crashes) > 1.3 * len(found[0].crashes) + 2 else found[0]
 
 
-def _at_scale(edges: Floats, levels: Floats, side: int) -> Inversions:
+def _at_scale(edges: Floats, levels: Floats, floors: Floats, side: int) -> Inversions:
     width = edges[1] - edges[0]
     raw = _raw_steps(levels, side)
-    steps = _over_noise(raw, round(NOISE_BLOCK / width))
+    steps = _over_noise(raw, floors, round(NOISE_BLOCK / width))
     brightness = np.abs(np.quantile(levels, 0.9, axis=1) - np.quantile(levels, 0.02, axis=1))
     core = brightness >= CORE_SHARE * brightness.max()
 
@@ -140,6 +141,15 @@ def _binned(signal: Signal, edges: Floats) -> Floats:
     return np.interp(np.arange(len(means)), present, means[present])
 
 
+def _least_noise(signal: Signal) -> float:
+    """A coarse digitiser turns a quiet ramp into stairs, each of which would pass for a step."""
+    stride = max(1, len(signal.values) // 4000)
+    jumps = np.abs(signal.values[1::stride] - signal.values[:-1:stride])
+    return (
+        0.3 * float(jumps[jumps > 0].min() * np.mean(jumps == 0) ** 2) if np.any(jumps > 0) else 0.0
+    )
+
+
 def _raw_steps(levels: Floats, side: int) -> Floats:
     """At each bin's start, the level after less the level before."""
     sums = np.cumsum(np.pad(levels, ((0, 0), (side + 1, side)), "edge"), axis=1) / side
@@ -147,9 +157,9 @@ def _raw_steps(levels: Floats, side: int) -> Floats:
     return sums[:, 2 * side :][:, :count] - 2 * sums[:, side:][:, :count] + sums[:, :count]
 
 
-def _over_noise(raw: Floats, block: int) -> Floats:
+def _over_noise(raw: Floats, floors: Floats, block: int) -> Floats:
     steps = raw.copy()
-    floor = 0.3 * np.abs(steps).mean(axis=1, keepdims=True)  # for a coarsely digitised channel
+    floor = np.maximum(0.3 * np.abs(steps).mean(axis=1), floors)[:, None]
     for part in np.array_split(steps, max(1, raw.shape[1] // block), axis=1):
         part -= np.median(part, axis=1, keepdims=True)
         part /= 1.48 * np.maximum(np.median(np.abs(part), axis=1, keepdims=True), floor + 1e-300)

@@ -32,6 +32,7 @@ class Line:
     frequency: float  # Hz, the median
     amplitude: float  # the median, on the outboard probes and in their unit
     stops: bool = False  # it slows to a halt at its end
+    fades: bool = False  # it dies away at its full frequency
     spins_up: bool = False  # it starts from rest
     fit: PhaseFit | None = None
     # On each probe, in radians; None on one that does not see the line.

@@ -83,6 +83,7 @@ def _line(found: Found, kind: Kind) -> Line:
         frequency=float(np.median(frequencies)),
         amplitude=float(np.median(found.amplitudes)),
         stops=halt is not None,
+        fades=halt is None and _fades(frequencies, found.amplitudes),
         spins_up=rest is not None,
         fit=replace(found.fit, m=None, n=None) if found.fit and kind == "pickup" else found.fit,
         phases=_known(np.where(seen, phases, np.nan)),
@@ -101,6 +102,12 @@ def _halt(times: Floats, frequencies: Floats) -> float | None:
         return None
     remaining = last / -slope
     return float(times[-1] + remaining) if remaining < LONGEST_HALT else None
+
+
+def _fades(frequencies: Floats, amplitudes: Floats) -> bool:
+    """The last two spectra are left out of its size, since even a sudden end dims them."""
+    keeps_pace = frequencies[-3:].min() > 0.85 * frequencies[-30:].max()
+    return bool(keeps_pace and amplitudes[-3:][0] < 0.7 * amplitudes[-30:].max())
 
 
 def _phase_faults(array: ProbeArray, found: list[Found], lines: list[Line]) -> dict[str, str]:

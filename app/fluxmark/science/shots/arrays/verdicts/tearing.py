@@ -20,7 +20,14 @@ from fluxmark.science.shots.arrays.verdicts.revising import (
 from fluxmark.science.shots.events.event_type import Detector, ShotResults
 from fluxmark.science.shots.judgement import occupied
 from fluxmark.science.shots.spans import Span, Spans
-from fluxmark.science.shots.timeline import STEP, Interval, Timeline, millisecond_edges, runs
+from fluxmark.science.shots.timeline import (
+    STEP,
+    Interval,
+    Timeline,
+    in_order,
+    millisecond_edges,
+    runs,
+)
 
 FEWEST_PROBES = 4  # before their silence counts against a mode
 MEETING = 0.012  # s; a mode's end and a lock's start that lie so near are one moment
@@ -28,7 +35,10 @@ TAIL = 0.004  # s for which one probe may follow a mode beyond the array's last 
 SHORTEST = 0.003  # s
 PLAIN_FIELD, SUDDEN_FIELD = 30, 12  # times the noise, for a field that nothing else confirms
 RISE = 0.015  # s in which a sudden field arrives
-SURE, LIKELY, DOUBTED = 0.99, 0.8, 0.5
+SURE, LIKELY = 0.99, 0.8
+NOT_SEEN_TO_STOP = (
+    "other signals suggest a lock, but no mode slowed to a stop; saddle loops would settle it"
+)
 
 
 def rotating_with_arrays(detector: Detector) -> Detector:
@@ -92,19 +102,19 @@ def _rotating_reason(line: Line) -> str:
 
 
 def _saddle_locks(results: ShotResults, suspected: Spans) -> Spans:
-    """A weak field could be drift, so it counts only if it comes suddenly or is confirmed."""
+    """A weak field could be drift, so it counts only if it comes suddenly or a mode stops."""
     field, lines = results[LOCKED_FIELD], results[ARRAY_MODES].survey.lines
     halts = np.array([line.end for line in lines if line.stops])
     restarts = np.array([line.start for line in lines if line.spins_up])
     locks = []
     for start, end in spans.intersection(field.spans, plasma_spans(results)):
         size = np.nanmedian(np.abs(field.during(start, end))) / field.noise
+        is_suspected = shared_time((start, end), suspected) > (end - start) / 2
         halt, restart = halts[abs(halts - start) < MEETING], restarts[abs(restarts - end) < MEETING]
         if (
             size > PLAIN_FIELD
             or len(halt)
-            or (size > SUDDEN_FIELD and _is_sudden(field, start))
-            or shared_time((start, end), suspected) > (end - start) / 2
+            or (_is_sudden(field, start) and (size > SUDDEN_FIELD or is_suspected))
         ):
             # The loops see a slow mode as still a little early, and the probes lose it early too.
             start = float(np.mean([start, *halt[:1]]).round(4))
@@ -131,14 +141,16 @@ def _locked_by_probes(results: ShotResults, found: Timeline) -> Timeline:
     """Probes see a lock only as a mode that stops, and its end as that mode's return."""
     lines = results[ARRAY_MODES].survey.lines
     tearing = [line for line in lines if line.kind == "tearing"]
-    chirps = np.array([line.end for line in lines if line.kind in ("kink", "pickup")])
-    ends = np.array([line.end for line in lines if line.kind in ("tearing", "mode")])
-    kept = [
-        replace(each, confidence=min(each.confidence, DOUBTED))
-        if np.any(abs(chirps - each.start) < TAIL) and not np.any(abs(ends - each.start) < MEETING)
-        else each
-        for each in found.intervals
-    ]
+    decoys = np.array([line.end for line in lines if line.fades or line.kind == "kink"])
+    ends = np.array([each.end for each in lines if each.is_mode and each.end not in decoys])
+    kept, unseen = [], list(found.cannot_tell)
+    for each in found.intervals:
+        if np.any(abs(decoys - each.start) < MEETING) and not np.any(
+            abs(ends - each.start) < MEETING
+        ):
+            unseen.append(replace(each, confidence=1.0, reason=NOT_SEEN_TO_STOP))
+        else:
+            kept.append(each)
     known, added = occupied(kept), []
     for line in (each for each in tearing if each.stops):
         returns = (o for o in tearing if o.start > line.end and (o.m, o.n) == (line.m, line.n))
@@ -158,7 +170,7 @@ def _locked_by_probes(results: ShotResults, found: Timeline) -> Timeline:
     intervals = merged([*added, *outside(kept, rotating)])
     return Timeline(
         [each for each in intervals if each.end - each.start > 1.5 * STEP],
-        outside(found.cannot_tell, occupied(added)),
+        outside(in_order(unseen), occupied(added)),
     )
 
 
