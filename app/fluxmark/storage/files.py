@@ -5,8 +5,10 @@ import io
 import os
 import secrets
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from itertools import repeat
 from pathlib import Path
 from typing import IO, Any, Literal
 
@@ -18,6 +20,7 @@ from fluxmark.errors import Conflict, Damaged, Unavailable
 Fault = Literal["missing", "damaged"]
 
 PARTIAL = ".partial-"
+_FILES_AT_ONCE = 8
 
 
 @contextmanager
@@ -72,9 +75,14 @@ def name_of(content: bytes) -> str:
 
 
 def array_bytes(array: ArrayLike) -> bytes:
-    buffer = io.BytesIO()
-    np.save(buffer, np.ascontiguousarray(array), allow_pickle=False)
-    return buffer.getvalue()
+    return b"".join(_npy_parts(array))
+
+
+def _npy_parts(array: ArrayLike) -> tuple[bytes, memoryview]:
+    """What `np.save` writes, with no copy of the values."""
+    values, header = np.ascontiguousarray(array), io.BytesIO()
+    np.lib.format.write_array_header_1_0(header, np.lib.format.header_data_from_array_1_0(values))
+    return header.getvalue(), values.reshape(-1).view(np.uint8).data
 
 
 class FileStore:
@@ -118,19 +126,30 @@ class FileStore:
 
     def put(self, content: bytes, afresh: bool = False) -> str:
         """It takes the place of a damaged file of that name."""
-        name = name_of(content)
-        if self.fault_of(name, afresh):
+        return self._put([content], self._written, afresh)
+
+    def _put(
+        self, parts: Sequence[bytes | memoryview], written: list[str] | None, afresh: bool = False
+    ) -> str:
+        digest = hashlib.sha256()
+        for part in parts:
+            digest.update(part)
+        if self.fault_of(name := digest.hexdigest(), afresh):
             with written_whole(self.path(name)) as file:
-                file.write(content)
+                file.writelines(parts)
             self._sound[name] = self._state(name)
-            if (written := getattr(self._thread, "written", None)) is not None:
+            if written is not None:
                 written.append(name)
         return name
+
+    @property
+    def _written(self) -> list[str] | None:
+        return getattr(self._thread, "written", None)
 
     @contextmanager
     def noting_writes(self) -> Iterator[list[str]]:
         """Gives the files that this thread writes meanwhile."""
-        outer = getattr(self._thread, "written", None)
+        outer = self._written
         self._thread.written = []
         try:
             yield self._thread.written
@@ -141,8 +160,10 @@ class FileStore:
         """`owner` says what it belongs to, in case it is damaged."""
         return self._checked(name, owner).read_bytes()
 
-    def put_array(self, array: NDArray[Any]) -> str:
-        return self.put(array_bytes(array))
+    def put_each_array(self, arrays: Iterable[NDArray[Any]]) -> list[str]:
+        """A file for each. They are written side by side, and so share their waits for the disk."""
+        with ThreadPoolExecutor(_FILES_AT_ONCE) as writers:
+            return list(writers.map(self._put, map(_npy_parts, arrays), repeat(self._written)))
 
     def array(self, name: str, owner: str = "") -> NDArray[Any]:
         """Mapped, not read: a zoom touches only the samples in view."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -50,7 +51,11 @@ class Forest:
 
     def probabilities(self, X: ArrayLike) -> Floats:
         """(rows, classes): the class shares in each row's leaves, averaged over the trees."""
-        return self._mean_over_leaves(X, self.counts / self.counts.sum(axis=1, keepdims=True))
+        return self._mean_over_leaves(X, self._shares)
+
+    @cached_property
+    def _shares(self) -> Floats:
+        return (self.counts / self.counts.sum(axis=1, keepdims=True)).astype(np.float64)
 
     def votes(self, X: ArrayLike) -> Ints:
         """(rows, classes): how many trees put each class first."""
@@ -148,7 +153,7 @@ class Forest:
         return leaves
 
     def _mean_over_leaves(self, X: ArrayLike, shares: Floats) -> Floats:
-        matrix, shares = self._matrix(X), shares.astype(np.float64)
+        matrix = self._matrix(X)
         totals = np.zeros((len(matrix), self.n_classes))
         for start in range(0, len(matrix), _ROWS_AT_ONCE):
             block = slice(start, start + _ROWS_AT_ONCE)
@@ -156,8 +161,9 @@ class Forest:
         return totals / totals.sum(axis=1, keepdims=True)
 
 
-# A block of this many rows stays in the cache while every tree passes over it.
 _ROWS_AT_ONCE = 1024
+# A block of this many rows stays in the cache while every tree passes over it.
+_ROWS_ABREAST = 256
 
 
 def join_forests(forests: Sequence[Forest]) -> Forest:
@@ -186,14 +192,23 @@ def _find_leaves(
     missing_below: Bools,
     leaves: Ints,
 ) -> None:
-    for tree in range(len(roots)):
-        for row in range(len(matrix)):
-            node = roots[tree]
-            while feature[node] != LEAF:
-                value = matrix[row, feature[node]]
-                goes_below = missing_below[node] if value != value else value < threshold[node]
-                node = below[node] + (0 if goes_below else 1)
-            leaves[row, tree] = node
+    """Rows descend abreast and without branches, so the processor waits for many nodes at once."""
+    rows, nodes = np.empty(_ROWS_ABREAST, np.uint32), np.empty(_ROWS_ABREAST, np.uint32)
+    for first in range(0, len(matrix), _ROWS_ABREAST):
+        for tree in range(len(roots)):
+            descending = min(_ROWS_ABREAST, len(matrix) - first)
+            for place in range(descending):
+                rows[place], nodes[place] = first + place, roots[tree]
+            while descending:
+                kept = np.uint32(0)
+                for place in range(descending):
+                    row, node = rows[place], nodes[place]
+                    value = matrix[row, np.uint32(max(feature[node], 0))]
+                    is_below = (value < threshold[node]) | ((value != value) & missing_below[node])
+                    leaves[row, tree] = node
+                    rows[kept], nodes[kept] = row, below[node] + 1 - is_below
+                    kept = np.uint32(kept + (feature[node] != LEAF))
+                descending = int(kept)
 
 
 @njit(cache=True, nogil=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,6 @@ from fluxmark.jobs.task import Task
 from fluxmark.science.arrays import Bools, Floats, Ints
 from fluxmark.science.learning.model import Model
 from fluxmark.science.orbits.classifier.labelled import UNLABELLED
-from fluxmark.science.orbits.classifier.verdict import verdict
 from fluxmark.science.orbits.features.catalogue import FEATURE_NAMES
 from fluxmark.science.orbits.plot import CLASSES
 from fluxmark.services.datasets import in_use
@@ -26,7 +25,8 @@ from fluxmark.storage.schema import derived_orbits, models, plots
 
 PROBABILITY_COLUMNS = tuple(f"p_{name}" for name in CLASSES)
 
-_ROWS_PER_WRITE = 500  # so that a reviewer's label never waits long for its turn
+_ROWS_PER_WRITE = 1000  # so that a reviewer's label never waits long for its turn
+_PLOTS_AT_ONCE = 20
 _row = derived_orbits.c
 
 
@@ -124,24 +124,31 @@ def measured(workspace: Workspace, of_plots: Sequence[int]) -> Measured:
 
 
 def prediction_columns(
-    by: Predictor, probabilities: Floats, orbits: Sequence[int], points: Sequence[int]
+    by: Predictor, probabilities: Floats, orbits: Sequence[int]
 ) -> list[dict[str, Any]]:
     """For rows in which the lengths of each orbit follow one another."""
-    columns: list[dict[str, Any]] = []
-    for index, row in enumerate(probabilities):
-        judged = verdict(row, points[index])
-        follows = index > 0 and orbits[index] == orbits[index - 1]
-        columns.append(
-            {
-                "model": by.name,
-                "model_position": by.label_position,
-                "predicted": judged.label,
-                "confidence": judged.confidence,
-                "changes_with_length": follows and columns[-1]["predicted"] != judged.label,
-                **dict(zip(PROBABILITY_COLUMNS, row.tolist(), strict=True)),
-            }
+    best = probabilities.argmax(axis=1)
+    changes = np.zeros(len(best), bool)
+    changes[1:] = (np.diff(orbits) == 0) & (np.diff(best) != 0)
+    return [
+        dict(
+            zip(PROBABILITY_COLUMNS, row, strict=True),
+            model=by.name,
+            model_position=by.label_position,
+            predicted=CLASSES[place],
+            confidence=row[place],
+            changes_with_length=has_changed,
         )
-    return columns
+        for row, place, has_changed in zip(
+            probabilities.tolist(), best.tolist(), changes.tolist(), strict=True
+        )
+    ]
+
+
+def _new_predictions(by: Predictor, rows: Measured) -> list[dict[str, Any]]:
+    probabilities = by.probabilities(rows.ids, rows.features)
+    columns = prediction_columns(by, probabilities, rows.orbit_ids.tolist())
+    return [new | {"row": row} for new, row in zip(columns, rows.ids.tolist(), strict=True)]
 
 
 def refresh_predictions(workspace: Workspace, task: Task) -> None:
@@ -149,15 +156,12 @@ def refresh_predictions(workspace: Workspace, task: Task) -> None:
     active = predictor(workspace)
     with workspace.database.read() as connection:
         stale = select(_row.plot_id).where(_row.judged, _row.model != active.name).distinct()
-        stale_plots = list(connection.scalars(stale))
+        stale_plots = sorted(connection.scalars(stale))
     update = derived_orbits.update().where(_row.id == bindparam("row"))
-    for plot_id in task.track(stale_plots, "Predicting"):
-        rows = measured(workspace, [plot_id])
-        probabilities = active.probabilities(rows.ids, rows.features)
-        columns = prediction_columns(
-            active, probabilities, rows.orbit_ids.tolist(), rows.points.tolist()
-        )
-        changes = [new | {"row": row} for new, row in zip(columns, rows.ids.tolist(), strict=True)]
+    starts = range(0, len(stale_plots), _PLOTS_AT_ONCE)
+    groups = (measured(workspace, stale_plots[at : at + _PLOTS_AT_ONCE]) for at in starts)
+    predicted = task.map(partial(_new_predictions, active), groups)
+    for changes in task.track(predicted, "Predicting", len(starts)):
         for first in range(0, len(changes), _ROWS_PER_WRITE):
             with workspace.database.write() as connection:
                 connection.execute(update, changes[first : first + _ROWS_PER_WRITE])

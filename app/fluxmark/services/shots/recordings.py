@@ -82,12 +82,18 @@ def load_shot(workspace: Workspace, shot_id: int) -> tuple[Record, Shot]:
 
 def recording_columns(files: FileStore, shot: Shot) -> dict[str, Any]:
     """Equal signals give equal entries, since their files are named by content."""
+    values = {name: signal.values for name, signal in shot.signals.items()}
+    times = {name: s.uneven_times for name, s in shot.signals.items() if s.uneven_times is not None}
+    value_files, time_files = (
+        dict(zip(arrays, files.put_each_array(arrays.values()), strict=True))
+        for arrays in (values, times)
+    )
     signals = {
         name: {
-            "values": files.put_array(signal.values),
+            "values": value_files[name],
             "start": float(signal.start),
             "rate": float(signal.rate),
-            "times": None if signal.uneven_times is None else files.put_array(signal.uneven_times),
+            "times": time_files.get(name),
         }
         for name, signal in shot.signals.items()
     }
