@@ -69,7 +69,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="fluxmark-bench-") as scratch:
         folder = (given.inputs or Path(scratch)).absolute()
         inputs = Inputs(folder, Path(scratch), TRIAL if given.trial else Sizes())
-        python_api.compile_kernels(inputs)
+        if not given.trial:
+            python_api.compile_kernels(inputs)
         failed = [name for name in parts if not run_part(name, parts[name](inputs), given.fill)]
     if failed:
         sys.exit(f"These parts failed: {' '.join(failed)}")

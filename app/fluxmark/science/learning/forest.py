@@ -138,7 +138,7 @@ class Forest:
     def _matrix(self, X: ArrayLike) -> Floats:
         # One array type, so that the kernel compiles once.
         matrix = np.require(X, np.float64, ["C", "W", "E"])
-        if matrix.ndim != 2 or matrix.shape[1] <= self.feature.max():
+        if matrix.ndim != 2 or matrix.shape[1] <= self.feature.max(initial=0):
             raise BadInput(
                 f"The trees need rows of at least {self.feature.max() + 1} features, "
                 f"not an array of shape {matrix.shape}."

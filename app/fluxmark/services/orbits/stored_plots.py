@@ -191,7 +191,6 @@ def _analysis(
         active,
         active.probabilities(ids, features[judged]),
         [parents[row] for row in judged],
-        [measurements[row].points for row in judged],
     )
     for row, predicted in zip(judged, predictions, strict=True):
         derived[row] |= predicted

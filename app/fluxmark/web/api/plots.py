@@ -4,6 +4,7 @@ from fastapi import APIRouter, Response
 from pydantic import Field
 
 from fluxmark.figures.sections import profile_figure, section_figure
+from fluxmark.figures.thinning import thinned_section
 from fluxmark.services.jobs import Job
 from fluxmark.services.orbits import plots, runs
 from fluxmark.services.orbits.options import PlotChange, TransformChange
@@ -84,14 +85,20 @@ def list_orbits(workspace: Space, plot_id: Id, window: Paging) -> Page[DerivedOr
 
 
 @router.get("/plots/{plot_id}/figures", **GIVES_A_FIGURE)
-def plot_figures(workspace: Space, plot_id: Id) -> Response:
-    """The `section` coloured by class, and the `profile` of rotation against radius."""
+def plot_figures(workspace: Space, plot_id: Id, points: Number | None = None) -> Response:
+    """The `section` coloured by class, and the `profile` of rotation against radius.
+
+    With `points`, the section has about that many at most, and `thinned` says if it lost any.
+    """
     plot, orbits = plots.plot_with_orbits(workspace, plot_id)
     rows = [vars(orbit) | {"class": orbit.label or orbit.predicted} for orbit in orbits]
     classes, ids = [row["class"] for row in rows], [orbit.orbit_id for orbit in orbits]
+    whole = section_figure(plot, classes, ids)
+    section = thinned_section(whole, points) if points else whole
     return figure_response(
         {
-            "section": section_figure(plot, classes, ids),
+            "section": section,
+            "thinned": section is not whole,
             "profile": profile_figure(rows, plot.simulated),
         }
     )
