@@ -17,6 +17,7 @@ from fluxmark.science.orbits.physics.rotation import find_rotation
 
 FEWEST_RETURNS = 6
 SIDE_POINTS = 25
+ALIKE = 0.6
 SMALL_LOOP = 0.12  # of the largest loop's area; its frequency is within 4% of the O-point's
 
 
@@ -49,6 +50,9 @@ def loops_of(nest: Nest, trace: Trace, resonance: Resonance) -> Loops | None:
     angles = np.arctan2(out[0] * along[0].std(), along[0] * out[0].std()) / math.tau
     frequency = abs(math.remainder(find_rotation(angles).number, 1.0))
     closed = bool(frequency * returns > 1 and np.ptp(turns, axis=1).sum() < 1.1)
+    if frequency * returns > 4:  # a line that strays into an island draws two unlike halves
+        shorter, longer = sorted(map(np.ptp, np.array_split(turns[0], 2)))
+        closed &= bool(shorter > ALIKE * longer)
     count = max(SIDE_POINTS, ROUND_POINTS // period)
     even = np.linspace(turns[:, 1:-1].min(axis=1), turns[:, 1:-1].max(axis=1), count, axis=1)
     sides = np.array(list(map(_sides, turns, heights, even))).swapaxes(0, 1)

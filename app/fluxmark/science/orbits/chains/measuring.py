@@ -29,7 +29,7 @@ WIDTH_ERROR = 1.3  # times that of the area, which averages over the islands
 TIGHT, MEANINGLESS = 0.08, 1.5  # spreads: a second fit is not worth its time; the fit is set aside
 SURE_COUNT = 0.5  # the largest spread at which the fit, and not the period, may count the islands
 LOOSEST_RESIDUE = 0.15
-SEEN_REACH = 0.25  # turns from their centres; loops this long leave no room for more islands
+SEEN_REACH = 0.25  # turns from its centre; a loop this long leaves no room for another island
 SIGNIFICANT = 4.0  # standard errors of the kick, for a chain that no line entered
 
 
@@ -134,14 +134,14 @@ def _from_map(
 
 
 def _from_loops(nest: Nest, resonance: Resonance, loops: list[Loops]) -> Chain:
-    groups = families(loops)
+    groups = families([each for each in loops if each.closed or each.trace.line.reviewed])
     centres = np.concatenate([group[-1].centres for group in groups])
     radius = typical(nest.radius_at(centres))
     areas, widths = hard_bounds(nest, radius, loops)
     # Where each line stays in one island, nothing counts the islands that no line entered.
     count = max(len(centres), *(each.trace.line.m or 0 for each in loops))
-    reach = sum(group[0].reach for group in groups)
-    counted = resonance.period > 1 or count > len(centres) or reach > SEEN_REACH
+    alone = len(groups) == 1 and groups[0][0].reach > SEEN_REACH
+    counted = resonance.period > 1 or count > len(centres) or alone
     return replace(
         _chain(nest, resonance, radius, centres, widths, areas, loops),
         m=count if counted else None,

@@ -15,7 +15,7 @@ from fluxmark.science.orbits.chains.section import Section
 from fluxmark.science.orbits.chains.shares import LastSurface, area_shares, divide, last_surface
 from fluxmark.science.orbits.chains.surfaces import Nest, Trace, trace_of
 
-VERSION = 3  # raise it when a change here changes the results, so that stored ones are redone
+VERSION = 4  # raise it when a change here changes the results, so that stored ones are redone
 WINDOW_NOTE = "Chains and areas need every puncture, and this plot holds only those in a window."
 DOUBLET_NOTE = "Chains and areas leave out the second core. Give its axis to measure that one."
 MOST_LINES = 500
