@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.ndimage import median_filter
 
-from fluxmark.science.arrays import Bools, Floats
+from fluxmark.science.arrays import Floats
 from fluxmark.science.shots import spans
 from fluxmark.science.shots.arrays.inversion import INVERSIONS, is_near
 from fluxmark.science.shots.arrays.verdicts.revising import (
@@ -25,7 +25,6 @@ QUENCH = 0.003  # s before the plasma's end; a thermal quench inverts too
 FEWEST_TEETH = 3
 LONGEST_WAIT = 2.6  # periods, so that a train outlasts one missed crash
 RAMP_BEFORE, RAMP_AFTER = 0.7, 0.4  # periods, by which a train outlasts its crashes
-KEEN = 18  # times the noise; an array whose crashes stand so high would see much weaker ones
 SURE = 0.98
 INVERTS = "the core channels fall as those around them rise"
 
@@ -49,23 +48,13 @@ def _trains(results: ShotResults) -> list[Floats]:
     return [train for train in np.split(times, breaks) if len(train) >= FEWEST_TEETH]
 
 
-def _refuted(results: ShotResults, times: Floats) -> Bools:
-    """Of one channel's crashes, the ELMs; and those that an array which sees crashes well lacks."""
-    steps = results[INVERSIONS]
-    refuted = is_near(times, steps.edge_drops, 2 * SAME_STEP)
-    if len(steps.crashes) >= FEWEST_TEETH and np.median(steps.strengths) > KEEN:
-        trains = occupied(map(_train_interval, _trains(results)))
-        refuted |= ~is_near(times, steps.crashes, 2 * SAME_STEP) & ~spans.contains(trains, times)
-    return refuted
-
-
 def _sawteeth(results: ShotResults, found: Timeline) -> Timeline:
     steps = results[INVERSIONS]
     if not len(steps.crashes) and not len(steps.edge_drops):
         return found
 
     single = results[EVIDENCE].crashes.times
-    refuted = _refuted(results, single)
+    refuted = is_near(single, steps.edge_drops, 2 * SAME_STEP)
 
     def is_refuted(interval: Interval) -> bool:
         own = refuted[slice(*np.searchsorted(single, (interval.start, interval.end)))]
@@ -90,7 +79,7 @@ def _crashes(results: ShotResults, found: Timeline) -> Timeline:
         return found
     times, trains = np.array([each.start for each in found.intervals]), _trains(results)
     confirmed = is_near(times, steps.crashes, SAME_STEP)
-    refuted = _refuted(results, times)
+    refuted = is_near(times, steps.edge_drops, SAME_STEP)
     kept = [
         replace(each, confidence=max(each.confidence, SURE)) if is_confirmed else each
         for each, is_confirmed, is_refuted in zip(found.intervals, confirmed, refuted, strict=True)
