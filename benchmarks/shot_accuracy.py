@@ -1,27 +1,36 @@
-"""The shot methods on simulated campaigns whose seeds and conditions no training has seen."""
+"""The shot methods on simulated shots whose seeds no training has seen.
 
+Name `campaigns` or `independent` to print only that part.
+"""
+
+import sys
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from benchmarks.independent_shots import EventScore, score_events, simulate
 from fluxmark.science.arrays import Floats
-from fluxmark.science.learning.model import Model
-from fluxmark.science.shots.events.evidence import Evidence, gather_evidence
-from fluxmark.science.shots.events.finding import default_model, find_events
-from fluxmark.science.shots.events.refitting import refit
-from fluxmark.science.shots.events.scoring import wrong_milliseconds
+from fluxmark.science.results import Results
+from fluxmark.science.shots.events.built_in import BUILT_IN
+from fluxmark.science.shots.events.event_type import Example, ShotResults
+from fluxmark.science.shots.events.evidence import EVIDENCE
+from fluxmark.science.shots.events.outline import evidence_of
+from fluxmark.science.shots.events.predicting import predict
 from fluxmark.science.shots.kmeans.analytic import agreement, analytic_model
 from fluxmark.science.shots.kmeans.clusters import PUBLISHED, cluster_timeline, confusion
 from fluxmark.science.shots.kmeans.fitting import fit_clusters, sse_curve
 from fluxmark.science.shots.kmeans.samples import Samples, sample_shot
-from fluxmark.science.shots.shot import EVENTS, Shot
+from fluxmark.science.shots.shot import Shot
 from fluxmark.science.shots.simulation.campaign import PAPER_CAMPAIGN, simulate_shot
 from fluxmark.science.shots.simulation.conditions import JTEXT, UNSEEN, Conditions
-from fluxmark.science.shots.timeline import Interval, Timeline, event_mask, event_masks
+from fluxmark.science.shots.timeline import Interval, Timeline, event_mask, event_masks, instants
 
 SEED = 6060
+INDEPENDENT_SEEDS = range(1000, 1400)
+EVENTS = ("RTM", "ST", "LM")
+POINT_EVENTS = ("crash", "ELM", "disruption")
 CRASH_TOLERANCE = 0.001  # s
 # One gain for the whole campaign, without which k-means could not work at all.
 SHIFTED = replace(
@@ -34,11 +43,11 @@ SHIFTED = replace(
 CAMPAIGNS = {"J-TEXT": JTEXT, "Shifted": SHIFTED, "Free": UNSEEN}
 WITHOUT = {
     "default": (),
-    "default, no rotation": ("rotation",),
     "default, soft X-ray and Mirnov only": ("rotation", "ip", "rmp"),
     "default, soft X-ray only": ("rotation", "ip", "rmp", "mirnov"),
 }
 REVIEWED_COUNTS = (1, 5, 20, 60)
+UNREVIEWED = 80
 
 
 @dataclass(frozen=True)
@@ -46,21 +55,29 @@ class Case:
     truth: list[Interval]
     crash_times: Floats
     samples: Samples
-    evidence: dict[str, Evidence]  # for each entry of WITHOUT
+    results: ShotResults  # its stored evidence
+    timelines: dict[str, Timeline]  # for each entry of WITHOUT
     seconds: float  # of CPU, to sample the shot and classify it
+
+
+def classify(shot: Shot) -> tuple[ShotResults, Timeline]:
+    """As an import does: the evidence is gathered and kept, and the signals are let go."""
+    fresh = Results.of(shot)
+    kept = {result.name: result.to_arrays(fresh[result]) for result in evidence_of(BUILT_IN)}
+    stored: ShotResults = Results(NotImplemented, lambda result: kept[result.name])
+    return stored, predict(BUILT_IN, stored, {})
 
 
 def run_case(index: int, conditions: Conditions) -> Case:
     simulated = simulate_shot(SEED, index, conditions)
     start = time.process_time()
-    samples, evidence = sample_shot(simulated.shot), gather_evidence(simulated.shot)
-    find_events(evidence, default_model())
+    samples, (results, timeline) = sample_shot(simulated.shot), classify(simulated.shot)
     seconds = time.process_time() - start
-    variants = {
-        name: gather_evidence(without(simulated.shot, roles)) if roles else evidence
+    timelines = {
+        name: classify(without(simulated.shot, roles))[1] if roles else timeline
         for name, roles in WITHOUT.items()
     }
-    return Case(simulated.truth, simulated.crash_times, samples, variants, seconds)
+    return Case(simulated.truth, simulated.crash_times, samples, results, timelines, seconds)
 
 
 def without(shot: Shot, roles: Sequence[str]) -> Shot:
@@ -132,6 +149,7 @@ def scores(cases: list[Case], timelines: list[Timeline]) -> list[str]:
     locked = EVENTS.index("LM")
     return [
         f"{((truth != found) & ~unseen).any(axis=1).mean():.2%}",
+        f"{unseen.any(axis=1).mean():.2%}",
         f"{(truth & unseen).any(axis=1).mean():.2%}",
         f"{found[truth[:, locked], locked].mean():.1%}",
         f"{np.median(offsets) * 1e3:.2f} ms",
@@ -143,17 +161,17 @@ def method_rows(name: str, cases: list[Case]) -> Iterable[list[str]]:
     fit = fit_clusters([case.samples for case in cases])
     yield [name, "k-means", *scores(cases, [cluster_timeline(fit, c.samples) for c in cases])]
     for method in WITHOUT:
-        timelines = [find_events(case.evidence[method], default_model()) for case in cases]
+        timelines = [case.timelines[method] for case in cases]
         yield [name, method, *scores(cases, timelines)]
 
 
 def crash_row(name: str, cases: list[Case]) -> list[object]:
     misses, inventions = [], []
     for case in cases:
-        evidence, true = case.evidence["default"], case.crash_times
-        found = evidence.crashes.times
+        timeline, true = case.timelines["default"], case.crash_times
+        found = instants(timeline.intervals, "crash")
         distances = np.abs(true[:, None] - found)
-        visible = ~event_mask(evidence.cannot_tell, "ST", true)
+        visible = ~event_mask(timeline.cannot_tell, "crash", true)
         misses += distances.min(axis=1, initial=np.inf)[visible].tolist()
         inventions += distances.min(axis=0, initial=np.inf).tolist()
     return [
@@ -166,23 +184,9 @@ def crash_row(name: str, cases: list[Case]) -> list[object]:
     ]
 
 
-def confidence_rows(cases: list[Case]) -> Iterable[list[object]]:
-    stated, right = [], []
-    for case in cases:
-        for evidence in case.evidence.values():
-            for interval in find_events(evidence, default_model()).intervals:
-                inside = evidence.times[event_mask([interval], interval.event, evidence.times)]
-                stated.append(interval.confidence)
-                right.append(event_mask(case.truth, interval.event, inside).mean())
-    for low, high in ((0, 0.7), (0.7, 0.9), (0.9, 0.97), (0.97, 1)):
-        chosen = np.greater_equal(stated, low) & np.less(stated, high)
-        means = (f"{np.mean(values, where=chosen):.3f}" for values in (stated, right))
-        yield [f"{low} to {high}", chosen.sum(), *means]
-
-
 def stricter_lab(case: Case) -> list[Interval]:
     """Reviewers for whom an oscillation above 8 kHz is another kind of mode than a tearing one."""
-    track = case.evidence["default"].track
+    track = case.results[EVIDENCE].track
 
     def is_slow(interval: Interval) -> bool:
         fast = track.frequency[event_mask([interval], "RTM", track.times)] > 8e3
@@ -191,22 +195,40 @@ def stricter_lab(case: Case) -> list[Interval]:
     return [interval for interval in case.truth if interval.event != "RTM" or is_slow(interval)]
 
 
-def refit_row(name: str, reviewed: list[tuple[Evidence, list[Interval]]]) -> list[str]:
-    rest = reviewed[max(REVIEWED_COUNTS) :]
+def refit_row(name: str, cases: list[Case], marks: list[list[Interval]]) -> list[str]:
+    kinds = [kind for kind in BUILT_IN if not kind.instant]
+    reviewed = list(zip(cases, marks, strict=True))
 
-    def error(model: Model) -> str:
-        wrong = [
-            wrong_milliseconds(find_events(evidence, model), marks, evidence.times)
-            for evidence, marks in rest
-        ]
-        return f"{np.concatenate(wrong).mean():.2%}"
+    def error(count: int) -> str:
+        models = {}
+        for kind in kinds if count else ():
+            examples = [
+                Example(case.results, [i for i in its if i.event == kind.name], [case.samples.span])
+                for case, its in reviewed[:count]
+            ]
+            models[kind.name] = kind.detector.learn(examples, 0)
+        rest = [replace(case, truth=its) for case, its in reviewed[-UNREVIEWED:]]
+        return scores(rest, [predict(kinds, case.results, models) for case in rest])[0]
 
-    refits = [refit(reviewed[:count]) for count in REVIEWED_COUNTS]
-    errors = [error(refitted.model) for refitted in refits]
-    return [name, error(default_model()), *errors, f"{refits[-1].held_out_error:.2%}"]
+    return [name, *map(error, (0, *REVIEWED_COUNTS))]
 
 
-def main() -> None:
+def independent_row() -> list[object]:
+    total = EventScore()
+    for seed in INDEPENDENT_SEEDS:
+        shot, truth = simulate(seed, arrays=False)
+        timeline = predict(BUILT_IN, Results.of(shot), {})
+        total += score_events(truth, timeline.intervals, timeline.cannot_tell)
+    return [
+        len(INDEPENDENT_SEEDS),
+        f"{total.wrong:.2%}",
+        f"{total.cannot_tell:.2%}",
+        *(f"{total.f1(event):.3f}" for event in POINT_EVENTS),
+        f"{total.right_when_sure:.1%}",
+    ]
+
+
+def print_campaigns() -> None:
     run_case(0, JTEXT)  # compile or load the kernels
     campaigns = {
         name: [run_case(index, conditions) for index in range(PAPER_CAMPAIGN)]
@@ -219,7 +241,8 @@ def main() -> None:
     )
     table(
         "Events",
-        "Campaign, Method, Wrong, Cannot tell, LM recall, Edge error, F1 of RTM / ST / LM",
+        "Campaign, Method, Wrong, Cannot tell, Hiding an event, LM recall, Edge error, "
+        "F1 of RTM / ST / LM",
         (row for name, cases in campaigns.items() for row in method_rows(name, cases)),
     )
     table(
@@ -228,19 +251,24 @@ def main() -> None:
         (crash_row(name, cases) for name, cases in campaigns.items()),
     )
     free = campaigns["Free"]
-    table("Confidence", "Stated, Intervals, Mean stated, Share right", confidence_rows(free))
-    labs = {
-        "Count no mode above 8 kHz": [(c.evidence["default"], stricter_lab(c)) for c in free],
-        "Have soft X-ray only": [
-            (c.evidence["default, soft X-ray only"], c.truth) for c in campaigns["J-TEXT"]
-        ],
-        "Agree with the model": [(c.evidence["default"], c.truth) for c in free],
-    }
+    labs = {"Count no mode above 8 kHz": stricter_lab, "Mark the truth": lambda case: case.truth}
     table(
         "Refitting",
-        f"Reviewers, Shipped, {', '.join(map(str, REVIEWED_COUNTS))} reviewed, Its own estimate",
-        (refit_row(name, reviewed) for name, reviewed in labs.items()),
+        f"Reviewers, Shipped, {', '.join(map(str, REVIEWED_COUNTS))} reviewed",
+        (refit_row(name, free, list(map(marks, free))) for name, marks in labs.items()),
     )
+
+
+def main() -> None:
+    parts = sys.argv[1:] or ("independent", "campaigns")
+    if "independent" in parts:
+        table(
+            "The independent simulator",
+            "Shots, Wrong, Cannot tell, F1 of crashes, Of ELMs, Of disruptions, Right when sure",
+            [independent_row()],
+        )
+    if "campaigns" in parts:
+        print_campaigns()
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ from fluxmark.science.shots.arrays.display import (
 from fluxmark.science.shots.events.evidence import Evidence
 from fluxmark.science.shots.kmeans.analytic import AnalyticModel
 from fluxmark.science.shots.kmeans.samples import SIGNAL_NAMES, Samples
-from fluxmark.science.shots.shot import EVENTS, Shot, Signal
+from fluxmark.science.shots.shot import Shot, Signal
 from fluxmark.science.shots.signals.display import envelope, spectrogram
 from fluxmark.science.shots.timeline import Interval
 
@@ -213,8 +213,9 @@ def _blind_strips(cannot_tell: Sequence[Interval]) -> Iterator[Part]:
     events: dict[tuple[float, float], list[str]] = defaultdict(list)
     for interval in cannot_tell:
         events[interval.start, interval.end].append(interval.event)
+    rows = list(dict.fromkeys(names[0] for names in events.values()))
     for times, names in events.items():
-        top = 1 - _STRIP_HEIGHT * EVENTS.index(names[0])
+        top = 1 - _STRIP_HEIGHT * rows.index(names[0])
         label = {"text": f"cannot tell {', '.join(names)}", "font": {"size": 9}}
         strip = {"y0": top - _STRIP_HEIGHT, "y1": top, "opacity": 0.6, "label": label}
         yield _band(Interval(*times, "cannot tell")) | strip

@@ -116,7 +116,7 @@ def test_rows_that_are_missing_become_a_gap():
         (csv(FRAME[:0]), "no samples"),
         (csv(FRAME) + ",0.5,\n", "line 402 has no time"),
         (csv(FRAME) + "0.4,high,\n", "line 402, column 'sxr': 'high' is not a number"),
-        (csv(pd.concat([FRAME, FRAME[7:8]])), "0.30014 s occurs twice"),
+        (csv(pd.concat([FRAME, FRAME[7:8].assign(sxr=-9.0)])), "0.30014 s occurs twice"),
         (csv(FRAME.assign(shot=[1, 2] * 200)), "the shots '1', '2'"),
         (csv(FRAME.assign(time=50 + np.arange(400) / 1000)), "could be s or ms"),
         (csv(FRAME, header=["time (min)", "sxr", "rotation"]), "'min', which is not s, ms or us"),

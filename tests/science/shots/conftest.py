@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from fluxmark.science.shots.events.evidence import gather_evidence
-from fluxmark.science.shots.events.finding import default_model, find_events
+from fluxmark.science.results import Results
+from fluxmark.science.shots.events.built_in import BUILT_IN
+from fluxmark.science.shots.events.predicting import predict
 from fluxmark.science.shots.kmeans.samples import sample_shot
 from fluxmark.science.shots.shot import Shot, Signal, single_channels
 from fluxmark.science.shots.simulation.campaign import simulate_shot
@@ -37,7 +38,8 @@ class Make:
         speed = np.clip(
             np.minimum((self.times - start) / spin_up, (end - self.times) / slowing), 0, 1
         )
-        return np.sin(2 * np.pi * np.cumsum(frequency * speed) / RATE) * np.sqrt(speed)
+        drift = 1 + 0.01 * np.sin(2 * np.pi * self.times / 0.07)  # only pickup holds its frequency
+        return np.sin(2 * np.pi * np.cumsum(frequency * drift * speed) / RATE) * np.sqrt(speed)
 
     def approach(self, start, time_constant=0.003):
         """From 0 to 1, beginning at `start`."""
@@ -51,8 +53,12 @@ class Make:
         }
         return Shot("made", signals, single_channels({role: role for role in signals}))
 
+    def results(self, **signals):
+        return Results.of(self.shot(**signals))
+
     def timeline(self, **signals):
-        return find_events(gather_evidence(self.shot(**signals)), default_model())
+        """Of the events that last."""
+        return predict([kind for kind in BUILT_IN if not kind.instant], self.results(**signals), {})
 
     def spans(self, **signals):
         """The start and end of each interval, by event."""
@@ -69,7 +75,7 @@ def make():
 
 @pytest.fixture(scope="session")
 def campaign():
-    """The samples, evidence and true events of 60 J-TEXT-like shots."""
+    """The samples, results and true events of 60 J-TEXT-like shots."""
     shots = (simulate_shot(3, index) for index in range(60))
-    rows = [(sample_shot(made.shot), gather_evidence(made.shot), made.truth) for made in shots]
+    rows = [(sample_shot(made.shot), Results.of(made.shot), made.truth) for made in shots]
     return tuple(map(list, zip(*rows, strict=True)))

@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fluxmark.science.shots.shot import EVENTS
 from fluxmark.science.shots.timeline import (
     Interval,
     Timeline,
@@ -18,6 +17,7 @@ from fluxmark.science.shots.timeline import (
     milliseconds,
 )
 
+EVENTS = ("RTM", "ST", "LM")
 ROTATING_THEN_LOCKED = Timeline((Interval(0.1, 0.2, "RTM"), Interval(0.2, 0.3, "LM")))
 
 

@@ -46,7 +46,11 @@ def from_samples(times: Floats, values: Floats) -> Signal | None:
 
     steps = np.diff(times)
     if not steps.all():
-        raise RepeatedTime(float(times[steps.argmin()]))
+        repeats = np.flatnonzero(steps == 0)
+        differ = values[repeats] != values[repeats + 1]
+        if differ.any():
+            raise RepeatedTime(float(times[repeats[differ.argmax()]]))
+        return from_samples(np.delete(times, repeats), np.delete(values, repeats))
     typical = np.median(steps)
     places = np.concatenate([[0], np.cumsum(np.maximum(np.round(steps / typical), 1))])
     fits = places[-1] < MOST_GRID_PLACES_PER_SAMPLE * len(values)
@@ -60,8 +64,8 @@ def from_samples(times: Floats, values: Floats) -> Signal | None:
 class RepeatedTime(BadInput):
     def __init__(self, seconds: float) -> None:
         super().__init__(
-            f"the time {seconds:.9g} s occurs twice. Remove the repeated row, save time with "
-            "more digits, or give each shot a file of its own."
+            f"the time {seconds:.9g} s occurs twice, with different values. Save time with more "
+            "digits, or give each shot a file of its own."
         )
 
 

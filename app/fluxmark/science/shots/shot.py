@@ -9,7 +9,6 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, PositiveFloat
 
 from fluxmark.science.arrays import Floats
 
-EVENTS = ("RTM", "ST", "LM")
 ROLES = (
     "sxr",
     "mirnov",
@@ -22,6 +21,16 @@ ROLES = (
     "saddle",
     "ece",
 )
+SIGNAL_NAMES = {
+    "dalpha": "Dα",
+    "sxr": "soft X-ray",
+    "rotation": "rotation",
+    "mirnov": "Mirnov",
+    "density": "density",
+    "ip": "plasma current",
+    "rmp": "RMP current",
+    "locked_mode": "locked-mode",
+}
 
 
 @dataclass(frozen=True)

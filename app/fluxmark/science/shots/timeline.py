@@ -61,7 +61,9 @@ def millisecond_edges(times: Floats) -> Floats:
 
 def runs(mask: Bools) -> list[tuple[int, int]]:
     """The first index of every unbroken run of True, and the index past its last."""
-    changes = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
+    padded = np.zeros(len(mask) + 2, dtype=bool)
+    padded[1:-1] = mask
+    changes = np.flatnonzero(padded[1:] != padded[:-1]).tolist()
     return list(zip(changes[::2], changes[1::2], strict=True))
 
 

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
-from fluxmark.science.shots.shot import EVENTS
 from fluxmark.science.shots.simulation.campaign import simulate_shot
 from fluxmark.science.shots.simulation.conditions import CROWDED, WIDE
 from fluxmark.science.shots.timeline import event_mask, event_masks, milliseconds
+
+EVENTS = ("RTM", "ST", "LM")
 
 
 def test_a_shot_is_repeatable_and_marked_as_simulated():

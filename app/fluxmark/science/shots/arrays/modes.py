@@ -14,9 +14,9 @@ from fluxmark.science.shots.arrays.mirnov.survey import ARRAY_MODES
 from fluxmark.science.shots.arrays.reasons import ONE_PROBE, numbers_reason
 from fluxmark.science.shots.arrays.verdicts.revising import plasma_spans, shared_time
 from fluxmark.science.shots.events.event_type import ShotResults
-from fluxmark.science.shots.events.evidence import EVIDENCE
+from fluxmark.science.shots.events.evidence import EVIDENCE, ModeTrack
 from fluxmark.science.shots.judgement import occupied
-from fluxmark.science.shots.timeline import Timeline, millisecond_edges, runs
+from fluxmark.science.shots.timeline import Timeline, millisecond_edges
 
 LOCK_BEFORE, LOCK_AFTER = 0.004, 0.01  # s from a mode's end, within which its lock begins
 SAME_FREQUENCY = 0.2  # a mode that is found again differs in frequency by less than this share
@@ -73,7 +73,9 @@ def history_of(results: ShotResults, mode: Mode) -> Floats:
     """Rows of times, frequencies and amplitudes, with a column for each millisecond it shows in."""
     if mode.line is not None:
         return results[ARRAY_MODES].histories[mode.line]
-    track = results[EVIDENCE].track
+    evidence = results[EVIDENCE]
+    own = (each for each in evidence.modes if mode.is_like(_from_track(each)) > 0)
+    track = max(own, key=lambda each: mode.is_like(_from_track(each)), default=evidence.track)
     during = (track.times >= mode.start) & (track.times < mode.end) & np.isfinite(track.frequency)
     return np.array([track.times, track.frequency, track.amplitude])[:, during]
 
@@ -112,18 +114,13 @@ def _from_line(survey: Survey, line: Line, place: int) -> Mode:
 
 
 def _single_probe_modes(results: ShotResults) -> list[Mode]:
-    track = results[EVIDENCE].track
-    edges = millisecond_edges(track.times).tolist()
-    return [
-        Mode(
-            edges[first],
-            edges[last],
-            round(float(np.median(track.frequency[first:last])), 1),
-            float(np.nanmedian(track.amplitude[first:last])),
-            reason=ONE_PROBE,
-        )
-        for first, last in runs(np.isfinite(track.frequency))
-    ]
+    return [_from_track(track) for track in results[EVIDENCE].modes]
+
+
+def _from_track(track: ModeTrack) -> Mode:
+    start, end = millisecond_edges(track.times)[[0, -1]].tolist()
+    frequency, amplitude = (float(np.median(each)) for each in (track.frequency, track.amplitude))
+    return Mode(start, end, round(frequency, 1), amplitude, reason=ONE_PROBE)
 
 
 def _corrected(modes: list[Mode], correction: Mode) -> list[Mode]:

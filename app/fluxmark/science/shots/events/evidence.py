@@ -1,21 +1,28 @@
-"""Everything that a shot's waveforms say about its events: gathered once, and small to store."""
+"""The plasma, the crashes and the modes, as they are drawn over the signals."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from fluxmark.science.arrays import Bools, Floats
-from fluxmark.science.results import Result
-from fluxmark.science.shots.detectors.crashes import Crashes
-from fluxmark.science.shots.detectors.detection import Detection, detect
-from fluxmark.science.shots.events.features import FEATURE_NAMES, FEATURE_VERSION, FEATURES
-from fluxmark.science.shots.events.measuring import measure
-from fluxmark.science.shots.shot import EVENTS, Shot
-from fluxmark.science.shots.signals.discharge import recorded_span
-from fluxmark.science.shots.timeline import Interval, in_order, mask_intervals
+from fluxmark.science.arrays import Floats, Ints
+from fluxmark.science.results import Arrays, Result, Results
+from fluxmark.science.shots.events.activity import ACTIVITY
+from fluxmark.science.shots.events.event_type import ShotResults
+from fluxmark.science.shots.events.plasma import PLASMA
+from fluxmark.science.shots.events.rotating_mode.episodes import TRACKS
+from fluxmark.science.shots.events.rotating_mode.oscillations import OSCILLATIONS
+from fluxmark.science.shots.events.sawteeth.candidates import CRASHES, TEETH
+from fluxmark.science.shots.shot import Shot
+from fluxmark.science.shots.spans import Span
+from fluxmark.science.shots.timeline import STEP, milliseconds
 
-__all__ = ["FEATURES", "FEATURE_VERSION", "Evidence", "find_crashes", "gather_evidence"]
+
+@dataclass(frozen=True)
+class Crashes:
+    times: Floats
+    sizes: Floats  # the drop as a share of the level; negative for inverted sawteeth
+    trains: Ints  # which unbroken run of sawteeth each belongs to, from 0
 
 
 @dataclass(frozen=True)
@@ -30,102 +37,77 @@ class ModeTrack:
 
 @dataclass(frozen=True)
 class Evidence:
-    times: Floats  # the middle of each millisecond with plasma
-    features: Floats  # one row for each time, one column for each of FEATURES
-    changes: Floats  # the exact times at which something changed
+    pulses: list[Span]  # the time with plasma
     crashes: Crashes
-    track: ModeTrack
-    cannot_tell: tuple[Interval, ...]
-    disruption: float | None
-    feature_version: int = FEATURE_VERSION
+    modes: list[ModeTrack]  # each from its onset to its end; several may rotate at once
+    role: str
 
-    def feature(self, name: str) -> Floats:
-        return self.features[:, FEATURE_NAMES.index(name)]
+    @cached_property
+    def track(self) -> ModeTrack:
+        """The strongest mode at each time."""
+        times = milliseconds(self.pulses[0][0], self.pulses[-1][1]) if self.pulses else np.empty(0)
+        frequency, amplitude = np.full((2, len(times)), np.nan)
+        for mode in self.modes:
+            rows = np.searchsorted(times, mode.times - STEP / 2)
+            stronger = ~(mode.amplitude < amplitude[rows])
+            frequency[rows[stronger]] = mode.frequency[stronger]
+            amplitude[rows[stronger]] = mode.amplitude[stronger]
+        return ModeTrack(times, frequency, amplitude, self.role)
 
-    def to_arrays(self) -> dict[str, np.ndarray]:
-        unseen = self.cannot_tell
+    def to_arrays(self) -> Arrays:
+        crashes = self.crashes
+        rows = [(mode.times, mode.frequency, mode.amplitude) for mode in self.modes]
         return {
-            "times": self.times,
-            "features": self.features,
-            "changes": self.changes,
-            **{f"crash_{name}": values for name, values in asdict(self.crashes).items()},
-            "track": np.array([self.track.frequency, self.track.amplitude]),
-            "track_role": np.array(self.track.role),
-            "unseen_spans": np.array([(part.start, part.end) for part in unseen]),
-            "unseen_texts": np.array([(part.event, part.reason) for part in unseen], dtype=str),
-            "disruption": np.array([] if self.disruption is None else [self.disruption]),
-            "feature_version": np.array(self.feature_version),
+            "pulses": np.array(self.pulses),
+            "crashes": np.array([crashes.times, crashes.sizes, crashes.trains]),
+            "modes": np.hstack([np.empty((3, 0)), *rows]),
+            "mode_ends": np.cumsum([len(mode.times) for mode in self.modes], dtype=np.int64),
+            "role": np.array(self.role),
         }
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Evidence":
-        times, (frequency, amplitude) = arrays["times"], arrays["track"]
-        unseen = zip(arrays["unseen_spans"].tolist(), arrays["unseen_texts"].tolist(), strict=True)
+    def from_arrays(cls, arrays: Arrays) -> "Evidence":
+        (times, sizes, trains), role = arrays["crashes"], str(arrays["role"])
+        modes = np.split(arrays["modes"], arrays["mode_ends"], axis=1)[:-1]
         return cls(
-            times=times,
-            features=arrays["features"],
-            changes=arrays["changes"],
-            crashes=Crashes(*(arrays[f"crash_{part.name}"] for part in fields(Crashes))),
-            track=ModeTrack(times, frequency, amplitude, str(arrays["track_role"])),
-            cannot_tell=tuple(
-                Interval(start, end, event, 1.0, reason) for (start, end), (event, reason) in unseen
-            ),
-            disruption=next(iter(arrays["disruption"].tolist()), None),
-            feature_version=int(arrays["feature_version"]),
+            [(start, end) for start, end in arrays["pulses"].tolist()],
+            Crashes(times, sizes, trains.astype(np.intp)),
+            [ModeTrack(rows[0], rows[1], rows[2], role) for rows in modes],
+            role,
         )
 
 
 def find_crashes(shot: Shot) -> Crashes:
-    return detect(shot).crashes
+    return _crashes(Results.of(shot))
 
 
-def gather_evidence(shot: Shot) -> Evidence:
-    found = detect(shot)
-    times = found.times
-    if len(times):
-        columns, changes = measure(shot, found)
-        cannot_tell = _cannot_tell(found, np.isnan(columns["locked_signal"]))
-    else:
-        columns, changes = dict.fromkeys(FEATURE_NAMES, times), times
-        span = recorded_span(shot)
-        cannot_tell = tuple(Interval(*span, event, 1.0, "there is no plasma") for event in EVENTS)
-
-    frequency, amplitude = np.full((2, len(times)), np.nan)
-    if found.ridge is not None:
-        tracked = found.ridge.found & (columns["in_mode"] > 0)
-        frequency[tracked] = found.ridge.frequency[tracked]
-        amplitude[tracked] = found.ridge.amplitude[tracked]
-    probe = found.probe.waveform
-    return Evidence(
-        times=times,
-        features=np.column_stack([columns[name] for name in FEATURE_NAMES]).astype(np.float32),
-        changes=changes,
-        crashes=found.crashes,
-        track=ModeTrack(times, frequency, amplitude, "" if probe is None else probe.role),
-        cannot_tell=cannot_tell,
-        disruption=found.discharge.disruption,
-    )
+def _crashes(results: ShotResults) -> Crashes:
+    found, teeth = results[CRASHES], results[TEETH]
+    sizes = np.exp(found.column("share")) * (1 - 2 * found.column("rises"))
+    trains = np.searchsorted(teeth.starts[teeth.chances > 0.5], found.accepted, "right") - 1
+    return Crashes(found.accepted.round(6), sizes[found.chances > 0.5].astype(float), trains)
 
 
-def _cannot_tell(found: Detection, no_locked_signal: Bools) -> tuple[Interval, ...]:
-    # Where a mode could be rotating unseen, only its own signal can show that one is locked.
-    unseen = {
-        "RTM": found.probe.unseen,
-        "ST": found.sxr.unseen,
-        "LM": {reason: mask & no_locked_signal for reason, mask in found.probe.unseen.items()},
-    }
-    return in_order(
-        interval
-        for event, masks in unseen.items()
-        for reason, mask in masks.items()
-        for interval in mask_intervals(mask, event, found.times, reason)
-    )
+def _gather(results: ShotResults) -> Evidence:
+    pulses = results[PLASMA].discharge.pulses
+    if not pulses:
+        return Evidence(pulses, _crashes(results), [], "")
+    probe, sources, modes = results[OSCILLATIONS].probe, results[TRACKS].sources, []
+    for episode in results[ACTIVITY].episodes:
+        parts = [
+            (tracks, tracks.part(track))
+            for _, tracks, track in map(sources.__getitem__, episode.members)
+        ]
+        rows = np.hstack(
+            [(t.times[part], t.peaks.frequency[part], t.peaks.amplitude[part]) for t, part in parts]
+        )
+        known, frequency, amplitude = rows[:, np.argsort(rows[0])]
+        if len(times := milliseconds(episode.onset.time, episode.end.time)):
+            sizes = probe.unit * np.interp(times, known, amplitude)
+            modes.append(ModeTrack(times, np.interp(times, known, frequency), sizes, probe.role))
+    return Evidence(pulses, _crashes(results), modes, probe.role if probe.waveform else "")
 
 
 EVIDENCE: Result[Shot, Evidence] = Result(
-    "evidence",
-    1,
-    lambda results: gather_evidence(results.subject),
-    to_arrays=Evidence.to_arrays,
-    from_arrays=Evidence.from_arrays,
+    "evidence", 2, _gather, (CRASHES, TEETH), Evidence.to_arrays, Evidence.from_arrays
 )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fluxmark.science.arrays import Floats
-from fluxmark.science.shots.shot import Shot, Signal
+from fluxmark.science.shots.shot import SIGNAL_NAMES, Shot, Signal
 from fluxmark.science.shots.signals.discharge import find_discharge, recorded_span
 from fluxmark.science.shots.signals.resampling import (
     compact,
@@ -15,20 +15,11 @@ from fluxmark.science.shots.signals.resampling import (
     reduce_bins,
     sample_indices,
 )
+from fluxmark.science.shots.signals.waveform import too_slow
 from fluxmark.science.shots.timeline import STEP, STEPS_PER_SECOND, millisecond_edges, milliseconds
 
 PAPER_VARIABLES = ("sxr", "rotation", "mirnov")
 VARIABLES = (*PAPER_VARIABLES, "density", "ip", "rmp", "locked_mode")
-SIGNAL_NAMES = {
-    "dalpha": "Dα",
-    "sxr": "soft X-ray",
-    "rotation": "rotation",
-    "mirnov": "Mirnov",
-    "density": "density",
-    "ip": "plasma current",
-    "rmp": "RMP current",
-    "locked_mode": "locked-mode",
-}
 SLOWEST_FOR_MODES = 15e3  # Hz: 2.5 samples in a cycle of J-TEXT's fastest tearing modes
 _POOLED_SHOTS = 50
 
@@ -105,10 +96,6 @@ def sample_shot(shot: Shot) -> Samples:
         if np.isfinite(column).any():
             values[name] = column.astype(np.float32)
     return Samples(times, values, span, caution=caution)
-
-
-def too_slow(role: str, rate: float) -> str:
-    return f"the {SIGNAL_NAMES[role]} signal is sampled too slowly, at {rate / 1e3:.3g} kHz"
 
 
 def mirnov_amplitude(signal: Signal) -> Signal:

@@ -1,11 +1,13 @@
 """Whole simulated shots. The same seed, index and conditions always give the same shot."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from fluxmark.science.arrays import Floats
 from fluxmark.science.shots.shot import Shot, Signal, single_channels
+from fluxmark.science.shots.signals.demodulation import Course
 from fluxmark.science.shots.simulation.conditions import JTEXT, Conditions, draw, on_some_machine
 from fluxmark.science.shots.simulation.crowding import crowd
 from fluxmark.science.shots.simulation.faults import spoil_further, spoil_mirnov, spoil_sxr
@@ -38,6 +40,7 @@ class SimulatedShot:
     plasma: Plasma
     elm_times: Floats = field(default_factory=lambda: np.empty(0))
     disruption: float | None = None
+    modes: Sequence[Course] = ()  # the frequency of each one that rotates
 
     @property
     def point_events(self) -> list[Interval]:
@@ -60,12 +63,17 @@ def simulate_shot(seed: int, index: int, conditions: Conditions = JTEXT) -> Simu
     waveforms = record(random, conditions, scenario, plasma, times)
 
     signals = _slow_signals(random, conditions, plasma, start, end)
-    truth = scenario.truth
+    truth, frequency = scenario.truth, np.gradient(plasma.mode_phase) * STATE_RATE
+    modes = [
+        Course(moments := np.linspace(*span, 200), np.interp(moments, plasma.times, frequency))
+        for span in scenario.spans("RTM")
+    ]
     elm_times: Floats = np.empty(0)
     sxr, mirnov = waveforms.sxr, waveforms.mirnov
     if conditions.crowded:
         scene = crowd(random, conditions, scenario, plasma, waveforms, times)
         sxr, mirnov, truth, elm_times = scene.sxr, scene.mirnov, scene.truth, scene.elm_times
+        modes += scene.modes
         for role, values in (("dalpha", scene.dalpha), ("density", scene.density)):
             stride = max(1, round(rate / draw(random, AUXILIARY_RATES[role])))
             signals.pop(role, None)
@@ -77,6 +85,7 @@ def simulate_shot(seed: int, index: int, conditions: Conditions = JTEXT) -> Simu
     absent = random.choice(["sxr", "mirnov", ""], p=[chance, chance, 1 - 2 * chance])
     for role, values in (("sxr", sxr), ("mirnov", mirnov)):
         slow = random.random() < conditions.slow_chance
+        slow &= not (role == "mirnov" and conditions.pace > 4)
         stride = round(rate / draw(random, SLOW_RATES)) if slow else 1
         if role != absent:
             signals[role] = Signal(np.ascontiguousarray(values[::stride]), start, rate / stride)
@@ -90,7 +99,7 @@ def simulate_shot(seed: int, index: int, conditions: Conditions = JTEXT) -> Simu
         units={role: UNITS[role] for role in signals},
     )
     disruption = scenario.end if scenario.disrupts else None
-    return SimulatedShot(shot, truth, waveforms.crash_times, plasma, elm_times, disruption)
+    return SimulatedShot(shot, truth, waveforms.crash_times, plasma, elm_times, disruption, modes)
 
 
 def _slow_signals(

@@ -113,12 +113,12 @@ CROWDED = replace(
     sxr_kept_locked=(0.08, 1.0),
     response_time=(0.001, 0.025),
     sawtooth_period=(0.0013, 0.035),
-    sawtooth_drop=(0.03, 0.4),
+    sawtooth_drop=(0.02, 0.4),
     crash_duration=(1e-5, 6e-4),
-    mode_size=(0.08, 2.5),
+    mode_size=(0.06, 2.5),
     mode_in_sxr=(0.003, 0.12),
-    mode_turbulence=(0.003, 0.3),
-    mode_wander=(0.001, 0.15),
+    mode_turbulence=(0.003, 0.8),
+    mode_wander=(0.005, 0.15),
     slowing_time=(0.001, 0.04),
     sxr_noise=(0.002, 0.03),
     mirnov_noise=(0.008, 0.07),
@@ -127,6 +127,7 @@ CROWDED = replace(
     cropped_chance=0.1,
 )
 RATES = (10e3, 20e3, 20e3, 50e3, 50e3, 50e3, 100e3, 100e3, 100e3, 200e3, 250e3)  # Hz
+PACES = ((0.07, 0.6), (0.7, 1.5), (1.5, 50))  # small machines, J-TEXT's like, and large ones
 MOST_SAMPLES = 130_000
 
 # Kept out of training, for scoring: other gains and rates, and a reach past WIDE's ranges.
@@ -145,17 +146,20 @@ UNSEEN = replace(
 
 def on_some_machine(random: np.random.Generator, conditions: Conditions) -> Conditions:
     """The conditions of one machine: its size, its sampling rate and the modes that this shows."""
-    pace = draw(random, (1.2, 50)) if random.random() < 0.2 else draw(random, (0.7, 1.5))
+    pace = draw(random, PACES[random.choice(3, p=(0.2, 0.62, 0.18))])
     rate = max(min(float(random.choice(RATES)), MOST_SAMPLES / (0.7 * pace)), 1e4)
+    rate = max(rate, 1e5) if pace < 0.6 else rate
     bands = ((300, 1500), (1500, min(20e3, 0.35 * rate)), (0.1 * rate, 0.42 * rate))
     shortest, longest = conditions.sawtooth_period
+    band = bands[random.choice(3, p=(0.14, 0.74, 0.12) if pace > 0.6 else (0, 0.9, 0.1))]
     return replace(
         conditions,
         pace=pace,
+        slow_chance=conditions.slow_chance * (5 if pace > 4 else 1),
         rates=(rate,),
         flat_top_length=(0.25 * pace, 0.5 * pace),
-        sawtooth_period=(max(shortest * pace, 25 / rate), longest * pace),
-        mode_frequency=bands[random.choice(3, p=(0.14, 0.74, 0.12))],
+        sawtooth_period=(max(shortest * max(pace, 0.8), 25 / rate), max(longest * pace, 0.003)),
+        mode_frequency=band,
         rotation_frames=tuple(frame * min(pace, 1) for frame in conditions.rotation_frames),
     )
 

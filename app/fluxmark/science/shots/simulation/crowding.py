@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
 from fluxmark.science.arrays import Floats
+from fluxmark.science.shots.signals.demodulation import Course
 from fluxmark.science.shots.simulation.conditions import Conditions, draw
 from fluxmark.science.shots.simulation.plasma import Plasma, wander
 from fluxmark.science.shots.simulation.scenario import Scenario
@@ -27,6 +29,7 @@ class Scene:
     density: Floats  # about 1 too
     truth: list[Interval]
     elm_times: Floats = field(default_factory=lambda: np.empty(0))
+    modes: list[Course] = field(default_factory=list)  # beside the scenario's own
 
     @property
     def rate(self) -> float:
@@ -71,7 +74,9 @@ class Scene:
             turns + self.random.random()
         )
 
-    def add_mode_to_truth(self, start: float, end: float) -> None:
+    def add_mode_to_truth(self, start: float, end: float, frequency: Floats) -> None:
+        times = np.linspace(start, end, 200)
+        self.modes.append(Course(times, np.interp(times, self.times, frequency)))
         met = [i for i in self.truth if i.event == "RTM" and i.start <= end and start <= i.end]
         start, end = min([start, *(i.start for i in met)]), max([end, *(i.end for i in met)])
         self.truth = [*(i for i in self.truth if i not in met), Interval(start, end, "RTM")]
@@ -106,16 +111,18 @@ def crowd(
     for chance, add in HAPPENINGS:
         if random.random() < chance:
             add(scene)
-    turbulence = scene.draw(0.003, 0.06) * wander(random, times, scene.draw(5e-5, 1e-3))
+    turbulence = scene.draw(0.003, 0.08) * wander(random, times, scene.draw(5e-5, 1e-3))
     scene.dalpha *= 1 + turbulence
     scene.dalpha += scene.draw(0.005, 0.12) * scene.noise()
-    scene.density += scene.draw(0.002, 0.03) * scene.noise()
+    scene.density += scene.draw(0.0005, 0.03) * scene.noise()
+    scene.density += scene.draw(0.001, 0.015) * wander(random, times, scene.draw(5e-4, 5e-3))
     return scene
 
 
 def _elms(scene: Scene) -> None:
     random = scene.random
-    period = scene.draw(0.002, 0.04) * scene.conditions.pace**0.7
+    small = random.random() < 0.3  # frequent, and rising nearly as slowly as they decay
+    period = scene.draw(0.0016, 0.008 if small else 0.06) * scene.conditions.pace**0.7
     times = scene.series(period, scene.draw(0.04, 0.4), 0.3)
     if random.random() < 0.5 and len(times):  # crashes trigger some
         crashes = scene.crash_times[span_mask([(times[0], times[-1])], scene.crash_times)]
@@ -129,12 +136,24 @@ def _elms(scene: Scene) -> None:
     sizes = np.exp(scene.draw(0.05, 0.4) * random.standard_normal(len(times)))
     decay = min(scene.draw(1.5e-4, 3e-3), period / 5)
     rise = min(scene.draw(2e-5, 5e-4), 1.2 * decay)
+    if small:
+        rise, decay = scene.draw(1.2e-4, 5e-4), scene.draw(1.5e-4, 4e-4)
     if random.random() < 0.6:  # Dα drops in H-mode
         h_mode = span_mask([(times[0] - period, times[-1] + period)], scene.times)
         scene.dalpha *= 1 - random.uniform(0.2, 0.8) * h_mode
     bursts = scene.pulses(times, sizes, rise, decay)
+    if small:  # the light is restless between them
+        between = span_mask([(times[0], times[-1])], scene.times)
+        bursts += (
+            scene.draw(0.03, 0.14) * between * wander(random, scene.times, scene.draw(2e-4, 2e-3))
+        )
     filaments = 1 + scene.draw(0.01, 0.2) * wander(random, scene.times, 1e-4)
-    scene.dalpha += scene.draw(0.35, 15) * bursts * filaments
+    height = scene.draw(0.22, 1.5) if small else scene.draw(0.6, 20)
+    scene.dalpha += height * bursts * filaments
+    if random.random() < 0.4:  # lone filaments, before the ELMs and between them
+        blips = scene.series(scene.draw(0.003, 0.08), 1.0, 0.3)
+        blip_sizes = height * scene.draw(0.02, 0.2) * random.uniform(0.3, 1.2, len(blips))
+        scene.dalpha += scene.pulses(blips, blip_sizes, 1e-4, scene.draw(5e-5, 3e-4))
     scene.mirnov += (
         scene.draw(0.03, 1.5) * scene.noise() * scene.pulses(times, sizes, rise, decay / 2)
     )
@@ -171,6 +190,15 @@ def _beam_notches(scene: Scene) -> None:
         scene.dalpha *= 1 - 0.15 * span_mask(zip(times, times + off, strict=True), scene.times)
 
 
+def _switching(scene: Scene) -> None:
+    """Steps between flat levels: of modulated heating, or of an amplifier that changes its gain."""
+    times = scene.series(scene.draw(0.002, 0.06) * scene.conditions.pace**0.7, 0.01, 0.2)
+    counts = np.searchsorted(times, scene.times)
+    steps = counts % 2 if scene.random.random() < 0.7 else np.minimum(counts, 12) / 4
+    lag = round(scene.draw(1e-6, 1e-3) * scene.rate) + 1
+    scene.sxr *= 1 - scene.draw(0.03, 0.2) * uniform_filter1d(steps.astype(np.float32), lag)
+
+
 def _heat_pulses(scene: Scene) -> None:
     """Each crash sends a slow swell of Dα, and may shake the probe."""
     period = scene.scenario.sawtooth_period
@@ -190,6 +218,10 @@ def _flashes(scene: Scene) -> None:
     if scene.scenario.disrupts:
         burst = scene.pulses(np.array([scene.scenario.end]), 1.0, 1e-4, scene.draw(3e-4, 3e-3))
         scene.mirnov += scene.draw(0.1, 3) * burst * scene.noise()
+    if scene.random.random() < 0.3:  # dust, or an arc
+        sparks = scene.random.uniform(0, scene.scenario.end, scene.random.integers(1, 15))
+        sizes = scene.draw(0.3, 10) * scene.random.uniform(0.1, 1, len(sparks))
+        scene.dalpha += scene.pulses(sparks, sizes, scene.draw(2e-5, 8e-5), scene.draw(1e-5, 7e-5))
     if scene.random.random() < 0.4:
         rise = scene.draw(0.003, 0.02)
         puffs = scene.series(0.15 * scene.conditions.pace, 0.5, 0.1)
@@ -199,10 +231,12 @@ def _flashes(scene: Scene) -> None:
 def _minor_disruption(scene: Scene) -> None:
     """One deep crash that the plasma outlives, after which Dα stays high for a while."""
     time, fall = np.array([scene.window(0.05)[1] - 0.003]), scene.draw(1e-4, 1e-3)
+    if scene.scenario.disrupts:  # it often heralds the end
+        time[0] = scene.scenario.end - scene.draw(0.003, 0.03)
     scene.sxr *= 1 - scene.draw(0.2, 0.6) * scene.pulses(time, 1.0, fall, scene.draw(0.008, 0.04))
     flash = scene.pulses(time, 1.0, fall / 2, 8e-4)
-    afterglow = scene.pulses(time, scene.draw(0.15, 0.8), fall, scene.draw(0.008, 0.03))
-    scene.dalpha += scene.draw(0.3, 10) * (flash + afterglow)
+    afterglow = scene.pulses(time, scene.draw(0.1, 0.6), fall, scene.draw(0.008, 0.03))
+    scene.dalpha += scene.draw(0.5, 25) * (flash + afterglow)
     scene.mirnov += scene.draw(0.1, 2) * flash * scene.noise()
 
 
@@ -210,11 +244,13 @@ def _second_mode(scene: Scene) -> None:
     start, end = scene.window(0.1)
     growth = min(scene.draw(3e-4, 0.01), (end - start) / 3)
     size = np.interp(scene.times, [start, start + growth, end - growth, end], [0, 1, 1, 0])
-    drift = scene.draw(0.003, 0.06) * wander(scene.random, scene.times, 0.04)
+    drift = scene.draw(0.005, 0.06) * wander(
+        scene.random, scene.times, 0.04 * min(scene.conditions.pace, 1)
+    )
     drift += 0.15 * scene.random.normal() * np.interp(scene.times, [start, end], [-1, 1])
     usual = scene.draw(min(4e3, scene.rate / 6), min(45e3, 0.38 * scene.rate))
     scene.add_wave(scene.draw(0.1, 2) * size, usual * np.exp(drift), scene.draw(0.001, 0.05))
-    scene.add_mode_to_truth(start, end)
+    scene.add_mode_to_truth(start, end, usual * np.exp(drift))
 
 
 def _aliased_spin_up(scene: Scene) -> None:
@@ -229,20 +265,20 @@ def _aliased_spin_up(scene: Scene) -> None:
     scene.add_wave(size, shares * scene.rate, scene.draw(0.005, 0.05))
     drain = scene.pulses(np.array([reached]), scene.random.uniform(0, 0.3), 0.015, 1.0)
     scene.sxr *= 1 - drain
-    scene.add_mode_to_truth(start, reached)
+    scene.add_mode_to_truth(start, reached, shares * scene.rate)
 
 
 def _fishbones(scene: Scene) -> None:
     """Bursts that chirp downwards."""
-    length = scene.draw(0.001, 0.005)
-    times = scene.series(length * scene.draw(2, 10), 0.2, 0.2)
+    length = scene.draw(0.001, 0.008) * max(scene.conditions.pace, 1) ** 0.3
+    times = scene.series(length * scene.draw(1.3, 10), 0.2, 0.2)
     if not len(times):
         return
     latest = times[np.maximum(np.searchsorted(times, scene.times) - 1, 0)]
     age = np.clip((scene.times - latest) / length, 0, 1)
     top = scene.draw(min(8e3, scene.rate / 5), min(40e3, 0.45 * scene.rate))
-    frequency = top * (1 - scene.random.uniform(0.25, 0.6) * age)
-    size = scene.draw(0.1, 1.5) * np.sin(np.pi * age) ** 2
+    frequency = top * (1 - scene.random.uniform(0.2, 0.6) * age ** scene.draw(0.5, 1.2))
+    size = scene.draw(0.1, 1.5) * np.sin(np.pi * age ** scene.draw(0.5, 1)) ** 2
     scene.add_wave(size, frequency, scene.draw(0.001, 0.03))
 
 
@@ -261,13 +297,14 @@ def _turbulence(scene: Scene) -> None:
 
 HAPPENINGS = (
     (0.5, _elms),
-    (0.2, _pellets),
-    (0.2, _beam_notches),
+    (0.15, _pellets),
+    (0.15, _beam_notches),
+    (0.08, _switching),
     (0.4, _heat_pulses),
     (0.7, _flashes),
-    (0.1, _minor_disruption),
+    (0.22, _minor_disruption),
     (0.3, _second_mode),
     (0.12, _aliased_spin_up),
-    (0.12, _fishbones),
+    (0.2, _fishbones),
     (0.25, _turbulence),
 )

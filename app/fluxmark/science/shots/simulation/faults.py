@@ -64,18 +64,18 @@ def _spoil(
 def spoil_further(random: np.random.Generator, signals: dict[str, Signal]) -> dict[str, Signal]:
     """The faults of a crowded shot. Pickup reaches both fast signals at one frequency."""
     spoiled = {role: signal.values.copy() for role, signal in signals.items()}
-    lines = [draw(random, (0.004, 0.49)) for _ in range(random.choice([0, 0, 1, 1, 2]))]
+    lines = [draw(random, (0.004, 0.49)) for _ in range(random.choice([0, 0, 1, 1, 1, 2]))]
     lines += [random.uniform(0.46, 0.499)] * (random.random() < 0.15)
     for role, values in spoiled.items():
         times = signals[role].times
         noise, size = np.nanmedian(np.abs(np.diff(values[:4000]))), np.nanstd(values[::20])
         for share in lines if role in ("sxr", "mirnov") else ():
             if random.random() < (0.85 if role == "mirnov" else 0.3):
-                loudness = draw(random, (0.7, 20) if role == "mirnov" else (0.5, 4))
+                loudness = draw(random, (0.5, 30) if role == "mirnov" else (0.5, 4))
                 values += loudness * noise * _fading_line(random, times, share * signals[role].rate)
         if role in ("sxr", "dalpha") and random.random() < 0.15:  # mains hum
             hum = oscillation(times * random.choice([50, 60, 100, 300, 600]))
-            values += draw(random, (0.3, 3)) * noise * hum
+            values += draw(random, (0.3, 6)) * noise * hum
         if role in ("sxr", "dalpha") and random.random() < 0.2:
             values -= draw(random, (0.5, 6)) * size * _drift(random, len(values))
         if role == "dalpha" and random.random() < 0.3:
@@ -87,7 +87,7 @@ def spoil_further(random: np.random.Generator, signals: dict[str, Signal]) -> di
             first = random.integers(len(values))
             values[first : first + int(draw(random, (0.002, 0.05)) * len(values))] = np.nan
         if role in ("sxr", "mirnov", "dalpha") and random.random() < 0.15:
-            level = draw(random, (0.5, 8 if role == "mirnov" else 4)) * noise
+            level = draw(random, (0.5, 4 if role == "dalpha" else 10)) * noise
             values[:] = np.round(values / level) * level if level > 0 else values
     return {role: replace(signals[role], values=values) for role, values in spoiled.items()}
 

@@ -125,6 +125,7 @@ def _emission(
                 level = random.uniform(0.3, 0.85)
         changes.append((phase.start, level, draw(random, conditions.response_time)))
     emission = relax(times, changes[0][1], changes) * draw(random, conditions.sxr_level)
+    emission = np.maximum(emission, 0.01)  # a quick fall can overtake a slow rise
     if random.random() < conditions.heating_chance:
         on, off = np.sort(random.uniform(scenario.start, scenario.end + 0.1, 2))
         gain, delay = draw(random, conditions.heating_gain), random.uniform(0.008, 0.025)
@@ -197,7 +198,9 @@ def _rotating_mode(
             else:
                 ramp = distance / min(draw(random, conditions.growth_time), longest)
                 grown *= np.minimum(ramp, 1) ** random.uniform(0.5, 1.2)
-        drift = draw(random, conditions.mode_wander) * wander(random, own_times, 0.03)
+        drift = draw(random, conditions.mode_wander) * wander(
+            random, own_times, 0.03 * min(conditions.pace, 1)
+        )
         if conditions.crowded:
             drift += random.choice([0, 0.1, 0.3]) * random.normal() * np.linspace(-1, 1, len(drift))
             grown *= np.exp(draw(random, (0.02, 0.4)) * wander(random, own_times, 0.03))

@@ -8,7 +8,9 @@ from fluxmark.science.arrays import Floats
 from fluxmark.science.shots.simulation.conditions import Conditions, draw
 from fluxmark.science.shots.simulation.plasma import Plasma, wander
 from fluxmark.science.shots.simulation.scenario import Scenario
+from fluxmark.science.shots.timeline import span_mask
 
+RISE = np.array([0.08, 0.17, 0.28, 0.42, 0.6, 0.61, 0.8])  # the phases at which a tooth is drawn
 NOISE_RATE = 500e3  # Hz, at which Conditions states the noise
 
 
@@ -43,10 +45,12 @@ def record(
     mode = oscillation(phase) + harmonic * oscillation(2 * phase + random.random())
     mode += harmonic**2 * oscillation(3 * phase + random.random())
     size = fast(plasma.mode_size)
+    if conditions.crowded and random.random() < 0.45:
+        mode, size = _restless(random, phase, size, harmonic, times)
 
     island = draw(random, conditions.mode_in_sxr) / max(float(size.max()), 1e-9)
     ripple = island * size * oscillation(phase + random.random())
-    ripple += random.uniform(0, 0.04) * precursor
+    ripple += random.uniform(0, 0.04 + 0.04 * conditions.crowded) * precursor
     sxr = fast(plasma.emission) * (1 + teeth + ripple)
     sxr_noise = draw(random, conditions.sxr_noise) * float(np.median(plasma.emission))
     sxr += sxr_noise * _noise(random, conditions, times)
@@ -60,6 +64,18 @@ def record(
     jolts = np.searchsorted(times, crash_times)[:, None] + np.arange(3)
     mirnov[np.minimum(jolts, len(times) - 1)] += random.uniform(0, 0.15)
     return Waveforms(sxr, mirnov, crash_times)
+
+
+def _restless(
+    random: np.random.Generator, phase: Floats, size: Floats, harmonic: float, times: Floats
+) -> tuple[Floats, Floats]:
+    """A mode as real ones are: peaked, and with a phase and a size that never hold still."""
+    cycle = 1 / max(float(np.diff(phase).max()) / (times[1] - times[0]), 300)
+    phase += draw(random, (0.02, 0.25)) * wander(random, times, cycle * draw(random, (3, 20)))
+    swell = draw(random, (0.05, 0.6)) * wander(random, times, cycle * draw(random, (2, 30)))
+    visible = int(np.clip(cycle / (times[1] - times[0]) / 2, 2, 6))
+    mode = sum(harmonic ** (k / 2) * oscillation((k + 1) * phase + 0.25) for k in range(visible))
+    return np.asarray(mode), size * np.exp(swell, dtype=np.float32)
 
 
 def _kink_phase(random: np.random.Generator, conditions: Conditions, times: Floats) -> Floats:
@@ -90,12 +106,13 @@ def _sawteeth(
     fall = min(draw(random, conditions.crash_duration), period / 6)
     bulge = random.uniform(0, 0.2)  # the rise flattens as the core reheats
     lead, tail = random.uniform(0.1, 0.5) * period, random.uniform(0.02, 0.15) * period
-    jitter, drift, unevenness, fullness = random.uniform(0.02, 0.12), 0.0, 0.15, 0.5
+    jitter, drift, unevenness = random.uniform(0.02, 0.12), 0.0, 0.15
     if conditions.crowded:
         jitter, unevenness = draw(random, (0.003, 0.3)), random.uniform(0, 0.35)
+        lead, tail = draw(random, (0.08, 0.75)) * period, draw(random, (0.01, 0.2)) * period
+        lead = min(lead, draw(random, (0.01, 0.1)))
         drift = random.choice([0, 0.4]) * random.normal() / (scenario.end - scenario.start)
-        bulge, fullness = random.choice([0, 1]) * random.uniform(0, 0.42), random.uniform(0.3, 0.5)
-        bulge -= 0.5 - fullness
+        saturation, partial = draw(random, (0.2, 5)), random.choice([0, 0, 0, 0, 0.25])
 
     tooth_knots, precursor_knots = [(times[0], 0.0)], [(times[0], 0.0)]
     crash_times = []
@@ -109,13 +126,19 @@ def _sawteeth(
             limits = (0.55, 1.5) if conditions.crowded else (0.75, 1.3)
             following = crash + wait * float(np.clip(random.normal(1, jitter), *limits))
             tooth_knots += [(crash - fall / 2, height), (crash + fall / 2, -height)]
-            if (middle := crash + fullness * (following - crash)) < end:
+            if conditions.crowded:  # the core reheats ever more slowly, and may half crash
+                levels = np.expm1(-saturation * RISE) / np.expm1(-saturation)
+                levels -= partial * random.random() * (RISE > 0.601) * (1 - RISE) / 0.4
+                moments = crash + fall / 2 + RISE * (following - crash - fall)
+                knots = zip(moments, levels * (drop / 2 + height) - height, strict=True)
+                tooth_knots += [knot for knot in knots if knot[0] < end]
+            elif (middle := crash + (following - crash) / 2) < end:
                 tooth_knots.append((middle, bulge * drop))
             precursor_knots += [(max(crash - lead, start), 0), (crash, 1), (crash + tail, 0)]
             crash = following
         # The last rise is cut short, and what is left of it fades.
         last_time, last_height = tooth_knots[-1]
-        reached = last_height + drop * max(end - last_time, 0) / period
+        reached = last_height + drop * max(end - last_time, 0) / period * (not conditions.crowded)
         fading = period * random.uniform(0.5, 1.5) if conditions.crowded else 0.0
         gone = end + max(random.uniform(0.001, 0.002), fading)
         tooth_knots += [(max(end, last_time), reached), (gone, 0.0)]
@@ -127,4 +150,7 @@ def _sawteeth(
         width = max(1, round(fall / (times[1] - times[0])))
         tail_shape = np.exp(-np.arange(4 * width) / width)
         teeth = np.convolve(teeth, tail_shape / tail_shape.sum())[: len(teeth)].astype(np.float32)
+    if conditions.crowded and random.random() < 0.12:  # the kink never quite dies
+        lasting = span_mask(scenario.spans("ST"), times) * np.float32(random.uniform(0.3, 0.65))
+        precursor = lasting + (1 - lasting) * precursor
     return teeth, precursor**2, np.array(crash_times)

@@ -16,7 +16,7 @@ from fluxmark.science.shots.events.evidence import EVIDENCE
 from fluxmark.science.shots.judgement import occupied
 from fluxmark.science.shots.shot import Shot
 from fluxmark.science.shots.spans import Span, Spans
-from fluxmark.science.shots.timeline import Interval, Timeline, in_order, millisecond_edges
+from fluxmark.science.shots.timeline import Interval, Timeline, in_order
 
 Revise = Callable[[ShotResults, Timeline], Timeline]
 
@@ -43,8 +43,7 @@ def _find(
 
 
 def plasma_spans(results: ShotResults) -> Spans:
-    times = results[EVIDENCE].times
-    return [tuple(millisecond_edges(times)[[0, -1]].tolist())] if len(times) else []
+    return results[EVIDENCE].pulses
 
 
 def inside(intervals: Iterable[Interval], kept: Spans) -> list[Interval]:

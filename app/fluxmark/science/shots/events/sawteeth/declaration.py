@@ -1,30 +1,45 @@
 """Sawteeth, which last, and their crashes, which are instants."""
 
-from fluxmark.science.learning.model import Model
+from collections.abc import Mapping, Sequence
+from math import exp
+
+import numpy as np
+
+from fluxmark.science.shots import spans
 from fluxmark.science.shots.arrays.verdicts.sawteeth import (
     crashes_with_arrays,
     sawteeth_with_arrays,
 )
-from fluxmark.science.shots.events.event_type import Detector, EventType, ShotResults
+from fluxmark.science.shots.events.event_type import EventType, ShotResults, SummaryValue
 from fluxmark.science.shots.events.evidence import EVIDENCE
-from fluxmark.science.shots.events.lasting import lasting_detector, outside_plasma, summary_value
-from fluxmark.science.shots.timeline import Interval, Timeline
+from fluxmark.science.shots.events.judging.detector import instant_detector, lasting_detector
+from fluxmark.science.shots.events.sawteeth.candidates import CRASHES, TEETH
+from fluxmark.science.shots.timeline import Interval, instants
 
 
-def _find_crashes(results: ShotResults, model: Model | None) -> Timeline:
-    evidence = results[EVIDENCE]
-    unseen = [
-        Interval(part.start, part.end, "crash", 1.0, part.reason)
-        for part in evidence.cannot_tell
-        if part.event == "ST"
-    ]
-    crashes = [
-        Interval(time, time, "crash", 0.9, f"soft X-ray steps by {-size:+.0%}")
-        for time, size in zip(
-            evidence.crashes.times.tolist(), evidence.crashes.sizes.tolist(), strict=True
-        )
-    ]
-    return Timeline(crashes, [*unseen, *outside_plasma("crash", results)])
+def _describe_teeth(train: Mapping[str, float]) -> list[str]:
+    change = "rise (inverted sawteeth)" if train["rises"] else "drop"
+    signs = {
+        f"{train['count']:.0f} soft X-ray crashes, {train['period'] * 1e3:.1f} ms apart, "
+        f"each a {exp(train['share']):.0%} {change}": True,
+        f"{train['at_elm']:.0%} of them come with an ELM": train["at_elm"] > 0.1,
+        "there is no Dα signal to rule out ELMs": np.isnan(train["at_elm"]),
+    }
+    return [sign for sign, holds in signs.items() if holds]
+
+
+def _describe_crash(step: Mapping[str, float]) -> list[str]:
+    return [f"soft X-ray {'rises' if step['rises'] else 'drops'} by {exp(step['share']):.0%}"]
+
+
+def _period(intervals: Sequence[Interval], results: ShotResults) -> float | None:
+    """The median wait between two crashes in one run of sawteeth."""
+    crashes = instants(intervals, "crash")
+    crashes = crashes if len(crashes) else results[EVIDENCE].crashes.times
+    teeth = spans.union((i.start, i.end) for i in intervals if i.event == "ST")
+    places = np.searchsorted(np.ravel(teeth), crashes, "right")
+    waits = np.diff(crashes)[(np.diff(places) == 0) & (places[1:] % 2 == 1)]
+    return float(np.median(waits)) if len(waits) else None
 
 
 SAWTEETH = EventType(
@@ -33,8 +48,8 @@ SAWTEETH = EventType(
     "#56b4e9",
     key="S",
     needs=("sxr",),
-    detector=sawteeth_with_arrays(lasting_detector("ST")),
-    summaries=(summary_value("sawtooth_period", "Sawtooth period", "s"),),
+    detector=sawteeth_with_arrays(lasting_detector("ST", TEETH, _describe_teeth, EVIDENCE)),
+    summaries=(SummaryValue("sawtooth_period", "Sawtooth period", "s", _period),),
     aliases=("Sawtooth", "Sawteeth"),
 )
 CRASH = EventType(
@@ -44,6 +59,6 @@ CRASH = EventType(
     key="K",
     instant=True,
     needs=("sxr",),
-    detector=crashes_with_arrays(Detector(_find_crashes, (EVIDENCE,))),
+    detector=crashes_with_arrays(instant_detector("crash", CRASHES, _describe_crash, EVIDENCE)),
     aliases=("Sawtooth Crash",),
 )

@@ -1,1 +1,0 @@
-"""From raw waveforms to crashes, mode episodes and shifts in level."""

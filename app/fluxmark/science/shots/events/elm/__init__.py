@@ -1,0 +1,1 @@
+"""Edge-localised modes."""

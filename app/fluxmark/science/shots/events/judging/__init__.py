@@ -1,0 +1,1 @@
+"""What the built-in detectors share: candidates, the forests that judge them, and refits."""

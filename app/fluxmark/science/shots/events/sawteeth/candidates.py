@@ -1,0 +1,93 @@
+"""The candidates for crashes and for sawteeth, which must agree with each other."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fluxmark.science.shots import spans
+from fluxmark.science.shots.events.activity import ACTIVITY
+from fluxmark.science.shots.events.event_type import ShotResults
+from fluxmark.science.shots.events.judging.candidates import Candidates, stored_candidates
+from fluxmark.science.shots.events.judging.detector import UNDECIDED
+from fluxmark.science.shots.events.plasma import PLASMA
+from fluxmark.science.shots.events.sawteeth.crashes import STEPS, Train, find_trains
+from fluxmark.science.shots.timeline import Interval
+
+PERIODS = (6e-4, 2.2)  # s
+FEW_CRASHES = 0.5  # how far a train with fewer crashes than a full one is drawn towards doubt
+FULL_TRAIN = 5
+LEAST_KEPT = 0.01  # a step with less chance is kept for refits only if it is clear of the noise
+CLEAR = np.log(4.5)
+OF_TRAINS = ("share", "rises", "significance", "at_elm", "fall_time", "probe_burst", "novelty")
+
+
+def _in_range(results: ShotResults, train: Train) -> bool:
+    shortest, longest = results.subject.hints.sawtooth_periods or PERIODS
+    return shortest <= train.period <= longest
+
+
+def _unseen(results: ShotResults) -> list[Interval]:
+    shortest, longest = results.subject.hints.sawtooth_periods or PERIODS
+    reason = f"steps repeat at a period outside {shortest * 1e3:.4g} to {longest * 1e3:.4g} ms"
+    return [
+        *results[STEPS].unseen,
+        *(
+            Interval(teeth.start, teeth.end, "", 1.0, reason)
+            for teeth in results[ACTIVITY].sawteeth
+            if not _in_range(results, teeth.train)
+        ),
+    ]
+
+
+def _find_crashes(results: ShotResults) -> Candidates:
+    steps = results[STEPS]
+    in_train = np.zeros(len(steps.starts), dtype=bool)
+    for teeth in results[ACTIVITY].sawteeth:
+        in_train[teeth.train.members] = _in_range(results, teeth.train)
+    chances = np.where(in_train, steps.chances, np.minimum(steps.chances, UNDECIDED))
+    kept = (chances > LEAST_KEPT) | (steps.column("significance") > CLEAR)
+    features = {name: column[kept] for name, column in steps.features.items()}
+    times = steps.starts[kept]
+    return Candidates(_unseen(results), times, times, chances[kept], features)
+
+
+def _find_sawteeth(results: ShotResults) -> Candidates:
+    steps, pulses = results[STEPS], results[PLASMA].discharge.pulses
+    found = [
+        (teeth.start, teeth.end, teeth.train)
+        for teeth in results[ACTIVITY].sawteeth
+        if _in_range(results, teeth.train)
+    ]
+    for train in find_trains(results, UNDECIDED * 0.7):
+        if (
+            len(train.members) > 2
+            and _in_range(results, train)
+            and (steps.chances[train.members] <= 0.5).mean() > 0.3
+        ):
+            first, last = steps.starts[train.members[[0, -1]]]
+            found.append((first, last, replace(train, chance=min(train.chance, 0.5))))
+    rows = [
+        (
+            *span,
+            _chance(train),
+            len(train.members),
+            train.period,
+            *(steps.features[name][train.members].mean() for name in OF_TRAINS),
+        )
+        for start, end, train in found
+        for span in spans.within(pulses, start, end)
+    ]
+    starts, ends, chances, *columns = np.array(rows).reshape(-1, 5 + len(OF_TRAINS)).T
+    features = dict(zip(("count", "period", *OF_TRAINS), columns, strict=True))
+    return Candidates(_unseen(results), starts, ends, chances, features)
+
+
+def _chance(train: Train) -> float:
+    if train.chance <= 0.5:
+        return train.chance
+    lacking = max(FULL_TRAIN - len(train.members), 0)
+    return 0.5 + (train.chance - 0.5) * (1 - FEW_CRASHES * lacking / FULL_TRAIN)
+
+
+CRASHES = stored_candidates("crash candidates", 1, _find_crashes, ACTIVITY)
+TEETH = stored_candidates("ST candidates", 1, _find_sawteeth, ACTIVITY)

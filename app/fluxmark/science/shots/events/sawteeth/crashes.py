@@ -1,0 +1,144 @@
+"""Sawtooth crashes: sudden steps in soft X-ray that repeat, with a slow return between them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.ndimage import binary_dilation, median_filter
+
+from fluxmark.science.arrays import Floats, Ints
+from fluxmark.science.results import Result
+from fluxmark.science.shots.events.elm.bursts import BURSTS
+from fluxmark.science.shots.events.event_type import ShotResults
+from fluxmark.science.shots.events.judging.candidates import Candidates
+from fluxmark.science.shots.events.judging.judges import JUDGES, judge
+from fluxmark.science.shots.events.plasma import PLASMA, SXR
+from fluxmark.science.shots.events.sawteeth.drops import describe_drops
+from fluxmark.science.shots.events.sawteeth.emission import EMISSION
+from fluxmark.science.shots.events.sawteeth.rhythm import in_context
+from fluxmark.science.shots.shot import Shot
+from fluxmark.science.shots.signals.resampling import median
+from fluxmark.science.shots.signals.steps import find_steps
+from fluxmark.science.shots.signals.waveform import too_slow
+from fluxmark.science.shots.timeline import runs
+
+SLOWEST = 900.0  # Hz
+FEWEST_SAMPLES = 10  # in the shortest sawtooth
+# Large machines have long pulses and slow sawteeth, so the shortest is taken as a share of the
+# pulse, within these seconds.
+SHORTEST_SHARE, SHORTEST_TEETH = 1 / 500, (0.00125, 0.01)
+WIDEST_STEP = 0.014  # s
+FEWEST_CRASHES = 4  # fewer must each be the surer
+CLOCKWORK = 0.02  # of the period: slow falls that keep time so well are a machine's
+LONGEST_WAIT = 2.4  # periods: one crash may be missed
+LONGEST_PAUSE = 0.008  # s without crashes that does not end a run of fast teeth
+
+
+@dataclass(frozen=True)
+class Train:
+    members: Ints  # among the steps
+    period: float
+    chance: float
+
+
+def _needed_rate(results: ShotResults) -> float:
+    """The rate below which sawteeth could pass unnoticed."""
+    longest = max(end - start for start, end in results[PLASMA].discharge.pulses)
+    usual = float(np.clip(SHORTEST_SHARE * longest, *SHORTEST_TEETH))
+    return 0.999 * FEWEST_SAMPLES / (results.subject.hints.sawtooth_periods or (usual,))[0]
+
+
+def _find_steps(results: ShotResults) -> Candidates:
+    """Every step, with the chance that it is a crash by its own looks."""
+    plasma, view, emission = results[PLASMA], results[SXR], results[EMISSION]
+    slow = {too_slow("sxr", view.rate): plasma.present & (view.rate < _needed_rate(results))}
+    nothing = Candidates(plasma.unseen(view.unseen | slow))
+    if emission is None or view.rate < SLOWEST:
+        return nothing
+    # A step into or out of a blind stretch is the amplifier's, not the plasma's.
+    beside_blind = replace(view, unseen={"": binary_dilation(view.blind)})
+    found = find_steps(emission, WIDEST_STEP)
+    tables = [
+        describe_drops(results, emission, steps, found[sign > 0], sign)
+        | {"time": steps.times, "size": steps.sizes}
+        for sign, every in zip((1, -1), found, strict=True)
+        if len((steps := every.pick(plasma.shows(beside_blind, every.times))).times)
+    ]
+    if not tables:
+        return nothing
+    order = np.argsort(np.concatenate([table["time"] for table in tables]))
+    features = {
+        name: np.concatenate([table[name] for table in tables])[order] for name in tables[0]
+    }
+    times = features.pop("time")
+    chances, _ = judge(results, "step", features)
+    return replace(nothing, starts=times, ends=times, chances=chances, features=features)
+
+
+def _judge_in_context(results: ShotResults) -> Candidates:
+    steps = results[LONE_STEPS]
+    if not len(steps.starts):
+        return steps
+    features = {**steps.features, **in_context(steps.starts, steps.features, steps.chances)}
+    chances, features["novelty"] = judge(results, "crash", features)
+    return replace(steps, chances=chances, features=features)
+
+
+LONE_STEPS: Result[Shot, Candidates] = Result(
+    "lone steps", 1, _find_steps, (EMISSION, BURSTS, JUDGES)
+)
+STEPS: Result[Shot, Candidates] = Result("steps", 1, _judge_in_context, (LONE_STEPS,))
+
+
+def find_trains(results: ShotResults, least_chance: float) -> list[Train]:
+    """The unbroken runs of two or more steps that each have this chance."""
+    steps, plasma = results[STEPS], results[PLASMA]
+    hidden_so_far = np.cumsum(results[SXR].blind | ~plasma.present)
+    trains = []
+    for rises in (0, 1):
+        members = np.flatnonzero((steps.chances > least_chance) & (steps.column("rises") == rises))
+        if len(members) < 2:
+            continue
+        times = steps.starts[members]
+        waits = np.diff(times)
+        usual = median_filter(waits, 7, mode="mirror") if len(waits) > 2 else waits.min()
+        longest = np.maximum(LONGEST_WAIT * usual, usual + np.minimum(4 * usual, LONGEST_PAUSE))
+        linked = (waits <= longest) & (np.diff(hidden_so_far[plasma.rows(times)]) == 0)
+        for first, last in runs(linked):
+            own = members[first : last + 1]
+            period = float(np.median(waits[first:last]))
+            train = Train(own, period, float(steps.chances[own].mean()))
+            if _is_plausible(train, steps, least_chance):
+                trains.append(train)
+    return _without_rivals(trains, steps.starts)
+
+
+def _is_plausible(train: Train, steps: Candidates, least_chance: float) -> bool:
+    """What only a whole train shows: too few crashes, a staircase, or notches set by a clock."""
+
+    def usual(name: str) -> float:
+        return median(steps.features[name][train.members])
+
+    lacking = max(FEWEST_CRASHES - len(train.members), 0)
+    staircase = abs(usual("trend") + 1) < 0.1
+    jitter = median(np.abs(np.diff(steps.starts[train.members]) / train.period - 1))
+    notches = (
+        jitter < CLOCKWORK
+        and usual("fallen_1") < 0.75 * usual("fallen_2")
+        and usual("significance") > np.log(12)
+    )
+    return train.chance > least_chance + 0.15 * lacking and not staircase and not notches
+
+
+def _without_rivals(trains: list[Train], times: Floats) -> list[Train]:
+    """Falls and rises can both look like teeth for a while: the clearer account wins."""
+    kept: list[Train] = []
+    for train in sorted(trains, key=lambda train: train.members[0]):
+        if kept and times[train.members[0]] < times[kept[-1].members[-1]]:
+            train = max(kept.pop(), train, key=lambda each: each.chance * len(each.members))
+        kept.append(train)
+    return kept
+
+
+TRAINS: Result[Shot, list[Train]] = Result(
+    "trains", 1, lambda results: find_trains(results, 0.5), (STEPS,)
+)
