@@ -149,6 +149,10 @@ def test_the_grid_changes_only_the_card_that_was_meant(page, server, ncsx):
 
     page.set_viewport_size({"width": 1280, "height": 650})
     expect(cards).to_have_count(12)
+    page.set_viewport_size({"width": 1440, "height": 900})
+    expect(cards).to_have_count(18)
+    page.set_viewport_size({"width": 1280, "height": 650})
+    expect(cards).to_have_count(12)
     expect(cards.last).to_be_in_viewport(ratio=1)
     page.keyboard.press("a")
     expect(page.locator("#left")).to_have_text("6 left, 1 skipped")

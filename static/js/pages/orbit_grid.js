@@ -116,6 +116,9 @@ bind({
   next: () => edit(() => screen.step(1)),
 });
 new ResizeObserver(() => edit(fit)).observe(byId("room"));
-addEventListener("resize", () => edit(fit));
+addEventListener("resize", () => {
+  edit(fit);
+  if (screen.hasRoomForMore) turn(() => screen.next());
+});
 fit();
 await turn(() => screen.next());

@@ -106,9 +106,10 @@ function afterNewModel() {
 
 async function retrain() {
   await flush();
-  const { name, labels_seen: seen, error, baseline_error: before } = await run("orbits/retrain", {});
-  notify(`Trained ${name} on ${plural(seen, "label")}${error === null ? "" : `; it disputes ${percent(error, 1)} of them, and the default model ${percent(before, 1)}`}.`);
-  await afterNewModel();
+  const { name, labels_seen: seen, error, baseline_error: before, active, settings } = await run("orbits/retrain", {});
+  const scores = error === null ? "" : `; it disputes ${percent(error, 1)} of them, and the default model ${percent(before, 1)}`;
+  notify(`Trained ${name} on ${plural(seen, "label")}${scores}. ${settings.note ?? ""}`, { isError: !active });
+  if (active) await afterNewModel();
 }
 
 function setScope(chosen) {

@@ -122,6 +122,10 @@ export class Screenful {
     this.queue.show(this.queue.shown.slice(0, room));
   }
 
+  get hasRoomForMore() {
+    return this.queue.shown.length < Math.min(this.#room, this.queue.left);
+  }
+
   async next() {
     await this.queue.showNext(this.#room);
     this.#startScreen();
