@@ -1,5 +1,7 @@
 """What arrays change in the events."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -36,6 +38,14 @@ def test_every_event_of_a_shot_with_arrays():
             event_mask(each, event, times) for each in (found.intervals, simulated.truth)
         )
         assert known.any() and np.sum(ours != known) <= 4
+
+
+def test_sawteeth_from_ece_alone():
+    shot = two_mode_shot().shot
+    roles = {"ece" if role == "sxr" else role: its for role, its in shot.roles.items()}
+    found = predict(BUILT_IN, Results.of(replace(shot, roles=roles)), {})
+    (train,) = (each for each in found.intervals if each.event == "ST")
+    assert (train.start, train.end) == pytest.approx((0.38, 0.534), abs=0.005)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -47,7 +47,7 @@ SAWTEETH = EventType(
     "sawteeth",
     "#56b4e9",
     key="S",
-    needs=("sxr",),
+    needs=("sxr", "ece"),
     detector=sawteeth_with_arrays(lasting_detector("ST", TEETH, _describe_teeth, EVIDENCE)),
     summaries=(SummaryValue("sawtooth_period", "Sawtooth period", "s", _period),),
     aliases=("Sawtooth", "Sawteeth"),
@@ -58,7 +58,7 @@ CRASH = EventType(
     "#2b8cd6",
     key="K",
     instant=True,
-    needs=("sxr",),
+    needs=("sxr", "ece"),
     detector=crashes_with_arrays(instant_detector("crash", CRASHES, _describe_crash, EVIDENCE)),
     aliases=("Sawtooth Crash",),
 )
