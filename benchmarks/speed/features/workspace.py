@@ -17,12 +17,10 @@ from tests.support.server import Server
 def measure(inputs: Inputs) -> Iterator[Row]:
     yield HEADING
     # Copied rows share their files, which would flatter a check and a backup.
-    for shots in (inputs.sizes.few_shots, inputs.sizes.shots):
+    few, many = inputs.sizes.few_shots, inputs.sizes.shots
+    for shots in sorted({few, many}):
         workspace, size = workspaces.usual(inputs, shots), f"4 plots, {shots:,} shots"
-        with Server(workspace) as server:
-            over_rest = once(partial(run_job, server.api, "/check"))
-        with fluxmark.Workspace(workspace) as opened:
-            in_python = once(opened.check)
+        over_rest, in_python = _checks(workspace) if shots == few else ("", "")
         yield "`check`", size, "", over_rest, str(run_command(workspace, "check")), in_python
         backup = workspace.with_name("backup.zip")
         yield "`backup`", size, "", "", str(run_command(workspace, "backup", backup)), ""
@@ -32,6 +30,13 @@ def measure(inputs: Inputs) -> Iterator[Row]:
         workspace = workspaces.enlarge(workspaces.usual(inputs), shots=shots)
         for name, figure in _object(workspace).items():
             yield f"`fluxmark.Workspace`: {name}", f"{shots:,} shots", "", "", "", figure
+
+
+def _checks(workspace: Path) -> tuple[str, str]:
+    with Server(workspace) as server:
+        over_rest = once(partial(run_job, server.api, "/check"))
+    with fluxmark.Workspace(workspace) as opened:
+        return over_rest, once(opened.check)
 
 
 def _object(workspace: Path) -> dict[str, str]:

@@ -21,7 +21,7 @@ Format = Literal["csv", "parquet"]
 # for a separator, a comment or the end of a row.
 _BARE = re.compile(r"(?!ZONE)[\w./:+-]*")
 _PART_BYTES = 2**20
-_ROW_GROUP_BYTES = 16 * 2**20
+_ROW_GROUP_BYTES = 8 * 2**20
 
 
 def write_table(columns: Any, format: Format) -> bytes:

@@ -17,7 +17,7 @@ Columns = dict[str, Any]
 Batches = Iterator[Columns]  # a table, a few rows at a time; even an empty one has a batch
 Row = Mapping[Any, Any]
 
-ROWS_PER_BATCH = 2000
+ROWS_PER_BATCH = 500
 
 HISTORY = labels.c[
     "author", "source", "time", "note", "lane", "id", "action", "supersedes", "restores"
