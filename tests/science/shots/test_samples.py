@@ -81,6 +81,7 @@ def test_samples_survive_storage(make, signals, tmp_path):
     np.savez(tmp_path / "samples.npz", **samples.to_arrays())
     loaded = Samples.from_arrays(dict(np.load(tmp_path / "samples.npz")))
     assert loaded.span == samples.span
+    assert np.array_equal(loaded.times, samples.times)
     assert np.array_equal(loaded.matrix(["sxr", "ip"]), samples.matrix(["sxr", "ip"]))
 
 

@@ -20,7 +20,7 @@ from fluxmark.storage.schema import recordings, shots
 
 SAMPLES: Result[Shot, Samples] = Result(
     "samples",
-    1,
+    2,
     lambda results: sample_shot(results.subject),
     to_arrays=Samples.to_arrays,
     from_arrays=Samples.from_arrays,

@@ -1,5 +1,6 @@
 """The paper's 1 kHz samples of a shot's flat-top."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -52,19 +53,17 @@ class Samples:
         return np.column_stack([self.values.get(name, absent) for name in variables])
 
     def to_arrays(self) -> dict[str, np.ndarray]:
-        return {
-            "times": self.times,
-            "span": np.array(self.span),
-            "notes": np.array([self.failure, self.caution]),
-            "variables": np.array(list(self.values), dtype=str),
-            "values": np.array(list(self.values.values()), dtype=np.float32),
-        }
+        """Only two, because a refit reads every shot's, and each array costs more than its size."""
+        edges = millisecond_edges(self.times)[[0, -1]].tolist()
+        facts = [list(self.values), edges, self.span, self.failure, self.caution]
+        values = np.array(list(self.values.values()), dtype=np.float32)
+        return {"facts": np.array(json.dumps(facts)), "values": values}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Samples":
-        values = dict(zip(arrays["variables"].tolist(), arrays["values"], strict=True))
-        start, end = arrays["span"].tolist()
-        return cls(arrays["times"], values, (start, end), *arrays["notes"].tolist())
+        variables, edges, (start, end), *notes = json.loads(arrays["facts"].item())
+        values = dict(zip(variables, arrays["values"], strict=True))
+        return cls(milliseconds(*edges), values, (start, end), *notes)
 
 
 def pooled(samples: Sequence[Samples], variables: Sequence[str]) -> Iterator[Samples]:
