@@ -7,6 +7,7 @@ training set, which takes a few minutes; --quick leaves that column out.
 """
 
 import argparse
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -24,17 +25,27 @@ from fluxmark.science.orbits.derived import derived_lengths
 from fluxmark.science.orbits.features.catalogue import FEATURE_NAMES, PAPER_FEATURES
 from fluxmark.science.orbits.geometry.frame import find_frame
 from fluxmark.science.orbits.measurement import FEWEST_BEFORE_LOSS, measure_orbit
+from fluxmark.science.orbits.physics.rotation import find_rotation
 from fluxmark.science.orbits.plot import CLASSES, Plot
 from fluxmark.science.orbits.simulation import tracer
+from fluxmark.science.orbits.simulation.cutouts import cut_out
 from fluxmark.science.orbits.simulation.fields import HELD_OUT_FAMILIES, log_uniform
 from fluxmark.science.orbits.simulation.paper_set import paper_sized_set
-from fluxmark.science.orbits.simulation.plots import section_plot
+from fluxmark.science.orbits.simulation.plots import section_plot, with_strong_drift
 from fluxmark.science.orbits.simulation.sections import HELD_OUT_SECTIONS
 from fluxmark.science.orbits.simulation.starts import choose_starts
-from fluxmark.science.orbits.simulation.truth import LONGEST_TRACE, SEPARATRIX, Line, trace_lines
+from fluxmark.science.orbits.simulation.truth import (
+    ISLAND,
+    LONGEST_TRACE,
+    QUASIPERIODIC,
+    SEPARATRIX,
+    Line,
+    trace_lines,
+)
 
 STREAM = 7002
 LINES = 32
+TRUE_TO = 1e-6  # turns per puncture
 LONG = (1000, LONGEST_TRACE)
 CONFIDENCE_BANDS = (0.0, 0.6, DECISIVE, 0.95, 0.99, 1.0)
 
@@ -45,20 +56,25 @@ class Case:
     lengths: tuple[int, int]
     flaws: Callable[[Generator], list[tracer.Flaw]] = lambda rng: []
     axis_given: bool = True
+    drifting: bool = False
+    in_window: bool = False
 
 
 def _noise(rng: Generator) -> list[tracer.Flaw]:
     return [tracer.scatter(rng, 1e-3), tracer.rounding(rng)]
 
 
+DEFAULT_CASE = Case("1,000 to 8,000 points, axis estimated", LONG, axis_given=False)
 CASES = (
-    Case("1,000 to 8,000 points", LONG),
-    Case("The same with tracer noise (0.1 to 4%)", LONG, _noise),
+    Case("The same with the axis given, as in the rows below", LONG),
+    Case("With tracer noise (0.1 to 4%)", LONG, _noise),
     Case("300 points", (300, 300)),
-    Case("1,000 to 8,000 points, axis estimated", LONG, axis_given=False),
+    DEFAULT_CASE,
     Case("300 points with tracer noise", (300, 300), _noise),
     Case("100 points", (100, 100)),
     Case("1,000 to 8,000 points, sorted or shuffled", LONG, lambda rng: [tracer.reordering(rng)]),
+    Case("300 points, drifting by up to a third of the flux", (300, 300), drifting=True),
+    Case("A cut-out window, no axis", (2000, 2000), axis_given=False, in_window=True),
 )
 
 
@@ -67,6 +83,7 @@ class Scored:
     rows: list[Floats] = field(default_factory=list)
     truths: list[int] = field(default_factory=list)
     left_out: int = 0
+    rotation_misses: list[tuple[float, float]] = field(default_factory=list)  # with stated errors
 
     def add(self, features: Floats, label: str | None) -> None:
         if label is None:
@@ -82,33 +99,56 @@ class Scored:
     def probabilities(self, model: Model) -> Floats:
         return model.probabilities(np.array(self.rows), FEATURE_NAMES)
 
+    def rotation_summary(self) -> str:
+        """The share of regular lines' rotation numbers that lie within their stated error."""
+        if not self.rotation_misses:
+            return ""
+        misses, errors = np.transpose(self.rotation_misses)
+        return f"{np.mean(misses <= errors + TRUE_TO):.1%}"
+
     def summary(self, model: Model) -> str:
         right = self.probabilities(model).argmax(axis=1) == self.labels
         recall = right[self.labels == CLASSES.index(SEPARATRIX)].mean()
         return f"{1 - right.mean():.2%} ({recall:.0%})"
 
 
-def held_out_plots(number: int) -> Iterator[tuple[Case, Plot, list[Line]]]:
+def held_out_plots(number: int) -> Iterator[tuple[Case, Plot, list[Line], int]]:
     rng = np.random.default_rng([STREAM, number, STREAM])
     map_ = HELD_OUT_FAMILIES[number % len(HELD_OUT_FAMILIES)](rng)
     lines = trace_lines(map_, choose_starts(map_, LINES, rng), rng)
     for case in CASES:
         section = HELD_OUT_SECTIONS[number % len(HELD_OUT_SECTIONS)](rng)
         length = round(log_uniform(rng, *case.lengths))
-        plot = section_plot(map_, lines, length, section, case.flaws(rng), rng)
-        yield case, plot if case.axis_given else replace(plot, axis=None), lines
+        traced = with_strong_drift(map_, lines, length, rng) if case.drifting else lines
+        plot = section_plot(map_, traced, length, section, case.flaws(rng), rng)
+        plot = cut_out(plot, rng) if case.in_window else plot
+        yield case, plot if case.axis_given else replace(plot, axis=None), lines, length
+
+
+def true_rotation(line: Line) -> float | None:
+    """Its size, from the whole trace in the map's own angle, where that has converged."""
+    if line.label not in (QUASIPERIODIC, ISLAND):
+        return None
+    rotation = find_rotation(np.ascontiguousarray(line.states[:, 0]))
+    return abs(math.remainder(rotation.number, 1)) if rotation.disagreement < TRUE_TO else None
 
 
 def score_held_out(fields: int) -> dict[Case, Scored]:
     scores: dict[Case, Scored] = defaultdict(Scored)
-    for number in range(fields):
-        for case, plot, lines in held_out_plots(number):
-            frame = find_frame(plot)
-            for orbit, line in zip(plot.orbits, lines, strict=True):
+    for field_number in range(fields):
+        rotations = None
+        for case, plot, lines, length in held_out_plots(field_number):
+            frame, rotations = find_frame(plot), rotations or list(map(true_rotation, lines))
+            for orbit, line, true in zip(plot.orbits, lines, rotations, strict=True):
                 # A line that is lost sooner belongs to a shorter case.
-                if (count := len(orbit.points)) >= max(case.lengths[0], FEWEST_BEFORE_LOSS):
-                    (measured,) = measure_orbit(orbit, frame, [count])
-                    scores[case].add(measured.features, line.label_at(count))
+                traced = min(length, len(line.states)) if case.in_window else len(orbit.points)
+                if min(traced - case.lengths[0], len(orbit.points) - FEWEST_BEFORE_LOSS) < 0:
+                    continue
+                (measured,) = measure_orbit(orbit, frame, [len(orbit.points)])
+                scores[case].add(measured.features, line.label_at(traced))
+                number, error = measured.rotation_number, measured.rotation_error
+                if true is not None and number is not None and error is not None:
+                    scores[case].rotation_misses.append((abs(abs(number) - true), error))
     return scores
 
 
@@ -152,12 +192,12 @@ def main() -> None:
         models["Paper's features, retrained"] = train_model(simulate_examples(), PAPER_FEATURES)
     models["Published tree"] = published_model()
     held_out = score_held_out(options.fields)
-    named = {case.name: held_out[case] for case in CASES}
+    named = {case.name: held_out[case] for case in (DEFAULT_CASE, *CASES)}
     named["The demo's circular tokamak (a training family)"] = score_paper_sized_set()
 
     print("Error, and separatrix recall in brackets:\n")
     print_table(
-        ["Case", "Scored", "Separatrices", "Left out", *models],
+        ["Case", "Scored", "Separatrices", "Left out", *models, "Rotation within its error"],
         *(
             [
                 name,
@@ -165,6 +205,7 @@ def main() -> None:
                 scored.truths.count(CLASSES.index(SEPARATRIX)),
                 f"{scored.left_out / (scored.left_out + len(scored.rows)):.0%}",
                 *(scored.summary(model) for model in models.values()),
+                scored.rotation_summary(),
             ]
             for name, scored in named.items()
         ),

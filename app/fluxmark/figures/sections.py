@@ -49,17 +49,20 @@ def section_figure(
 def profile_figure(
     orbits: Sequence[Mapping[str, Any]], simulated: bool = False, unit: str = FILES_UNITS
 ) -> Figure:
-    """Each has `class`, `orbit`, `radius`, `rotation_number` and `iota`, and maybe `orbit_id`."""
+    """Each has `class`, `orbit`, `radius`, `rotation_number`, `iota` and its error."""
     has_iota = any(orbit["iota"] is not None for orbit in orbits)
     key, title = ("iota", "transform ι") if has_iota else ("rotation_number", "turns per puncture")
     traces = []
     for name in CLASSES:
         its = [orbit for orbit in orbits if orbit["class"] == name and orbit[key] is not None]
-        more = {
+        more: dict[str, Any] = {
             "name": _legend_name(name),
             "customdata": [orbit.get("orbit_id") for orbit in its],
             "hovertext": [f"orbit {plain(str(orbit['orbit']))}" for orbit in its],
         }
+        if has_iota:
+            errors = [orbit["iota_error"] for orbit in its]
+            more["error_y"] = {"array": errors, "width": 0, "thickness": 1, "color": COLOURS[name]}
         radii, values = ([orbit[column] for orbit in its] for column in ("radius", key))
         traces.append(dots(radii, values, 6, COLOURS[name], **more))
     axes = {"xaxis": axis(f"radius ({plain(unit)})"), "yaxis": axis(title)}

@@ -1,7 +1,8 @@
 // Where an orbit stands: the strip of its lengths, and the label, prediction and physics of one.
 
 import { el, facts, fill, muted } from "../core/dom.js";
-import { brief, chip, count, fixed, namedChip, sureness } from "../core/format.js";
+import { brief, chip, count, namedChip, sureness } from "../core/format.js";
+import { withError } from "./quoted.js";
 
 const SOURCES = {
   review: "confirmed",
@@ -38,7 +39,8 @@ export function showStanding(element, derived, opinions, picked) {
       ...Object.fromEntries(opinions.filter(({ points }) => points === derived.points).map(({ author, value }) => [`${author}'s opinion`, namedChip(value)])),
       Prediction: picked && [namedChip(picked.predicted), muted(` by ${picked.by}`)],
       [picked ? "Active model" : "Model"]: [namedChip(predicted), " ", sureness(derived.confidence)],
-      Rotation: derived.rotation_number === null ? null : [fixed(derived.rotation_number, 6), iota !== null && muted(`; ι ${brief(iota, 5)}, q ${brief(q, 4)}`)],
+      Rotation: derived.rotation_number === null ? null : withError(derived.rotation_number),
+      Transform: iota === null ? null : [`ι ${withError(iota, derived.iota_error)}`, q !== null && `, q ${withError(q, derived.q_error)}`],
       Islands: islands && [String(islands), resonance && ` at ${resonance}`, width && `, ${brief(width)} wide`],
       Note: derived.note || null,
     }),

@@ -5,15 +5,19 @@ import { PaintedChart } from "../charts/painted_chart.js";
 import { get, getAll, patch, put } from "../core/api.js";
 import { context } from "../core/context.js";
 import { byId, el, fill, link, onSubmit, simulatedBadge, table } from "../core/dom.js";
-import { brief, chip, count, fixed, namedChip, sureness } from "../core/format.js";
+import { brief, chip, count, namedChip, sureness } from "../core/format.js";
 import { follow } from "../core/jobs.js";
 import { bind } from "../core/keys.js";
+import { notify } from "../core/notices.js";
 import { ChainsPanel } from "../orbits/chains.js";
+import { withError } from "../orbits/quoted.js";
+import { TransformPanel } from "../orbits/transform.js";
 
 const path = `plots/${context.page.id}`;
 const section = new PaintedChart(byId("section"), { scrollZoom: true });
 const profile = new Chart(byId("profile"));
 const chains = new ChainsPanel(section);
+const transform = new TransformPanel(show);
 const hint = byId("pointed").textContent;
 let orbits = new Map();
 let wholeView;
@@ -27,14 +31,14 @@ function setPicking(picking) {
   byId("section").classList.toggle("picking", picking);
 }
 
-function orbitRow(orbit) {
+function orbitRow(orbit, hasIota) {
   return [
     link(reviewLink(orbit.orbit_id), orbit.orbit),
-    count(orbit.points),
+    orbit.lost ? `lost after ${count(orbit.lost_after)}` : count(orbit.points),
     chip(orbit.label),
     el("span", { title: orbit.note }, chip(orbit.predicted), " ", sureness(orbit.confidence), orbit.note && " *"),
-    fixed(orbit.iota ?? orbit.rotation_number, 5),
-    orbit.island_count && `${orbit.island_count}${orbit.resonance ? ` at ${orbit.resonance}` : ""}`,
+    ...(hasIota ? [withError(orbit.iota, orbit.iota_error), withError(orbit.q, orbit.q_error)] : [withError(orbit.rotation_number)]),
+    orbit.resonance ?? orbit.island_count,
     brief(orbit.island_width),
   ];
 }
@@ -47,15 +51,18 @@ function showSummary(plot) {
   [axis.r.value, axis.z.value] = plot.axis.map((value) => Number(value.toFixed(6)));
   byId("estimate").disabled = !plot.axis_given;
   byId("estimate").textContent = plot.axis_given ? "Estimate" : "Estimated";
-  for (const name of ["name", "field_periods", "added_turns", "time"]) settings.elements[name].value = plot[name] ?? "";
+  for (const name of ["name", "time"]) settings.elements[name].value = plot[name] ?? "";
 }
 
 async function show() {
   const [plot, rows, figures] = await Promise.all([get(path), getAll(`${path}/orbits`), get(`${path}/figures`)]);
   orbits = new Map(rows.map((orbit) => [orbit.orbit_id, orbit]));
   showSummary(plot);
-  const headings = ["Orbit", "Points", "Label", "Model", plot.field_periods ? "ι" : "Rotation", "Islands", "Width"];
-  fill(byId("orbits"), table(headings, rows.map(orbitRow)));
+  transform.show(plot);
+  byId("profile").hidden = rows.every((orbit) => orbit.rotation_number === null);
+  const hasIota = rows.some((orbit) => orbit.iota !== null);
+  const headings = ["Orbit", "Points", "Label", "Model", ...(hasIota ? ["ι", "q", "m/n"] : ["Rotation", "Islands"]), "Width"];
+  fill(byId("orbits"), table(headings, rows.map((orbit) => orbitRow(orbit, hasIota))));
   wholeView = { x: figures.section.layout.xaxis.range, y: figures.section.layout.yaxis.range };
   await section.show(figures.section, plot.name);
   await Promise.all([profile.show(figures.profile, `${plot.name} profile`), chains.show(plot)]);
@@ -63,7 +70,8 @@ async function show() {
 
 async function moveAxis(axis) {
   setPicking(false);
-  await follow(await put(`${path}/axis`, { axis }));
+  const advice = await follow(await put(`${path}/axis`, { axis }));
+  if (advice) notify(advice);
   await show();
 }
 

@@ -59,6 +59,24 @@ def test_circles_of_a_telling_radius_are_no_angle(radius, count):
     assert read(list(np.stack([z.real, z.imag], axis=-1))).plot.geometry == "toroidal"
 
 
+def test_islands_that_happen_to_span_two_units_are_no_angle():
+    step = np.arange(500)
+    centres = np.array([6.2, 5.6 + 0.7j, 5.6 + 0.97j, 5.6 - 0.97j, 5.6 - 0.7j])[step % 5]
+    z = (
+        centres
+        + np.cos(0.1 * step) * np.where(centres.real < 6, 0.5, 0.1)
+        + 0.02j * np.sin(0.1 * step)
+    )
+    assert read([np.column_stack([z.real, z.imag])]).plot.geometry == "toroidal"
+
+
+@pytest.mark.parametrize("rotation", [0.004, 0.1713, 0.4913])
+def test_a_thin_bean_two_units_high_is_no_angle(rotation):
+    z = np.exp(1j * math.tau * rotation * np.arange(500))
+    bean = np.column_stack([6 + 0.03 * z.real - 0.6 * z.imag**2, z.imag])
+    assert read([bean]).plot.geometry == "toroidal"
+
+
 def test_an_island_across_the_seam_of_a_second_angle_is_put_together():
     angle, action = np.linspace(0.05, 0.5, 10), np.zeros(10)
     states = []

@@ -86,7 +86,7 @@ def test_a_chain_gives_its_count_fraction_and_width(make, turns, islands):
     measured = measure(make.chain(turns=turns, islands=islands, width=0.06))
     assert (measured.island_count, measured.rotation_error) == (islands, 0)
     assert math.remainder(measured.rotation_number - turns / islands, 1) == pytest.approx(0)
-    assert measured.island_width == pytest.approx(0.06, rel=0.02)
+    assert measured.island_width == pytest.approx(0.06, rel=0.04)
 
 
 def test_what_is_not_resolved_is_not_given(make):

@@ -21,6 +21,11 @@ FILE_FORMAT = 1
 MAX_MODEL_BYTES = 256 * 2**20
 _MAX_DESCRIPTION_BYTES = 2**20
 _DESCRIPTION = "model.json"
+# Features that older files know by another name.
+_RENAMED = {
+    f"{wait}_parting": f"neighbour_divergence_{wait}"
+    for wait in ("short", "medium", "long", "typical")
+}
 _ARRAYS = tuple(array.name for array in fields(Forest))
 
 
@@ -87,7 +92,7 @@ class Model:
         check_forest(forest, len(description["features"]), len(description["classes"]))
         return cls(
             domain=description["domain"],
-            features=tuple(description["features"]),
+            features=tuple(_RENAMED.get(name, name) for name in description["features"]),
             classes=tuple(description["classes"]),
             forest=forest,
             feature_version=description["feature_version"],

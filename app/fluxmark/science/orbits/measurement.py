@@ -28,7 +28,12 @@ FeatureSet = Literal["all", "paper"]
 # Any line makes a few punctures on its way out; one that stays this long shows its class.
 FEWEST_BEFORE_LOSS = 100
 CLEAR_OF_NOISE = 8.0  # standard deviations; the largest jump that noise makes is about 5
+ONE_SIDED = 0.5  # a line that leaves this share of the turn empty does not show its own surface
 ALL_ROUND = 0.02  # the largest share of the turn that a separatrix leaves empty
+COMMON_CREEP = 0.35
+CLEAR_GAIN = 3.0  # a drifting surface fits this many times better than one that stays
+LEAST_DRIFT = 1e-3  # of the radius; less is harmless
+SMALL_GROWTH, LARGE_GROWTH = 0.03, 0.4  # of an island's loop
 WINDOW_NOTE = (
     "The plot is a cut-out window, so this line is judged by its shape alone. "
     "For its rotation and width, save the whole section round the axis."
@@ -81,7 +86,8 @@ def _measure(orbit: Orbit, length: int, frame: Frame, feature_set: FeatureSet) -
     flat = frame.flattened(points)
     nearest, band = find_neighbours(flat), find_band(flat)
     values |= band_features(band, frame.noise / frame.size) | neighbour_features(nearest)
-    if frame.shows_part(points):
+    values["cut_out"] = float(frame.shows_part(points))
+    if values["cut_out"]:
         values |= divergence_features(nearest)
         return Measurement(count, _row(values), note=" ".join([*notes, WINDOW_NOTE]))
 
@@ -91,6 +97,7 @@ def _measure(orbit: Orbit, length: int, frame: Frame, feature_set: FeatureSet) -
     values["axis_gap"] = band.largest_gap if flat.at_axis else axis_gap / math.tau
     if order == "traced":
         dynamics = find_dynamics(points, frame.geometry, flat, nearest)
+        values["plot_creep"] = frame.creep
     else:
         dynamics = Dynamics({}, island_count=count_clusters(flat), notes=(UNORDERED_NOTE,))
     rotation = dynamics.rotation
@@ -98,13 +105,20 @@ def _measure(orbit: Orbit, length: int, frame: Frame, feature_set: FeatureSet) -
         count,
         _row(values | dynamics.features),
         note=" ".join([*notes, *dynamics.notes]),
-        radius=float(r.mean()) if frame.geometry == "slab" else flat.radius * frame.size,
+        radius=_radius(points, band, flat, frame),
         rotation_number=None if rotation is None else rotation.value,
         rotation_error=None if rotation is None else rotation.error,
         island_count=dynamics.island_count,
         island_width=_island_width(dynamics, band, flat, frame),
+        drift=_steady_drift(dynamics, flat, frame),
         core=frame.core_of(points) or 0,
     )
+
+
+def _radius(points: Floats, band: Band, flat: Flattened, frame: Frame) -> float:
+    if frame.geometry == "slab":
+        return float(points[:, 1].mean())
+    return frame.radius_at(points) if band.largest_gap > ONE_SIDED else flat.radius * frame.size
 
 
 def _island_width(dynamics: Dynamics, band: Band, flat: Flattened, frame: Frame) -> float | None:
@@ -116,6 +130,26 @@ def _island_width(dynamics: Dynamics, band: Band, flat: Flattened, frame: Frame)
         return None
     noise = min(frame.noise / frame.size, dynamics.noise * flat.radius)
     return band.width * frame.size if band.width > CLEAR_OF_NOISE * noise else None
+
+
+def _steady_drift(dynamics: Dynamics, flat: Flattened, frame: Frame) -> float | None:
+    """Away from the axis, or from an island's centre. The other lines can make it more credible."""
+    is_common = frame.creep > COMMON_CREEP
+    loops, drift = dynamics.loops, dynamics.drift
+    if loops and dynamics.rotation and dynamics.rotation.error == 0:
+        clear = loops.width * min(abs(loops.growth) / 3, 1 / CLEAR_OF_NOISE) > loops.misfit
+        if abs(loops.growth) > (SMALL_GROWTH if clear or is_common else LARGE_GROWTH):
+            return loops.growth * loops.width / 2
+        return None
+    gain = CLEAR_GAIN / 2 if is_common else CLEAR_GAIN
+    is_clear = (
+        drift.steady_misfit > gain * drift.misfit and abs(drift.outwards) > drift.steady_misfit
+    )
+    # A slow line beside a resonance also moves one way, until it has passed an island.
+    is_slow = dynamics.island_count is not None and not is_common
+    if is_clear and not is_slow and abs(drift.outwards) > LEAST_DRIFT:
+        return drift.outwards * flat.radius * frame.size
+    return None
 
 
 def _row(values: dict[str, float]) -> Floats:

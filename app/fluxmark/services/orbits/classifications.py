@@ -33,7 +33,14 @@ class ClassifiedPlot:
     @property
     def notes(self) -> list[str]:
         """What the plot as a whole was taken to be, and what would settle the rest."""
-        return [*frame_notes(self.frame), self.transform.note]
+        notes = frame_notes(self.frame)
+        if self.plot.axis is None and self.plot.geometry == "toroidal" and not notes:
+            r, z = self.frame.axis
+            notes.append(
+                f"The axis was estimated at {r:.4g}, {round(z, 4) + 0.0:.4g}. Give the axis if "
+                "that is wrong, as it is when only one island was traced."
+            )
+        return [*notes, self.transform.note]
 
     def rows(self) -> list[dict[str, Any]]:
         return [

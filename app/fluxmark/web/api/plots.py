@@ -1,7 +1,7 @@
 """Whole plots."""
 
 from fastapi import APIRouter, Response
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from fluxmark.figures.sections import profile_figure, section_figure
 from fluxmark.figures.thinning import thinned_section
@@ -30,7 +30,7 @@ router = APIRouter(tags=["Plots"])
 
 
 class PlotSettings(PlotChange):
-    model_config = example({"field_periods": 5, "axis_iota": 0.86})
+    model_config = example({"field_periods": 5, "axis_iota": 0.86}) | ConfigDict(defer_build=False)
     name: Name = "plot"
 
 

@@ -75,7 +75,7 @@ class Retrained:
 
 
 @dataclass(frozen=True, eq=False)
-class _Lesson:
+class _TrainingRows:
     """The rows of the user's labelled parents, followed by the shipped ones if they are used."""
 
     table: Floats
@@ -106,12 +106,12 @@ def retrain(
     fold_of_row = _folds(labels, groups, settings)
     own = fold_of_row != FINAL
     weights = _weights(features, labels, confirmed, settings)
-    lesson = _lesson(table[own], labels[own], weights[own], fold_of_row[own], settings)
+    rows = _training_rows(table[own], labels[own], weights[own], fold_of_row[own], settings)
     folds = range(FINAL, fold_of_row.max(initial=FINAL) + 1)
-    forests = list(map(partial(_learn, lesson), folds))
+    forests = list(map(partial(_grow_fold, rows), folds))
 
     shares = _shares(table, fold_of_row, dict(zip(folds, forests, strict=True)))
-    calibration = _calibration(lesson, forests[1:])
+    calibration = _calibration(rows, forests[1:])
     described = asdict(settings) | {"n_trees": forests[0].n_trees}
     model, *fold_models = (
         Model(
@@ -159,9 +159,9 @@ def _weights(
     return weights
 
 
-def _lesson(
+def _training_rows(
     table: Floats, labels: Ints, weights: Floats, folds: Ints, settings: TrainingSettings
-) -> _Lesson:
+) -> _TrainingRows:
     n_own = len(table)
     if settings.with_shipped:
         shipped = training_set()
@@ -173,51 +173,49 @@ def _lesson(
             shipped.labels, shipped.groups, N_FOLDS, np.random.default_rng(settings.seed)
         )
         folds = np.append(folds, np.where(settings.extends_default, FINAL, dealt))
-    return _Lesson(table, rank_features(table), labels, weights, folds, n_own, settings)
+    return _TrainingRows(table, rank_features(table), labels, weights, folds, n_own, settings)
 
 
-def _learn(lesson: _Lesson, fold: int) -> Forest:
-    settings, held_out = lesson.settings, (lesson.folds == fold) & (fold != FINAL)
-    weights, forests = np.where(held_out, 0.0, lesson.weights), []
+def _grow_fold(rows: _TrainingRows, fold: int) -> Forest:
+    settings, held_out = rows.settings, (rows.folds == fold) & (fold != FINAL)
+    weights, forests = np.where(held_out, 0.0, rows.weights), []
     if settings.extends_default:
         grafted = graft(
             default_model().forest.first(settings.n_trees),
-            lesson.table,
-            lesson.ranked,
-            lesson.labels,
+            rows.table,
+            rows.ranked,
+            rows.labels,
             weights,
-            lesson.n_own,
+            rows.n_own,
             criterion=settings.criterion,
             features_per_node=GRAFT_FEATURES_PER_NODE,
             seed=settings.seed,
-            only_for=None if fold == FINAL else lesson.table[held_out],
+            only_for=None if fold == FINAL else rows.table[held_out],
         )
         forests.append(grafted)
     if missing := settings.n_trees - sum(forest.n_trees for forest in forests):
         grown = grow_forest(
-            lesson.ranked,
-            lesson.labels,
+            rows.ranked,
+            rows.labels,
             len(CLASSES),
             n_trees=missing,
             criterion=settings.criterion,
             seed=settings.seed,
             weights=weights,
-            features_per_node=math.isqrt(lesson.table.shape[1]),
+            features_per_node=math.isqrt(rows.table.shape[1]),
             only_for=np.flatnonzero(held_out),
         )
         forests.append(grown)
     return join_forests(forests)
 
 
-def _calibration(lesson: _Lesson, fold_forests: list[Forest]) -> Calibration:
-    if lesson.settings.extends_default:
+def _calibration(rows: _TrainingRows, fold_forests: list[Forest]) -> Calibration:
+    if rows.settings.extends_default:
         return default_model().calibration
-    shares = _shares(lesson.table, lesson.folds, dict(enumerate(fold_forests)))
-    judged = (lesson.folds < len(fold_forests)) & (lesson.weights > 0)
+    shares = _shares(rows.table, rows.folds, dict(enumerate(fold_forests)))
+    judged = (rows.folds < len(fold_forests)) & (rows.weights > 0)
     # Confirmed labels are the hard cases: at full weight they would make all rows look hard.
-    return fit_calibration(
-        shares[judged], lesson.labels[judged], lesson.weights[judged].clip(max=1)
-    )
+    return fit_calibration(shares[judged], rows.labels[judged], rows.weights[judged].clip(max=1))
 
 
 def _shares(table: Floats, fold_of_row: Ints, forests: dict[int, Forest]) -> Floats:

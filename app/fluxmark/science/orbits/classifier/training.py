@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fluxmark.science.arrays import Floats, Ints
+from fluxmark.science.arrays import Bools, Floats, Ints
 from fluxmark.science.learning.calibration import fit_calibration
 from fluxmark.science.learning.forest import Forest, join_forests
 from fluxmark.science.learning.growth import grow_forest
@@ -30,8 +30,12 @@ SEED = 0
 FIELDS = 1000
 CALIBRATION_FIELDS = 0.05  # the share that the trees never see
 BATCHES, TREES_PER_BATCH = 6, 10
-GROWTH: dict[str, Any] = {"criterion": "infogain", "features_per_node": 24, "min_rows_to_split": 14}
+GROWTH: dict[str, Any] = {"criterion": "infogain", "features_per_node": 24, "min_rows_to_split": 24}
 CLASS_WEIGHTS = np.array([1.0, 2.0, 1.0, 1.0])  # separatrices are the rarest, and easiest to miss
+# A window often cannot tell a separatrix from its neighbours, and users trace fewer than we do.
+WINDOW_WEIGHTS = np.array([1.0, 0.3, 1.0, 1.0])
+STICKY_WEIGHT = 0.4  # a third of our lines start beside an X-point, and few of a user's do
+LEAST_STICKY_SWING = -0.7  # log of spacings; a line that has not left its X-point shows no chaos
 WITHOUT_ORDER = 4  # one row in this many is learnt again with its dynamics hidden
 SHIPPED_ROWS, SHIPPED_FIELDS = 4000, 240  # those fields are traced again for their thumbnails
 LEAST_DOUBT, MOST_DOUBT = 0.03, 0.15
@@ -44,6 +48,7 @@ class Examples(NamedTuple):
     labels: Ints  # indices into CLASSES
     groups: Ints  # the same for every view of one line
     places: Ints  # among the orbits that the row's field gives
+    sticky: Bools  # chaotic, but between classes at this length
 
     @property
     def fields(self) -> Ints:
@@ -77,8 +82,12 @@ def train_model(
     spared = examples.fields >= int((1 - CALIBRATION_FIELDS) * examples.fields.max())
     rows, labels = table[~spared], examples.labels[~spared]
     unordered = np.where(np.isin(names, DYNAMICS_FEATURES), np.nan, rows[::WITHOUT_ORDER])
-    grow = partial(_grow, np.vstack([rows, unordered]), np.append(labels, labels[::WITHOUT_ORDER]))
+    weights = _weights(examples)[~spared]
+    labels = np.append(labels, labels[::WITHOUT_ORDER])
+    weights = np.append(weights, weights[::WITHOUT_ORDER])
+    grow = partial(_grow, np.vstack([rows, unordered]), labels, weights)
     forest = join_forests(list(map(grow, range(seed * BATCHES, (seed + 1) * BATCHES))))
+    spared &= _weights(examples) > 0
     calibration = fit_calibration(forest.probabilities(table[spared]), examples.labels[spared])
     settings = {**GROWTH, "trees": forest.n_trees, "simulated_rows": len(table)}
     return Model(
@@ -86,27 +95,39 @@ def train_model(
     )
 
 
-def _grow(table: Floats, labels: Ints, seed: int) -> Forest:
-    options = {**GROWTH, "n_trees": TREES_PER_BATCH, "weights": CLASS_WEIGHTS[labels]}
+def _weights(examples: Examples) -> Floats:
+    cut_out, swing = (examples.features[:, FEATURE_NAMES.index(n)] for n in ("cut_out", "swing"))
+    weights = np.where(examples.sticky, STICKY_WEIGHT, CLASS_WEIGHTS[examples.labels])
+    weights = np.where(cut_out > 0, WINDOW_WEIGHTS[examples.labels], weights)
+    return np.where(examples.sticky & (swing < LEAST_STICKY_SWING), 0.0, weights)
+
+
+def _grow(table: Floats, labels: Ints, weights: Floats, seed: int) -> Forest:
+    options = {**GROWTH, "n_trees": TREES_PER_BATCH, "weights": weights}
     return grow_forest(table, labels, len(CLASSES), seed=seed, **options)
 
 
-def _labelled_orbits(seed: int, number: int) -> Iterator[tuple[Orbit, Frame, int, int]]:
-    """Each orbit of one field that has a class, with its plot's frame, its label and its group."""
+def _labelled_orbits(seed: int, number: int) -> Iterator[tuple[Orbit, Frame, int, int, bool]]:
+    """Each orbit of one field that has a class, with its frame, label, group and stickiness."""
     lines, shown = varied_field(seed, number)
-    for plot, members in shown:
+    for plot, members, traced in shown:
         frame = find_frame(plot)
+        if traced and not frame.window:
+            continue
         for orbit, member in zip(plot.orbits, members, strict=True):
-            if label := lines[member].label_at(len(orbit.points)):
-                yield orbit, frame, CLASSES.index(label), number * LINES + member
+            line, length = lines[member], traced or len(orbit.points)
+            label, is_sticky = line.training_label_at(length), line.label_at(length) is None
+            # The true classes are about the first axis, where a second core counts as an island.
+            if label and frame.core_of(orbit.points) != 1:
+                yield orbit, frame, CLASSES.index(label), number * LINES + member, is_sticky
 
 
-def _field_examples(seed: int, number: int) -> Sequence[tuple[Floats, int, int, int]]:
+def _field_examples(seed: int, number: int) -> Sequence[tuple[Floats, int, int, int, bool]]:
     rows = []
-    for place, (orbit, frame, label, group) in enumerate(_labelled_orbits(seed, number)):
+    for place, (orbit, frame, label, group, sticky) in enumerate(_labelled_orbits(seed, number)):
         (measured,) = measure_orbit(orbit, frame, [len(orbit.points)])
         if measured.judged:
-            rows.append((measured.features.astype(np.float32), label, group, place))
+            rows.append((measured.features.astype(np.float32), label, group, place, sticky))
     return rows
 
 

@@ -48,14 +48,15 @@ _GEOMETRY = {
     "gap_disorder": "how unlike neighbouring gaps are; a steady rotation repeats them (log)",
     "neighbour_scatter": "how far nearest neighbours fill an area (1) rather than a curve (0)",
     "typical_neighbour_scatter": "how far the typical neighbourhood fills an area (log)",
+    "cut_out": "whether the line was saved only inside a window",
 }
 
 # Missing (NaN) when the points are not in tracing order.
 _DYNAMICS = {
-    "short_parting": "how far near neighbours part in 6 punctures (log of the factor)",
-    "medium_parting": "how far near neighbours part in 40 punctures (log of the factor)",
-    "long_parting": "how far near neighbours part in a third of the trace (log of the factor)",
-    "typical_parting": "how far a typical pair parts in a third of the trace (log of the factor)",
+    "neighbour_divergence_short": "growth of neighbours' distance in 6 punctures (log)",
+    "neighbour_divergence_medium": "growth of neighbours' distance in 40 punctures (log)",
+    "neighbour_divergence_long": "growth of neighbours' distance in a third of the trace (log)",
+    "neighbour_divergence_typical": "typical growth of neighbours' distance over the trace (log)",
     "final_separation": "distance of near neighbours a third of the trace later (log)",
     "noise_floor": "level of the spectrum between its lines: noise or chaos (log)",
     "line_foot": "level that a quarter of the spectrum exceeds, over the floor (log)",
@@ -95,6 +96,12 @@ _DYNAMICS = {
     "braking_over_noise": "that change of speed over what the noise would give (log)",
     "stopping_distance": "spacings after which that braking would turn the orbit back (log)",
     "uneven_braking": "motion that steady braking leaves unexplained, over that braking (log)",
+    "drift_misfit": "distance of the points from a surface that drifts steadily (log)",
+    "drift_gain": "how much better a drifting surface fits than one that stays (log)",
+    "drift_over_misfit": "drift over the trace, over what it leaves unexplained (log)",
+    "plot_creep": "how steadily the plot's orbits move outwards or inwards together",
+    "loop_misfit": "distance of the points from smooth island loops, over their width (log)",
+    "loop_growth": "share by which the island loops grow or shrink over the trace (log)",
 }
 
 FEATURES: tuple[Feature, ...] = (

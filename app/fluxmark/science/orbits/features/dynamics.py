@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.features.breaks import part_of, unbroken_stretch
+from fluxmark.science.orbits.features.drift import Drift, drift_features, find_drift
 from fluxmark.science.orbits.features.neighbours import (
     Neighbours,
     divergence_features,
@@ -12,6 +13,7 @@ from fluxmark.science.orbits.features.neighbours import (
 )
 from fluxmark.science.orbits.features.spectrum import find_spectrum, spectrum_features
 from fluxmark.science.orbits.geometry.flattening import Flattened
+from fluxmark.science.orbits.kernels import decades
 from fluxmark.science.orbits.physics.loops import Loops, find_loops
 from fluxmark.science.orbits.physics.resonance import find_resonance, resonance_features
 from fluxmark.science.orbits.physics.rotation import find_rotation, rotation_features
@@ -24,6 +26,7 @@ from fluxmark.science.orbits.physics.rotation_number import (
 from fluxmark.science.orbits.plot import FEWEST_POINTS, Geometry
 
 CLOSED_SWING = 1e-6  # island spacings
+NO_LOOP = 1.0  # the misfit of a line that draws none
 
 
 class Dynamics(NamedTuple):
@@ -32,6 +35,7 @@ class Dynamics(NamedTuple):
     rotation: RotationNumber | None = None
     island_count: int | None = None
     loops: Loops | None = None
+    drift: Drift = Drift()
     notes: tuple[str, ...] = ()
 
 
@@ -58,14 +62,27 @@ def find_dynamics(
         )
     is_resonant = in_chain(resonance, rotation)
     is_trapped = resonance.swing < TRAPPED_SWING
+    loops = find_loops(points, period, resonance.phase, geometry) if is_trapped else None
+    of_rotation = rotation_features(flat, rotation, period, spectrum.floor)
+    drift = find_drift(flat.ring, rotation.winding, of_rotation["creep"])
     return Dynamics(
         features=divergence_features(nearest)
+        | drift_features(drift)
+        | _loop_features(loops)
         | spectrum_features(spectrum, len(points))
-        | rotation_features(flat, rotation, period, spectrum.floor)
+        | of_rotation
         | resonance_features(resonance, rotation, spectrum.floor),
         noise=spectrum.floor,
         rotation=rotation_number(rotation, resonance, spectrum.floor),
         island_count=period if is_resonant else None,
-        loops=find_loops(points, period, resonance.phase, geometry) if is_trapped else None,
+        loops=loops,
+        drift=drift,
         notes=tuple(notes),
     )
+
+
+def _loop_features(loops: Loops | None) -> dict[str, float]:
+    if loops is None:
+        return {"loop_misfit": NO_LOOP, "loop_growth": decades(0.0)}
+    misfit = loops.misfit / loops.width if loops.width else math.inf
+    return {"loop_misfit": min(decades(misfit), NO_LOOP), "loop_growth": decades(abs(loops.growth))}

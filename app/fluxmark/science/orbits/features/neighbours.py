@@ -42,10 +42,10 @@ def divergence_features(neighbours: Neighbours) -> dict[str, float]:
     """Distances are compared with those one puncture on, since noise made the pairs look closer."""
     first, short, medium, long = neighbours.separations
     return {
-        "short_parting": decades(short[0], first[0]),
-        "medium_parting": decades(medium[0], first[0]),
-        "long_parting": decades(long[0], first[0]),
-        "typical_parting": decades(long[1], first[1]),
+        "neighbour_divergence_short": decades(short[0], first[0]),
+        "neighbour_divergence_medium": decades(medium[0], first[0]),
+        "neighbour_divergence_long": decades(long[0], first[0]),
+        "neighbour_divergence_typical": decades(long[1], first[1]),
         "final_separation": decades(long[0]),
     }
 

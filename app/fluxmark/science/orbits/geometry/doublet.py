@@ -9,6 +9,7 @@ from fluxmark.science.orbits.geometry.axis import Ring, crosses_of, seen_from
 from fluxmark.science.orbits.geometry.straightening import mean_radius, straighten
 
 ALIKE = 0.87  # the roundness of an ellipse of 1.7 to 1; a pendulum's island is at least 2 to 1
+FEWEST_SURFACES = 2  # in each core
 # Of the distance between the two axes.
 LEAST_CORE, LARGEST_CORE = 0.15, 0.7
 
@@ -25,7 +26,7 @@ def second_axis(rings: Sequence[Ring]) -> tuple[float, float] | None:
     # Where a ring is the unit circle, the other axis is this far away.
     first_sizes = [1 / far for ring in first if (far := _remoteness(centre, ring)) > 1]
     second_sizes = [1 / ring.off_centre for ring in second]
-    if not first_sizes or not second_sizes:
+    if min(len(first_sizes), len(second_sizes)) < FEWEST_SURFACES:
         return None
     is_alike = seen_from(first[0], crosses_of(beside[:1]))[1][0] > ALIKE
     are_cores = max(second_sizes) > LEAST_CORE and max(first_sizes + second_sizes) < LARGEST_CORE

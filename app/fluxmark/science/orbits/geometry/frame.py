@@ -1,7 +1,7 @@
 """What the whole plot tells about each of its orbits: the axis, size, shape and noise level."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -26,8 +26,10 @@ from fluxmark.science.orbits.geometry.straightening import (
     best_shape,
     mean_radius,
     sample_of,
+    straighten,
 )
 from fluxmark.science.orbits.kernels import SMALLEST, kernel, kernel_array
+from fluxmark.science.orbits.physics.rotation import trend
 from fluxmark.science.orbits.plot import FEWEST_POINTS, Geometry, Plot
 
 MOST_ORBITS = 400  # of a larger plot, this many evenly spread orbits are looked at
@@ -38,6 +40,7 @@ SLAB_HOLE = 0.5  # a slab is rolled into a ring round a hole of this radius, in 
 # even if it misses the given one: users type an axis with two or three digits.
 AT_THE_AXIS = 0.03
 CENTRAL_TO_ARCS = 0.4  # of their radius
+HARMLESS_CREEP = 1e-4  # of an orbit's radius, as a standard deviation
 FAR = 1e6  # in units of the plot's size; a point beyond it is a tracer's overflow
 
 
@@ -49,6 +52,7 @@ class Frame:
     noise: float = 0.0  # the scatter of its quieter orbits, in its own units
     shape: tuple[float, ...] = ROUND  # see straightening.py; about the axis, in units of `size`
     second_axis: tuple[float, float] | None = None  # of a doublet
+    creep: float = 0.0  # how closely the radii of its orbits follow the time, all one way
     window: Box | None = None  # outside which no punctures were saved
 
     @classmethod
@@ -76,6 +80,13 @@ class Frame:
             return self
         r, z = self.second_axis if core else np.add(self.axis, self.second_axis) / 2
         return replace(self, axis=(float(r), float(z)), shape=ROUND, second_axis=None)
+
+    def radius_at(self, points: Floats) -> float:
+        """Of the surface of the plot's shape through these points, which need not go all round."""
+        frame = self.about_own_axis(points)
+        shape = np.array(frame.shape)
+        distances = np.hypot(*straighten(frame.centred(points), shape).T)
+        return float(distances.mean()) * mean_radius(shape) * self.size
 
     def shows_part(self, points: Floats) -> bool:
         """Whether the line spends some of its time outside the window."""
@@ -159,9 +170,22 @@ def find_frame(plot: Plot) -> Frame:
         frame = _frame_of_window(samples, plot.axis, window)
     else:
         frame = _toroidal_frame(samples, plot.axis)
-    scatters = [find_band(frame.flattened(points[:NOISE_POINTS])).scatter for points in orbits]
+    flats = (frame.flattened(points[:NOISE_POINTS]) for points in orbits)
+    scatters, trends = zip(*((find_band(f).scatter, _creep(f)) for f in flats), strict=True)
     noise = np.quantile(scatters, QUIET_SHARE, method="lower")
-    return replace(frame, noise=float(noise) * frame.size)
+    return replace(frame, noise=float(noise) * frame.size, creep=_common_trend(trends))
+
+
+def _creep(flat: Flattened) -> float:
+    """Even the best tracers creep a little, which shows on a surface that is thin enough."""
+    correlation = trend(flat.rise)
+    return correlation if abs(correlation) * flat.rise.std() > HARMLESS_CREEP else 0.0
+
+
+def _common_trend(trends: Sequence[float]) -> float:
+    """Islands and chaos show no drift, so it is enough that a third of the lines agree."""
+    low, high = np.quantile(trends, [1 / 3, 2 / 3])
+    return float(max(-low, high, 0.0))
 
 
 def _toroidal_frame(samples: list[Floats], axis: tuple[float, float] | None) -> Frame:
@@ -206,7 +230,8 @@ def frame_notes(frame: Frame) -> list[str]:
     if frame.window:
         return [
             "The points fill only a window of the section. The lines that leave it are judged by "
-            "their shape, and their rotation needs the whole section round the axis."
+            "their shape, and their rotation needs the whole section round the axis. Unless "
+            "the axis is given or in the window, the centre of their arcs stands in for it."
         ]
     if frame.second_axis:
         r, z = frame.second_axis

@@ -14,10 +14,13 @@ from fluxmark.science.orbits.kernels import SMALLEST, kernel
 from fluxmark.science.orbits.physics.fourier import harmonics, largest_gap, least_squares
 from fluxmark.science.orbits.plot import Geometry
 
-FEWEST_RETURNS, MOST_RETURNS = 10, 600  # to each island
-FEWEST_HARMONICS, MOST_HARMONICS = 3, 24
+FEWEST_RETURNS, MOST_RETURNS = 10, 400  # to each island
+FEWEST_HARMONICS = 3
+STAGES = (1, 2, 4, 7, 12, 24)  # harmonics
 MOST_LOOPS = 24  # of a longer chain, this many evenly spread loops are traced
 HARMONIC_PRICE = 4.0  # more harmonics must each lower the squared error by this many points' share
+SLOW_SWING = 0.03  # turns round the loop per return
+EXACT = 1e-5  # of the loop's length
 OUTLINE_TURNS = np.arange(96) / 96
 
 
@@ -31,11 +34,15 @@ class Loops(NamedTuple):
 
 def find_loops(points: Floats, period: int, phase: Floats, geometry: Geometry) -> Loops | None:
     """`phase` is the slow phase of the resonance. None if the line has not been round its loops."""
-    returns = min(len(points) // period, MOST_RETURNS)
+    returns = len(points) // period
     if returns < FEWEST_RETURNS:
         return None
+    frequency = period * _strongest_frequency(phase)
+    # A slow swing is followed at every few returns, so that a long trace costs no more.
+    stride = max(1, min(returns // MOST_RETURNS, int(SLOW_SWING / max(frequency, SMALLEST))))
     islands = points[: returns * period].reshape(returns, period, 2)
-    islands = islands[:, :: math.ceil(period / MOST_LOOPS)].copy()
+    islands = islands[::stride][:MOST_RETURNS, :: math.ceil(period / MOST_LOOPS)].copy()
+    seen, returns = len(islands) * stride / returns, len(islands)
     if geometry == "slab":
         islands[..., 0] = np.unwrap(islands[..., 0], axis=0)
     islands -= islands.mean(axis=0)
@@ -43,7 +50,7 @@ def find_loops(points: Floats, period: int, phase: Floats, geometry: Geometry) -
     if scales.min() <= SMALLEST * np.abs(points[0]).max():
         return None
     values = (islands / scales).reshape(returns, -1)
-    fitted = _fit(values, period * _strongest_frequency(phase[: returns * period]))
+    fitted = _fit(values, stride * frequency)
     if fitted is None:
         return None
     turns, coefficients, residuals = fitted
@@ -54,17 +61,21 @@ def find_loops(points: Floats, period: int, phase: Floats, geometry: Geometry) -
 
     along = (harmonics(turns, count) @ _derivative(coefficients)).view(complex)
     outwards = along / np.maximum(np.abs(along), SMALLEST) * 1j
-    across = (residuals.view(complex) / outwards).real
-    reach = ((values - coefficients[0]).view(complex) / outwards).real
+    across = (residuals.view(complex) * outwards.conj()).real
+    reach = ((values - coefficients[0]).view(complex) * outwards.conj()).real
     time = np.linspace(-0.5, 0.5, returns)[:, None]
-    growth = 12 * np.mean(across * np.sign(reach.sum(axis=0)) * time) / np.abs(reach).mean()
-    return Loops(width, float(np.sqrt(np.mean(across**2)) * scales[1]), float(growth))
+    swelling = np.mean(across * np.sign(reach.sum(axis=0)) * time)
+    growth = 12 * swelling / max(np.abs(reach).mean(), SMALLEST)
+    return Loops(width, float(np.sqrt(np.mean(across**2)) * scales[1]), float(growth) / seen)
 
 
 def _strongest_frequency(series: Floats) -> float:
-    size = 8 << len(series).bit_length()
+    size = 2 << len(series).bit_length()
     power = np.abs(np.fft.rfft((series - series.mean()) * np.hanning(len(series)), size))
-    return int(power.argmax()) / size
+    peak = int(power[1:-1].argmax()) + 1
+    below, top, above = np.log(power[peak - 1 : peak + 2] + SMALLEST**2)
+    shift = (above - below) / (4 * top - 2 * below - 2 * above + SMALLEST)
+    return (peak + float(np.clip(shift, -1, 1))) / size
 
 
 def _fit(values: Floats, frequency: float) -> tuple[Floats, Floats, Floats] | None:
@@ -74,26 +85,25 @@ def _fit(values: Floats, frequency: float) -> tuple[Floats, Floats, Floats] | No
     """
     returns = len(values)
     time = np.arange(returns) - (returns - 1) / 2
-    best, least_cost, count = None, math.inf, 1
-    while True:
-        for _ in range(2):
-            basis = harmonics(frequency * time, count)
-            coefficients, residuals = least_squares(basis, values)
-            slope = least_squares(basis, time[:, None] * (basis @ _derivative(coefficients)))[1]
-            frequency += np.sum(slope * residuals) / (np.sum(slope**2) + SMALLEST)
+    best, least_cost = None, math.inf
+    for count in STAGES:
         turns = frequency * time
-        most = min(MOST_HARMONICS, (returns - 2) // 3, int(0.6 / largest_gap(turns)))
-        if FEWEST_HARMONICS <= count <= most:
-            coefficients, residuals = least_squares(harmonics(turns, count), values)
-            spare = returns - 2 * count - 1
-            cost = math.log(np.sum(residuals**2) / spare + SMALLEST**2)
-            cost += HARMONIC_PRICE * count / returns
-            if cost > least_cost:
-                return best
-            best, least_cost = (turns, coefficients, residuals * (returns / spare) ** 0.5), cost
-        if count >= most:
-            return best
-        count = min(max(2 * count, FEWEST_HARMONICS), most)
+        most = min((returns - 2) // 3, int(0.6 / largest_gap(turns)))
+        basis = harmonics(turns, max(min(count, most), 1))
+        coefficients, residuals = least_squares(basis, values)
+        if min(count, most) >= FEWEST_HARMONICS:
+            spare = returns - len(coefficients)
+            error = np.sum(residuals**2) / spare + SMALLEST**2
+            cost = math.log(error) + HARMONIC_PRICE * min(count, most) / returns
+            if cost < least_cost:
+                best, least_cost = (turns, coefficients, residuals * (returns / spare) ** 0.5), cost
+            elif count > 2 * FEWEST_HARMONICS:
+                break
+            if error < EXACT**2 or count == STAGES[-1]:
+                break
+        slope = least_squares(basis, time[:, None] * (basis @ _derivative(coefficients)))[1]
+        frequency += np.sum(slope * residuals) / (np.sum(slope**2) + SMALLEST)
+    return best
 
 
 def _derivative(coefficients: Floats) -> Floats:

@@ -108,16 +108,16 @@ def _misfits(
     expected, _ = evaluate_periodic(fit_periodic(phases, leads, most_knots), phases)
     for i in range(len(winding)):
         leads[i] -= expected[i]
-    return (*_size_and_memory(leads, lag), *_size_and_memory(rise, lag), _trend(rise))
+    return (*_size_and_memory(leads, lag), *_size_and_memory(rise, lag), abs(trend(rise)))
 
 
 @kernel
-def _trend(series: Floats) -> float:
-    """The size of the correlation with time, of a series whose mean is 0."""
+def trend(series: Floats) -> float:
+    """The correlation with time, of a series whose mean is 0."""
     squares, products = len(series) * SMALLEST**2, 0.0
     for i, value in enumerate(series):
         squares, products = squares + value * value, products + value * (i / len(series) - 0.5)
-    return abs(products) / math.sqrt(squares * len(series) / 12)
+    return products / math.sqrt(squares * len(series) / 12)
 
 
 @kernel

@@ -135,6 +135,8 @@ def find_transform(span: Span | None, settings: Settings) -> Transform:
         range(-MOST_ADDED_TURNS, MOST_ADDED_TURNS + 1),
         key=lambda added: (round(abs(inner + added), 9), abs(outer + added)),
     )
+    if settings.section == "theta":  # q does not pass through 0
+        shifts = [k for k in shifts if (span.lowest + k) * (span.highest + k) > 0]
     unsettled = Transform(settings, tuple(_candidate(span, settings, k) for k in shifts[:LISTED]))
 
     def settled(span: Span, source: Source, note: str, added: int) -> Transform:

@@ -78,7 +78,8 @@ def _plot(name: str, field: Field, lines: list[Line], rng: Generator) -> Simulat
         z = in_disc(field, line.states[:count])
         z = MINOR_RADIUS * (z - SHIFT * np.abs(z) ** 2)
         points = np.column_stack([AXIS + z.real, ELONGATION * z.imag])
-        orbits.append(Orbit(str(position), points))
+        iota = float(np.polyval(IOTA[::-1], line.states[:, 1].mean()))
+        orbits.append(Orbit(str(position), points, winding=iota))
         band = find_band(frame.flattened(points))
         mistaken = line.label != STOCHASTIC and max(band.largest_gap, band.width) < THIN
         for length in derived_lengths(count):

@@ -19,6 +19,7 @@ from fluxmark.science.orbits.simulation.truth import (
     ISLAND,
     LONGEST_TRACE,
     QUASIPERIODIC,
+    VISIBLE_GROWTH,
     Line,
     trace_lines,
     until_wall,
@@ -98,6 +99,31 @@ def with_drift(field: Field, lines: Sequence[Line], rng: Generator) -> list[Line
             and not _crosses(field, trace)
         ):
             drifting[i] = replace(lines[i], states=trace)
+    return drifting
+
+
+def with_strong_drift(
+    field: Field, lines: Sequence[Line], length: int, rng: Generator
+) -> list[Line]:
+    """Trace all lines again with steps so coarse that they spiral across up to a third of the flux.
+
+    A line that drifts into chaos, out of it or out of its island keeps its exact trace.
+    """
+    creep = log_uniform(rng, 0.005, 0.35) / length * rng.choice([-1, -1, 1])
+    errors = creep * (1 + log_uniform(rng, 0.01, 1) * rng.normal(size=length))
+    starts = np.array([line.states[0] if len(line.states) else (0.0, 0.0) for line in lines])
+    states, growth = field.trace_with_growth(starts.T, errors)
+    drifting = []
+    for line, trace, grown in zip(lines, np.moveaxis(states, 2, 0), growth.T, strict=True):
+        trace = until_wall(field, trace)
+        if len(trace) < length or not len(line.states):
+            keeps_class = False
+        elif line.label in (QUASIPERIODIC, ISLAND):
+            is_chaotic = grown[-1] - math.log(length) > VISIBLE_GROWTH
+            keeps_class = not is_chaotic and not (line.label == ISLAND and _crosses(field, trace))
+        else:
+            keeps_class = grown[-1] - grown[len(grown) // 2] > VISIBLE_GROWTH
+        drifting.append(replace(line, states=trace) if keeps_class else line)
     return drifting
 
 

@@ -1,7 +1,7 @@
 """The class of a line from what no classifier sees: a long run, and the tangent map."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -30,6 +30,7 @@ HOLLOW, FILLED = 0.75, 0.5  # the largest radial hole over the band's width
 POINTS_PER_BIN, FEWEST_IN_BIN = 125, 20
 NARROWEST_SEA = 0.01  # of the plot's radius: a thinner band may be a fine chain's separatrix
 WIDEST_GAP = 60  # times the mean gap between the angles of a line that goes all the way round
+STICKY_WIDTH = 0.03  # a clinging line that fills a wider band is taken for stochastic
 SECTORS = 10  # a stochastic line has shown its class once it has visited them all
 EACH_SIDE = 0.03  # the least share of the points beside the hole that lie on its rarer side
 ESCAPE = 15  # the last points of a lost line, which are flying off
@@ -44,9 +45,16 @@ class Line:
     label: str | None  # None: between classes at every length
     shown_from: int = 0
     encircles_axis: bool = True
+    # A chaotic line that clings to an island or a layer has no clear class, but it is no island.
+    sticky_label: str | None = None
+    sticky_from: int = 0
 
     def label_at(self, length: int) -> str | None:
         return self.label if length >= self.shown_from else None
+
+    def training_label_at(self, length: int) -> str | None:
+        """Also the nearer chaotic class, once neighbouring lines have begun to diverge."""
+        return self.label_at(length) or (self.sticky_label if length >= self.sticky_from else None)
 
 
 def trace_lines(field: Field, starts: Floats, rng: Generator) -> list[Line]:
@@ -79,19 +87,23 @@ def _classified(field: Field, line: Floats, growth: Floats) -> Line:
         return Line(kept, lost, None)
 
     turns, radius = turns[:-ESCAPE], radius[:-ESCAPE]
+    chaotic_from = int(lengths[np.argmax(excess >= VISIBLE_GROWTH)])
+    sticky = Line(kept, lost, None, sticky_label=SEPARATRIX, sticky_from=chaotic_from)
     if not _goes_round(turns[:EARLY_RUN]):
-        return Line(kept, lost, None)  # chaos within the islands of a chain
+        return sticky  # chaos within the islands of a chain
     band = _band(turns, radius)
     if band.hole > HOLLOW and not lost:
-        return Line(kept, lost, SEPARATRIX, _both_sides_from(band.sides[:LONGEST_TRACE]))
+        shown_from = _both_sides_from(band.sides[:LONGEST_TRACE])
+        return replace(sticky, label=SEPARATRIX, shown_from=shown_from)
     # A line may cling to a thin layer long before it finds the sea; it is no stochastic band yet.
     early = _band(turns[:EARLY_RUN], radius[:EARLY_RUN])
     filled = band.hole < (HOLLOW if lost else FILLED) and early.hole < HOLLOW
     if filled and band.median_hole < FILLED and min(band.width, early.width) > NARROWEST_SEA:
-        chaotic_from = lengths[np.argmax(excess >= VISIBLE_GROWTH)]
         first_visits = np.unique((turns % 1 * SECTORS).astype(int), return_index=True)[1]
-        return Line(kept, lost, STOCHASTIC, int(max(chaotic_from, first_visits.max() + 1)))
-    return Line(kept, lost, None)
+        shown_from = int(max(chaotic_from, first_visits.max() + 1))
+        return replace(sticky, label=STOCHASTIC, shown_from=shown_from, sticky_label=STOCHASTIC)
+    is_sea = early.hole < FILLED and early.width > STICKY_WIDTH
+    return replace(sticky, sticky_label=STOCHASTIC) if is_sea else sticky
 
 
 def _regular_class(turns: Floats) -> tuple[str | None, bool]:

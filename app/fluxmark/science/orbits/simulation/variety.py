@@ -8,9 +8,15 @@ from numpy.random import Generator
 
 from fluxmark.science.orbits.plot import Plot
 from fluxmark.science.orbits.simulation import tracer
+from fluxmark.science.orbits.simulation.cutouts import cut_out
 from fluxmark.science.orbits.simulation.fields import TRAINING_FAMILIES, log_uniform
 from fluxmark.science.orbits.simulation.maps import Field
-from fluxmark.science.orbits.simulation.plots import section_plot, slab_plot, with_drift
+from fluxmark.science.orbits.simulation.plots import (
+    section_plot,
+    slab_plot,
+    with_drift,
+    with_strong_drift,
+)
 from fluxmark.science.orbits.simulation.sections import TRAINING_SECTIONS
 from fluxmark.science.orbits.simulation.starts import choose_starts
 from fluxmark.science.orbits.simulation.truth import LONGEST_TRACE, Line, trace_lines
@@ -20,12 +26,14 @@ LINES = 32
 LENGTHS = ((40, 300), (200, 700), (700, 2500), (150, LONGEST_TRACE))
 
 # The shares of the fields or plots that are so.
-DRIFTING, SLAB, NOISY, ROUNDED, SKIPPING, REORDERED = 0.22, 0.06, 0.55, 0.3, 0.04, 0.1
+DRIFTING, SLAB, NOISY, ROUNDED, SKIPPING, REORDERED = 0.2, 0.09, 0.55, 0.3, 0.04, 0.1
+SPIRALLING, CUT_OUT = 0.1, 0.08
 INNERMOST_NOISE = 1.0  # a line started on the axis shows nothing but the noise
 FAINT = 0.2  # of the noisy plots may be very nearly clean
 SPLIT_UP, AXIS_GIVEN = 0.3, 0.5
 
-Shown = tuple[Plot, Sequence[int]]  # a plot, and which of the field's lines are its orbits
+# A plot, which of the field's lines are its orbits, and their length if they do not show it.
+Shown = tuple[Plot, Sequence[int], int | None]
 
 
 def varied_field(seed: int, number: int) -> tuple[list[Line], list[Shown]]:
@@ -35,10 +43,19 @@ def varied_field(seed: int, number: int) -> tuple[list[Line], list[Shown]]:
     if rng.random() < DRIFTING:
         lines = with_drift(field, lines, rng)
     plots = [_plot(field, lines, round(log_uniform(rng, *span)), rng) for span in LENGTHS]
-    return lines, [shown for plot in plots for shown in _as_users_bring_it(plot, lines, rng)]
+    shown = [each for plot in plots for each in _as_users_bring_it(plot, lines, rng)]
+    if rng.random() < len(LENGTHS) * CUT_OUT:
+        length = round(log_uniform(rng, 1000, LONGEST_TRACE))
+        window = cut_out(_plot(field, lines, length, rng), rng)
+        if window.geometry == "toroidal":
+            axis = window.axis if rng.random() < AXIS_GIVEN else None
+            shown.append((replace(window, axis=axis), range(len(lines)), length))
+    return lines, shown
 
 
 def _plot(field: Field, lines: list[Line], length: int, rng: Generator) -> Plot:
+    if rng.random() < SPIRALLING:
+        lines = with_strong_drift(field, lines, length, rng)
     flaws = [
         flaw
         for share, flaw in (
@@ -63,4 +80,8 @@ def _as_users_bring_it(plot: Plot, lines: list[Line], rng: Generator) -> Iterato
         # Nothing but the axis tells a loop beside it from a surface round it.
         needed = not all(lines[member].encircles_axis for member in members)
         orbits = tuple(plot.orbits[member] for member in members)
-        yield replace(plot, orbits=orbits, axis=plot.axis if given or needed else None), members
+        yield (
+            replace(plot, orbits=orbits, axis=plot.axis if given or needed else None),
+            members,
+            None,
+        )

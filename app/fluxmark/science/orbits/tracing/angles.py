@@ -14,8 +14,7 @@ TURN = {"rad": math.tau, "deg": 360.0, "turns": 1.0, "half-turns": 2.0}
 MOST_LINES, MOST_POINTS = 200, 1000  # that are looked at
 ROUNDING = 2e-3  # of a turn, as when 2π is written 6.29
 SEAM = 0.04  # of a turn, at each end of the range
-WIDE_SEAM = 0.8  # of the other coordinate's range; a disc's top and bottom span 0.4 of it
-CROWDED = 1.8  # a closed curve is 3.2 times as dense where it turns back as further in
+WIDE_SEAM = 0.7  # of the other coordinate's range; a disc's top and bottom span 0.4 of it
 JUMP = 0.1  # of a turn: the steps of neighbouring points differ by less, unless some are missing
 STEADY = 0.9  # of an unwrapped angle's travel is in one direction
 SMOOTH = 0.3  # the roughness of a curve folded at its period, where shuffled points give 1
@@ -115,22 +114,29 @@ def _wrapped_unit(lines: list[Floats], column: int) -> str | None:
     is_common_length = TURN[unit] <= 2
     if is_common_length and 2 * sum(skips_punctures(shares[i]) for i in across) > len(across):
         return None
-    if any(_is_single_valued(shares[i], lines[i][:, 1 - column]) for i in across):
+    curves = [i for i in across if _is_single_valued(shares[i], lines[i][:, 1 - column])]
+    if any(_turns_one_way(shares[i]) for i in curves):
         return unit
     from_seam = 0.5 - np.abs(np.concatenate(shares) - 0.5)
-    if np.ptp(other[from_seam < SEAM]) > WIDE_SEAM * np.ptp(other):
-        return unit if len(across) > 1 or len(lines) == 1 or not is_common_length else None
-    from_seam = 0.5 - np.abs(np.concatenate([np.empty(0), *(shares[i] for i in across)]) - 0.5)
-    at_seam, beside = np.histogram(from_seam, [-1, SEAM, 5 * SEAM])[0]
-    return (
-        unit if not is_common_length and beside / CROWDED < 4 * at_seam < CROWDED * beside else None
-    )
+    if np.ptp(other[from_seam < SEAM]) <= WIDE_SEAM * np.ptp(other):
+        return None
+    is_filled = np.diff(np.sort(points[:, column])).max() < SEAM * TURN[unit]
+    is_crossed = len(across) > 1 or len(lines) == 1
+    return unit if (is_filled and is_crossed) or not is_common_length else None
 
 
 def _is_single_valued(share: Floats, other: Floats) -> bool:
     order = share.argsort()
     is_whole = np.diff(share[order]).max() < JUMP
     return bool(is_whole and np.abs(np.diff(other[order])).mean() <= SMOOTH * other.std())
+
+
+def _turns_one_way(share: Floats) -> bool:
+    """A thin bean is nearly single-valued too, but its Z goes to and fro."""
+    steps = np.exp(1j * math.tau * np.diff(share))
+    mean = np.angle(steps.mean())
+    low, high = np.quantile(mean + np.angle(steps * np.exp(-1j * mean)), [0.02, 0.98])
+    return bool(low * high > 0 and high - low < math.pi)
 
 
 def _coverage(lines: list[Floats], column: int, turn: float) -> float:

@@ -11,6 +11,7 @@ from fluxmark.science.orbits.plot import Geometry
 
 MOST_LINES, RETURNS_FOLLOWED = 100, 100  # the other lines follow by continuity
 FOLLOWED, CLEARLY = 40, 1.1  # punctures that show a sense of rotation, and by what factor
+MOST_RINGS = 12  # that are tried as the innermost, and that are asked about each
 FEWEST_RETURNS = 8  # to each plane
 # Planes this near, in toroidal turns, and steps this small, in poloidal turns, can hide a whole
 # turn only if ι is above 2.6.
@@ -67,13 +68,13 @@ def turns_per_transit(
     looked_at = set(range(0, len(lines), math.ceil(len(lines) / MOST_LINES) or 1))
     most = RETURNS_FOLLOWED * count
     lines = [_written(line, most * (index in looked_at)) for index, line in enumerate(lines)]
-    if count < 2:
+    spacings = (np.roll(angles, -1) - angles) % (1 / periods)
+    if count < 2 or np.sum(spacings <= WIDEST_SPACING) < 2:
         return [None] * len(lines)
     full = [ln for ln in lines if np.bincount(ln.planes, minlength=count).min() >= FEWEST_RETURNS]
     if (innermost := _innermost(full)) is None:
         return [None] * len(lines)
     centres, whitenings = _rounding_maps(innermost, count)
-    spacings = (np.roll(angles, -1) - angles) % (1 / periods)
     return [_turns(_steps(line, centres, whitenings), spacings, assumed) for line in lines]
 
 
@@ -84,16 +85,17 @@ def _written(line: Crossings, most: int) -> Crossings:
 
 
 def _innermost(lines: Sequence[Crossings]) -> Crossings | None:
-    """The smallest ring on the first plane that lies inside the largest, and that others circle.
+    """The smallest ring on the first plane whose centre the other lines circle.
 
     A lone island is a small ring too, but off centre.
     """
     rings = [line.points[line.planes == 0] for line in lines]
     sizes = np.array([np.linalg.det(np.cov(ring.T)) for ring in rings])
     order = [index for index in np.argsort(sizes) if sizes[index] > 0]
+    others = order[:: math.ceil(len(order) / MOST_RINGS) or 1]
     circled = [
-        sum(_goes_round(_angles(rings[other], rings[index].mean(axis=0))) for other in order)
-        for index in order[:20]
+        sum(_goes_round(_angles(rings[other], rings[index].mean(axis=0))) for other in others)
+        for index in order[:MOST_RINGS]
     ]
     if not circled or max(circled) < min(2, len(order)):
         return None
