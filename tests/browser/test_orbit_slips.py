@@ -161,6 +161,7 @@ def test_the_grid_changes_only_the_card_that_was_meant(page, server, ncsx):
     page.keyboard.press("u")
     expect(framed).to_have_count(11)
     expect(cards.nth(1)).to_contain_text("yours")
+    expect(page.locator("#left")).to_have_text("18 left")
     for left in ("6 left, 1 skipped", "0 left, 1 skipped"):
         page.keyboard.press("a")
         expect(page.locator("#left")).to_have_text(left)
