@@ -1,6 +1,7 @@
 """Commands that take files of orbits."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -28,18 +29,27 @@ def classify_each(
 ) -> tuple[list[Any], Any]:
     """What `use` makes of each classified plot, and the files that failed."""
     from fluxmark.services.models.model_files import named_model
-    from fluxmark.services.orbits.classifications import classify_plot
     from fluxmark.services.orbits.previews import opened_plots
 
     chosen, results = named_model("orbits", model), []
     with running() as task, opened_plots(paths, options) as found:
         say_passed_over(found.passed_over)
-        for file, reading in found:
-            classified = classify_plot(task, reading.plot, chosen)
-            for note in (*reading.notes, *classified.notes):
-                say(f"{file}: {note}")
-            results.append(use(classified))
+        work = partial(_classified, chosen, use)
+        for notes, result in task.map_tasks(work, found, "Classifying", len(found.paths)):
+            for note in notes:
+                say(note)
+            results.append(result)
     return results, found.failures
+
+
+def _classified(
+    model: Any, use: Callable[[Any], Any], task: Any, source: tuple[str, Any]
+) -> tuple[list[str], Any]:
+    from fluxmark.services.orbits.classifications import classify_plot
+
+    file, reading = source
+    classified = classify_plot(task, reading.plot, model)
+    return [f"{file}: {note}" for note in (*reading.notes, *classified.notes)], use(classified)
 
 
 def _classify(

@@ -4,16 +4,18 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from fluxmark.errors import FluxmarkError
-from fluxmark.jobs.workers import Workers
+from fluxmark.jobs.workers import InPlace, Workers
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _CANCEL_POLL_SECONDS = 0.2
 _QUEUED_PER_SLOT = 2  # keeps workers busy without holding a whole campaign in memory
+_ITEMS_PER_SLOT = 4  # with fewer, the last item leaves the other workers idle for too long
 
 
 class Cancelled(FluxmarkError):
@@ -75,6 +77,17 @@ class Task:
             for future in pending:
                 future.cancel()
 
+    def map_tasks(
+        self, work: Callable[["Task", Item], Result], items: Iterable[Item], stage: str, total: int
+    ) -> Iterator[Result]:
+        """Few items take turns on all the workers. Of many, each has one worker to itself.
+
+        The workers then never wait for the part of an item that cannot be shared out.
+        """
+        if total < self._workers.slots * _ITEMS_PER_SLOT:
+            return (work(self, item) for item in items)
+        return self.track(self.map(partial(_on_one_worker, work), items), stage, total)
+
     def mapper(self, stage: str) -> Callable[..., Iterator[Any]]:
         """A `map` that shows its progress, for the functions of `science` that take one."""
 
@@ -95,3 +108,7 @@ class Task:
         while not wait([future], timeout=_CANCEL_POLL_SECONDS).done:
             self.check()
         return future.result()
+
+
+def _on_one_worker(work: Callable[[Task, Item], Result], item: Item) -> Result:
+    return work(Task(InPlace()), item)

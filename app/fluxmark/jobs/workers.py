@@ -66,6 +66,19 @@ class Workers:
             return self._client
 
 
+class InPlace(Workers):
+    """The calling thread itself, for work that is already on a worker."""
+
+    @property
+    def slots(self) -> int:
+        return 0
+
+    def submit(self, function: Callable[[Any], Result], item: Any) -> Future[Result]:
+        future: Future[Result] = Future()
+        future.set_result(function(item))
+        return future
+
+
 class _Call:
     """Hides the argument from Dask, which would search it for tasks and rebuild its containers."""
 

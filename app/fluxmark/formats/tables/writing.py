@@ -21,7 +21,7 @@ Format = Literal["csv", "parquet"]
 # for a separator, a comment or the end of a row.
 _BARE = re.compile(r"(?!ZONE)[\w./:+-]*")
 _PART_BYTES = 2**20
-_ROW_GROUP_BYTES = 8 * 2**20
+_ROW_GROUP_BYTES = 4 * 2**20
 
 
 def write_table(columns: Any, format: Format) -> bytes:
@@ -80,33 +80,35 @@ def _parquet(batches: Iterable[dict[str, Any]]) -> Iterator[bytes]:
     import pyarrow as pa
     import pyarrow.parquet
 
+    pool = pa.system_memory_pool()  # Arrow's own keeps tens of megabytes that were freed
     with tempfile.TemporaryFile() as waiting, tempfile.TemporaryFile() as file:
         schemas = []
-        for group in _row_groups(batches):
+        for group in _row_groups(batches, pool):
             schemas.append(group.schema)
             with pa.ipc.new_stream(waiting, group.schema) as stream:
                 stream.write_table(group)
         schema = pa.unify_schemas(schemas, promote_options="permissive")
         waiting.seek(0)
-        with pyarrow.parquet.ParquetWriter(file, schema) as writer:
+        with pyarrow.parquet.ParquetWriter(file, schema, memory_pool=pool) as writer:
             for _ in schemas:
-                writer.write_table(pa.ipc.open_stream(waiting).read_all().cast(schema))
+                group = pa.ipc.open_stream(waiting, memory_pool=pool).read_all()
+                writer.write_table(group.cast(schema))
         yield from parts_of(file)
 
 
-def _row_groups(batches: Iterable[dict[str, Any]]) -> Iterator["pa.Table"]:
+def _row_groups(batches: Iterable[dict[str, Any]], pool: "pa.MemoryPool") -> Iterator["pa.Table"]:
     import pyarrow as pa
 
     def joined() -> "pa.Table":
-        return pa.concat_tables(tables, promote_options="permissive").combine_chunks()
+        return pa.concat_tables(tables, pool, promote_options="permissive").combine_chunks(pool)
 
+    array = partial(pa.array, from_pandas=True, memory_pool=pool)
     tables: list[pa.Table] = []
     size = 0
     for columns in batches:
         if size > _ROW_GROUP_BYTES:
             yield joined()
             tables, size = [], 0
-        arrays = {name: pa.array(values, from_pandas=True) for name, values in columns.items()}
-        tables.append(pa.table(arrays))
+        tables.append(pa.table({name: array(values) for name, values in columns.items()}))
         size += tables[-1].nbytes
     yield joined()
