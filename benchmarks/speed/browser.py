@@ -68,10 +68,11 @@ def _shots(page: Page) -> Cells:
     yield "Zoom step: first redraw", first
     yield "Zoom step: sharp", sharp
     press("0", VIEW)
-    page.keyboard.press("d")
+    for key in "]l":  # selects the first interval, and gives it a type that the next key changes
+        page.keyboard.press(key)
     yield (
         "Relabel an interval, until saved",
-        medians([press(k, SAVES, IS_SAVED) for k in "rslrs"])[1],
+        medians([press(k, SAVES, IS_SAVED) for k in "slsls"])[1],
     )
 
 

@@ -3,7 +3,7 @@
 window.stopwatch = {
   /** Resolves after the frame in which `isDone` first holds has been drawn. */
   async until(isDone) {
-    const deadline = performance.now() + 120_000;
+    const deadline = performance.now() + 60_000;
     while (!isDone()) {
       if (performance.now() > deadline) throw new Error(`Waited in vain for ${isDone}`);
       await new Promise((resolve) => setTimeout(resolve, 1));

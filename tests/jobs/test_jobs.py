@@ -78,3 +78,13 @@ def test_a_failed_job_says_why_and_no_more(workspace, error, said):
     assert job.state == "failed"
     assert said in job.message
     assert "secret" not in job.message
+
+
+def test_many_items_each_keep_to_one_worker_and_a_lone_one_has_them_all(workers):
+    def work(task, number):
+        threads = set(task.map(lambda _: threading.get_ident(), range(5)))
+        return number, threads == {threading.get_ident()}
+
+    many = range(10 * workers.slots)
+    assert list(Task(workers).map_tasks(work, many, "", len(many))) == [(n, True) for n in many]
+    assert list(Task(workers).map_tasks(work, [0], "", 1)) == [(0, False)]

@@ -1,7 +1,6 @@
 // One plot: the section coloured by class, its axis, and its profile.
 
 import { Chart } from "../charts/chart.js";
-import { PaintedChart } from "../charts/painted_chart.js";
 import { get, getAll, patch, put } from "../core/api.js";
 import { context } from "../core/context.js";
 import { byId, el, fill, link, onSubmit, simulatedBadge, table } from "../core/dom.js";
@@ -11,10 +10,11 @@ import { bind } from "../core/keys.js";
 import { notify } from "../core/notices.js";
 import { ChainsPanel } from "../orbits/chains.js";
 import { withError } from "../orbits/quoted.js";
+import { SectionChart } from "../orbits/section_chart.js";
 import { TransformPanel } from "../orbits/transform.js";
 
 const path = `plots/${context.page.id}`;
-const section = new PaintedChart(byId("section"), { scrollZoom: true });
+const section = new SectionChart(byId("section"), `${path}/figures`);
 const profile = new Chart(byId("profile"));
 const chains = new ChainsPanel(section);
 const transform = new TransformPanel(show);
@@ -55,7 +55,7 @@ function showSummary(plot) {
 }
 
 async function show() {
-  const [plot, rows, figures] = await Promise.all([get(path), getAll(`${path}/orbits`), get(`${path}/figures`)]);
+  const [plot, rows, figures] = await Promise.all([get(path), getAll(`${path}/orbits`), section.fetchFigures()]);
   orbits = new Map(rows.map((orbit) => [orbit.orbit_id, orbit]));
   showSummary(plot);
   transform.show(plot);
