@@ -50,7 +50,9 @@ export class ReviewQueue {
 
   /** How many are still to be decided in this pass, with those on the screen. */
   get left() {
-    return this.shown.length + this.upcoming.length + this.#notFetched;
+    // An orbit that was opened by a link may also be among those not yet fetched.
+    const most = Math.max(this.shown.length, this.total - this.held);
+    return Math.min(most, this.shown.length + this.upcoming.length + this.#notFetched);
   }
 
   /** @param {Item[]} items */
