@@ -28,7 +28,7 @@ from fluxmark.science.shots.simulation.conditions import JTEXT, UNSEEN, Conditio
 from fluxmark.science.shots.timeline import Interval, Timeline, event_mask, event_masks, instants
 
 SEED = 6060
-INDEPENDENT_SEEDS = range(1000, 1400)
+INDEPENDENT_SEEDS = range(2000, 2400)
 EVENTS = ("RTM", "ST", "LM")
 POINT_EVENTS = ("crash", "ELM", "disruption")
 CRASH_TOLERANCE = 0.001  # s
@@ -56,7 +56,7 @@ class Case:
     crash_times: Floats
     samples: Samples
     results: ShotResults  # its stored evidence
-    timelines: dict[str, Timeline]  # for each entry of WITHOUT
+    timelines: dict[str, Timeline]  # by the entries of WITHOUT
     seconds: float  # of CPU, to sample the shot and classify it
 
 
@@ -76,6 +76,7 @@ def run_case(index: int, conditions: Conditions) -> Case:
     timelines = {
         name: classify(without(simulated.shot, roles))[1] if roles else timeline
         for name, roles in WITHOUT.items()
+        if conditions is JTEXT or not roles
     }
     return Case(simulated.truth, simulated.crash_times, samples, results, timelines, seconds)
 
@@ -160,7 +161,7 @@ def scores(cases: list[Case], timelines: list[Timeline]) -> list[str]:
 def method_rows(name: str, cases: list[Case]) -> Iterable[list[str]]:
     fit = fit_clusters([case.samples for case in cases])
     yield [name, "k-means", *scores(cases, [cluster_timeline(fit, c.samples) for c in cases])]
-    for method in WITHOUT:
+    for method in cases[0].timelines:
         timelines = [case.timelines[method] for case in cases]
         yield [name, method, *scores(cases, timelines)]
 

@@ -46,7 +46,7 @@ RANGE = (0.002, 0.998)  # the quantiles between which a feature's value is famil
 ANCHOR_SHOTS = 120
 ANCHORS_PER_SHOT = 4  # of each verdict
 # What a simulation cannot know about another machine. A refit may use these.
-LOCAL_FEATURES = ("size", "frequency", "lowest", "highest", "loudness", "novelty")
+LOCAL_FEATURES = ("size", "frequency", "lowest", "highest", "loudness", "sxr_depth", "novelty")
 
 Judges = Mapping[str, Model]
 Rows = tuple[tuple[str, ...], Floats, Bools, Floats]  # the names, rows, verdicts and weights

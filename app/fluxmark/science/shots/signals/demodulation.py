@@ -36,11 +36,13 @@ class Demodulated:
         """The amplitudes, or other values of the blocks."""
         each = self.amplitudes if values is None else values
         # Zeros between the courses keep them from blurring into each other.
-        courses = np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
-        places = np.arange(len(courses)) + blocks * (courses + 1)
+        places = np.repeat(blocks * np.arange(1, len(self.bounds)), np.diff(self.bounds))
+        places += np.arange(len(places))
         spread = np.zeros(places[-1] + blocks + 1, each.dtype)
         spread[places] = each
-        return uniform_filter1d(uniform_filter1d(spread, blocks), blocks)[places]
+        for _ in range(2):
+            uniform_filter1d(spread, blocks, output=spread)
+        return spread[places]
 
     def means(self, values: Floats) -> Floats:
         """Over each course."""
@@ -68,7 +70,8 @@ def demodulate(waveform: Waveform, courses: list[Course], step: float) -> Demodu
     width = 2 * reach + 1
     halves = (speeds / 2).astype(np.float32) + 1e-6
     gain = np.maximum(1 - np.sin(width * halves) / (width * np.sin(halves)), 0.5)
-    amplitudes = _mix(waveform.values, firsts, speeds, length, reach) / gain
+    amplitudes = _mix(waveform.values, firsts, speeds, length, reach)
+    amplitudes /= gain
     return Demodulated(bounds, firsts, length, times, speeds, amplitudes)
 
 

@@ -18,6 +18,7 @@ LEAST_SIGNIFICANCE = 3.5  # standard deviations; a train of such steps is no acc
 CLEAR_SIGNIFICANCE = 7.0
 LARGEST_REBOUND = 0.7  # of a step: spikes and oscillations come back, and crashes do not
 CLOSEST_STEPS = 5e-4  # s: nearer ones are parts of one step
+LONGEST_CRASH = 0.003  # s between its stages
 FURTHEST_PEER = 400  # steps
 FINEST_NOISE = 1e-5  # of the signal's range, for one that has no noise
 
@@ -46,7 +47,17 @@ def find_steps(waveform: Waveform, widest: float) -> tuple[Steps, Steps]:
         pairs = waveform.values[: len(waveform.values) // 2 * 2]
         start, rate = waveform.start + 0.5 / waveform.rate, waveform.rate / 2
         waveform = Waveform((pairs[::2] + pairs[1::2]) / 2, start, rate, waveform.resolution / 1.4)
-    return found[0], found[1]
+    return _whole(found[0]), _whole(found[1])
+
+
+def _whole(steps: Steps) -> Steps:
+    """A crash that comes in two stages counts once, at the larger."""
+    clear = np.flatnonzero(steps.significance > CLEAR_SIGNIFICANCE)
+    waits = np.diff(steps.times[clear], prepend=-np.inf, append=np.inf)
+    staged = waits[1:-1] < np.minimum(LONGEST_CRASH, np.minimum(waits[:-2], waits[2:]) / 10)
+    firsts = np.flatnonzero(staged)
+    lesser = clear[firsts + (steps.sizes[clear[firsts + 1]] < steps.sizes[clear[firsts]])]
+    return steps.pick(np.delete(np.arange(len(steps.times)), lesser))
 
 
 def peers(sizes: Floats, share: float) -> tuple[Ints, Ints]:

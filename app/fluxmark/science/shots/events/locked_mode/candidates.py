@@ -109,7 +109,7 @@ def _find_stretches(results: ShotResults) -> Candidates:
 def _is_vague(signs: Mapping[str, Floats]) -> Bools:
     """A level that falls by itself, or a mode that only sags as it fades, decides nothing."""
     deep = signs["level_over_last_activity"] < 0.75
-    stopped = signs["slowing_before"] > np.where(deep, SLOWED, 0.6)
+    stopped = signs["slowing_before"] > np.where(deep & (signs["fading_before"] < 8), SLOWED, 0.6)
     cut_short = (signs["sawteeth_before"] > 0) | (signs["mode_before"] > 0) & (
         signs["fading_before"] < 3
     )
@@ -210,4 +210,4 @@ def _rotation_signs(
     }
 
 
-STRETCHES = stored_candidates("LM candidates", 1, _find_stretches, ACTIVITY, JUDGES)
+STRETCHES = stored_candidates("LM candidates", 2, _find_stretches, ACTIVITY, JUDGES)

@@ -8,7 +8,7 @@ from fluxmark.science.shots.arrays.verdicts.tearing import rotating_with_arrays
 from fluxmark.science.shots.events.event_type import EventType, ShotResults, SummaryValue
 from fluxmark.science.shots.events.evidence import EVIDENCE
 from fluxmark.science.shots.events.judging.detector import lasting_detector
-from fluxmark.science.shots.events.rotating_mode.candidates import MODES
+from fluxmark.science.shots.events.rotating_mode.candidates import KINK_DEPTH, MODES
 from fluxmark.science.shots.timeline import Interval, event_mask
 
 STEADY = 0.001  # of its frequency
@@ -24,6 +24,8 @@ def _describe(track: Mapping[str, float]) -> list[str]:
     signs = {
         f"the {signal} signal oscillates at {band} kHz, {decibels:.0f} dB above its noise": True,
         "its frequency is as steady as that of pickup": track["wander"] < STEADY,
+        f"soft X-ray swings by {track['sxr_depth']:.0%}, as in a 1/1 kink, which an array of probes "
+        "would tell apart": track["sxr_depth"] > KINK_DEPTH and track["in_sxr"] > 0.5,
     }
     return [sign for sign, holds in signs.items() if holds]
 

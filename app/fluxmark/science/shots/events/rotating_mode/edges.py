@@ -74,7 +74,11 @@ def find_edge(band: Band, tracks: Tracks, track: int, way: int) -> Edge:
         waveform, float(times[start]), float(peaks.frequency[start]), full_size, quiet, step
     )
     walked = False
-    if len(turns) >= FEWEST_TURNS:
+    # A mode that has faded at its usual frequency leaves the walk only noise to follow.
+    faded = (peaks.amplitude[-3:] < 0.5 * full_size).all() and peaks.frequency[
+        -3:
+    ].min() > 0.8 * usual
+    if len(turns) >= FEWEST_TURNS and not faded:
         frequency, duration = final_slowing(turns)
         stop = times[start] + duration
         if stop - time > -1.5 * step:  # otherwise the walk lost a mode that went on

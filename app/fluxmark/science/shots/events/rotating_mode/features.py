@@ -9,7 +9,7 @@ from fluxmark.science.shots.events.plasma import PLASMA, SXR
 from fluxmark.science.shots.events.rotating_mode.oscillations import OSCILLATIONS, Band
 from fluxmark.science.shots.events.rotating_mode.tracks import Tracks
 from fluxmark.science.shots.events.sawteeth.crashes import STEPS, TRAINS
-from fluxmark.science.shots.events.sawteeth.emission import WORKING_RATE
+from fluxmark.science.shots.events.sawteeth.emission import EMISSION, WORKING_RATE
 from fluxmark.science.shots.signals.demodulation import BLOCKS, Course, demodulate
 from fluxmark.science.shots.signals.steps import at
 from fluxmark.science.shots.signals.waveform import TINY
@@ -80,6 +80,7 @@ def describe_tracks(results: ShotResults, band: Band, tracks: Tracks) -> dict[st
         "plasma_share": np.maximum(lengths / (plasma.present.sum() * 1e-3), 0.1),
         **_company(tracks, frequency, amplitude),
         **_fine_structure(results, band, tracks, frequency),
+        **_in_sxr(results, list(map(tracks.course, range(tracks.count))), step, frequency),
         "frequency": frequency,
         "lowest": -tracks.highest(-peaks.frequency),
         "highest": tracks.highest(peaks.frequency),
@@ -168,16 +169,30 @@ def _fine_structure(
         "steadiness": (early / (late + TINY)).clip(max=1.5),
         "tooth_phase": mean(np.cos(2 * np.pi * (phase - 0.9)), phase >= 0),
         "tooth_harmonic": np.minimum(frequency * usual_period, 10),
-        "in_sxr": _in_sxr(results, courses, step, frequency),
     }
 
 
-def _in_sxr(results: ShotResults, courses: list[Course], step: float, frequency: Floats) -> Floats:
+def _in_sxr(
+    results: ShotResults, courses: list[Course], step: float, frequency: Floats
+) -> dict[str, Floats]:
     """An island also moves the core, and pickup on the probe does not. Noise gives about 0."""
-    view = results[SXR]
-    if view.waveform is None or view is results[OSCILLATIONS].probe or view.rate < 5e3:
-        return frequency * np.nan
+    view, emission = results[SXR], results[EMISSION]
+    if (
+        view.waveform is None
+        or emission is None
+        or view is results[OSCILLATIONS].probe
+        or view.rate < 5e3
+    ):
+        return dict.fromkeys(("in_sxr", "sxr_depth"), frequency * np.nan)
     found = demodulate(view.waveform.averaged(WORKING_RATE), courses, step)
     slow, fast = (np.abs(found.smoothed(blocks)) for blocks in (6 * BLOCKS, BLOCKS))
     steady = np.log(found.means(slow) / (found.means(fast) + TINY) + TINY) + np.log(6) / 2
-    return np.where(frequency < 0.7 * min(view.rate, WORKING_RATE), steady.clip(-1, 1), np.nan)
+    starts, ends = np.array([course.times[[0, -1]] for course in courses]).T
+    return {
+        "in_sxr": np.where(
+            frequency < 0.7 * min(view.rate, WORKING_RATE), steady.clip(-1, 1), np.nan
+        ),
+        "sxr_depth": np.minimum(
+            found.means(fast) / (np.abs(emission.means(starts, ends)) + TINY), 1
+        ),
+    }

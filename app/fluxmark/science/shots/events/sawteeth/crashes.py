@@ -84,7 +84,7 @@ def _judge_in_context(results: ShotResults) -> Candidates:
 
 
 LONE_STEPS: Result[Shot, Candidates] = Result(
-    "lone steps", 1, _find_steps, (EMISSION, BURSTS, JUDGES)
+    "lone steps", 2, _find_steps, (EMISSION, BURSTS, JUDGES)
 )
 STEPS: Result[Shot, Candidates] = Result("steps", 1, _judge_in_context, (LONE_STEPS,))
 
