@@ -24,7 +24,7 @@ def _describe(track: Mapping[str, float]) -> list[str]:
     signs = {
         f"the {signal} signal oscillates at {band} kHz, {decibels:.0f} dB above its noise": True,
         "its frequency is as steady as that of pickup": track["wander"] < STEADY,
-        f"soft X-ray swings by {track['sxr_depth']:.0%}, as in a 1/1 kink, which an array of probes "
+        f"soft X-ray swings by {track['sxr_depth']:.0%}, as in a 1/1 kink, which an array "
         "would tell apart": track["sxr_depth"] > KINK_DEPTH and track["in_sxr"] > 0.5,
     }
     return [sign for sign, holds in signs.items() if holds]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from fluxmark.science.arrays import Floats
+from fluxmark.science.arrays import Floats, Ints
 from fluxmark.science.results import Result
 from fluxmark.science.shots import spans
 from fluxmark.science.shots.events.event_type import ShotResults
@@ -25,6 +25,7 @@ from fluxmark.science.shots.timeline import Interval, mask_intervals
 LOWEST_MODE = 270.0  # Hz
 NEAREST_NYQUIST = 0.94  # of the Nyquist frequency
 STEADIEST_MODE = 0.004  # of its frequency; a track on a line of the profile wanders less
+TOOTH_HARMONICS = 4.5  # fast sawteeth put lines in soft X-ray up to this many times their rate
 # In frames. A mode that is lost for no longer, and had not slowed, went on; a weak one for twice.
 LONGEST_LAPSE = 5
 LONGEST_DROWNING = 30  # in interference that is louder than the mode
@@ -61,6 +62,8 @@ def _judge_tracks(results: ShotResults) -> Modes:
 
     hints, frequency = results.subject.hints, features["frequency"]
     _weigh_steady_tones(features, chances, hints.pickup_lines)
+    among_teeth = (features["from_sxr"] > 0) & (features["among_teeth"] > 0.5)
+    chances[among_teeth & (features["tooth_harmonic"] < TOOTH_HARMONICS)] /= 5
     low, high = hints.mode_band or (LOWEST_MODE, np.inf)
     high = min(high, NEAREST_NYQUIST * oscillations.probe.rate / 2)
     beyond = (features["highest"] < low) | (frequency > high) | (frequency < 0.8 * low)
@@ -92,7 +95,7 @@ def _weigh_steady_tones(features: Table, chances: Floats, known: Sequence[float]
     chances[is_known(features["frequency"], known) & (features["wander"] < STEADIEST_MODE)] = 0
 
 
-TRACKS: Result[Shot, Modes] = Result("tracks", 1, _judge_tracks, (OSCILLATIONS, TRAINS, JUDGES))
+TRACKS: Result[Shot, Modes] = Result("tracks", 2, _judge_tracks, (OSCILLATIONS, TRAINS, JUDGES))
 
 
 def find_episodes(results: ShotResults) -> list[Episode]:
@@ -100,6 +103,11 @@ def find_episodes(results: ShotResults) -> list[Episode]:
     modes = results[TRACKS]
     found = modes.candidates
     accepted = np.flatnonzero(found.chances > 0.5)
+    accepted = (
+        accepted[[not _is_overtone(found, accepted, index) for index in accepted.tolist()]]
+        if len(accepted)
+        else accepted
+    )
     is_slow = found.column("slow_band") > 0
     slow_ones = accepted[is_slow[accepted]]
     below = spans.union(zip(found.starts[slow_ones], found.ends[slow_ones], strict=True))
@@ -125,6 +133,16 @@ def find_episodes(results: ShotResults) -> list[Episode]:
         episodes += joined
     episodes = [_within_view(results, episode) for episode in _without_fragments(episodes)]
     return [episode for episode in episodes if episode.onset.time < episode.end.time]
+
+
+def _is_overtone(found: Candidates, accepted: Ints, index: int) -> bool:
+    """A harmonic whose track strayed, at one end, onto something else."""
+    if found.features["under_louder"][index] < 0.8:
+        return False
+    start, end, frequency = found.starts[index], found.ends[index], found.features["frequency"]
+    shared = np.minimum(found.ends[accepted], end) - np.maximum(found.starts[accepted], start)
+    ratios = frequency[index] / frequency[accepted[shared > 0.8 * (end - start)]]
+    return bool((np.abs(ratios / 2 - 1) < 0.15).any())
 
 
 def _is_tail(span: spans.Spans, taken: spans.Spans, step: float) -> bool:

@@ -38,6 +38,8 @@ def segments(results: ShotResults, band: Band) -> Tracks:
     tracks = band.tracks
     amplitude = median_filter(tracks.peaks.amplitude, 5, mode="nearest")
     faint = amplitude < FAINT * tracks.highest(amplitude)[tracks.numbers]
+    # In soft X-ray a precursor is as strong as a mode.
+    faint |= results[OSCILLATIONS].probe.role == "sxr"
     faint &= ~np.isnan(tooth_phases(results, tracks.times)[1])
     faint = median_filter(faint, 7, mode="nearest")
     return tracks.cut(~band.harmonic[tracks.numbers], np.diff(faint, prepend=False))
