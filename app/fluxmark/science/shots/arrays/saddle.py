@@ -17,6 +17,7 @@ EDGE_SHARE = 0.25  # of its usual size, below which a locked field has not come 
 FASTEST_TURN = 0.5  # radians in a millisecond, or 80 Hz; a faster field rotates
 SHORTEST_LOCK = 3  # ms
 QUIET_SHARE = 0.4  # of the record, at least, has no locked mode
+COIL_STEPS = 4  # ms
 FEWEST_STEPS = 30
 
 
@@ -66,7 +67,9 @@ def locked_field(shot: Shot) -> LockedField:
     harmonics = np.column_stack([np.cos(phi), np.sin(phi), np.ones(len(phi))])
     components = np.linalg.pinv(harmonics, rcond=0.1) @ np.nan_to_num(fields)
     total = components[0] + 1j * components[1]
-    phasors, noise = _less_baseline(total, _sources(shot, times), present)
+    sources = _sources(shot, times)
+    ramps = _first_of_pulses(sources[:, 2 : 2 + len(shot.channels("rmp"))]) & present
+    phasors, noise = _less_baseline(total, sources, present, ramps)
     phasors[~present] = np.nan
     has_phase = bool(np.linalg.matrix_rank(harmonics, 0.2) == 3)
     return LockedField(times, phasors, _is_locked(phasors, noise), noise, has_phase)
@@ -82,11 +85,22 @@ def _sources(shot: Shot, times: Floats) -> Floats:
     return np.column_stack(columns)
 
 
-def _less_baseline(total: np.ndarray, sources: Floats, present: Bools) -> tuple[np.ndarray, float]:
+def _first_of_pulses(coils: Floats) -> Bools:
+    """As a coil comes on, the loops see its field alone: a mode needs time to lock to it."""
+    first_steps = np.zeros(len(coils), dtype=bool)
+    for first, last in runs(np.any(np.abs(coils) > 0.15, axis=1)):
+        first_steps[first : first + COIL_STEPS] = last - first > COIL_STEPS
+    return first_steps
+
+
+def _less_baseline(
+    total: np.ndarray, sources: Floats, present: Bools, ramps: Bools
+) -> tuple[np.ndarray, float]:
     """The baseline is fitted to the times that it fits best, beginning with the record's ends."""
     order = np.cumsum(present) / present.sum()
     quiet = present & ((order < 0.3) | (order > 0.96))
     for step in range(12):
+        quiet |= ramps & (step < 4)
         rest = total - sources @ np.linalg.lstsq(sources[quiet], total[quiet], rcond=1e-3)[0]
         sizes = np.where(present, np.abs(rest), np.inf)
         noise = float(np.quantile(sizes[present], QUIET_SHARE))
@@ -119,7 +133,7 @@ def _compute(results: Results[Shot]) -> LockedField:
 
 LOCKED_FIELD: Result[Shot, LockedField] = Result(
     "locked_field",
-    1,
+    2,
     _compute,
     to_arrays=lambda found: {name: np.asarray(value) for name, value in vars(found).items()},
     from_arrays=_from_arrays,

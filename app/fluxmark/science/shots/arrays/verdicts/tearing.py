@@ -107,7 +107,12 @@ def _saddle_locks(results: ShotResults, suspected: Spans) -> Spans:
     halts = np.array([line.end for line in lines if line.stops])
     restarts = np.array([line.start for line in lines if line.spins_up])
     locks = []
-    for start, end in spans.intersection(field.spans, plasma_spans(results)):
+    plasma = plasma_spans(results)
+    for start, end in spans.intersection(field.spans, plasma):
+        if any(0 <= start - first < RISE for first, _ in plasma) and not np.any(
+            abs(halts - start) < MEETING
+        ):
+            continue  # it came with the current, so it is an error field
         size = np.nanmedian(np.abs(field.during(start, end))) / field.noise
         is_suspected = shared_time((start, end), suspected) > (end - start) / 2
         halt, restart = halts[abs(halts - start) < MEETING], restarts[abs(restarts - end) < MEETING]
