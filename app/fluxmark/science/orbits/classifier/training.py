@@ -35,7 +35,9 @@ CLASS_WEIGHTS = np.array([1.0, 2.0, 1.0, 1.0])  # separatrices are the rarest, a
 # A window often cannot tell a separatrix from its neighbours, and users trace fewer than we do.
 WINDOW_WEIGHTS = np.array([1.0, 0.3, 1.0, 1.0])
 STICKY_WEIGHT = 0.4  # a third of our lines start beside an X-point, and few of a user's do
-LEAST_STICKY_SWING = -0.7  # log of spacings; a line that has not left its X-point shows no chaos
+# In spacings (log). A sticky line that has not left its X-point shows no chaos, and one that has
+# passed an island is not taken for one; either would only blur the other classes.
+STICKY_SWINGS = (-0.7, 0.08)
 WITHOUT_ORDER = 4  # one row in this many is learnt again with its dynamics hidden
 SHIPPED_ROWS, SHIPPED_FIELDS = 4000, 240  # those fields are traced again for their thumbnails
 LEAST_DOUBT, MOST_DOUBT = 0.03, 0.15
@@ -99,7 +101,8 @@ def _weights(examples: Examples) -> Floats:
     cut_out, swing = (examples.features[:, FEATURE_NAMES.index(n)] for n in ("cut_out", "swing"))
     weights = np.where(examples.sticky, STICKY_WEIGHT, CLASS_WEIGHTS[examples.labels])
     weights = np.where(cut_out > 0, WINDOW_WEIGHTS[examples.labels], weights)
-    return np.where(examples.sticky & (swing < LEAST_STICKY_SWING), 0.0, weights)
+    like_island = (STICKY_SWINGS[0] < swing) & (swing < STICKY_SWINGS[1])
+    return np.where(examples.sticky & ~like_island, 0.0, weights)
 
 
 def _grow(table: Floats, labels: Ints, weights: Floats, seed: int) -> Forest:
