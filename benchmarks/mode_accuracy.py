@@ -24,7 +24,7 @@ from fluxmark.science.shots.events.predicting import predict
 from fluxmark.science.shots.shot import Shot
 from fluxmark.science.shots.simulation.campaign import simulate_shot
 from fluxmark.science.shots.timeline import Timeline
-from fluxmark.services.shots.stored_shots import store_shots
+from fluxmark.services.shots.files.stored_shots import store_shots
 from fluxmark.services.workspace import Workspace
 from fluxmark.settings import Settings
 from tests.support.fixtures import client_of

@@ -21,9 +21,10 @@ from fluxmark.science.shots.shot import Shot, Signal
 from fluxmark.science.shots.simulation.campaign import simulate_shot
 from fluxmark.services.group.reviewers import owner
 from fluxmark.services.models.options import RetrainOptions
-from fluxmark.services.shots import event_types, reviews, runs
-from fluxmark.services.shots.reviews import Change
-from fluxmark.services.shots.stored_shots import store_shots
+from fluxmark.services.shots import event_types, runs
+from fluxmark.services.shots.files.stored_shots import store_shots
+from fluxmark.services.shots.labelling import reviews
+from fluxmark.services.shots.labelling.reviews import Change
 from fluxmark.services.shots.teaching.answers import Spot
 from fluxmark.services.shots.teaching.similar import find_similar
 from fluxmark.services.workspace import Workspace

@@ -17,7 +17,7 @@ from fluxmark.science.orbits.chains.chain import Chain
 from fluxmark.science.orbits.plot import Plot
 from fluxmark.services.models.model_files import named_model
 from fluxmark.services.orbits.chains.reports import ChainReport, report_on
-from fluxmark.services.orbits.classifications import classify_plot
+from fluxmark.services.orbits.files.classifications import classify_plot
 
 # Punctures, and the tracer's scatter in units of the minor radius.
 CONDITIONS = {"500 points": (500, 0.0), "150 points": (150, 0.0), "noise of 3e-4": (500, 3e-4)}

@@ -77,31 +77,31 @@ def _serve(port: int | None, no_browser: bool, is_demo: bool) -> None:
 
 
 def _orbit_commands() -> list[typer.Typer]:
-    from fluxmark.cli import orbit_chains, orbit_evaluation, orbit_files, orbit_plots, orbit_review
+    from fluxmark.cli.orbits import chains, evaluation, files, plots, review
 
     tables = "labels, predictions, features, history, chains, or chain- and a table of `chains`"
     shared = domain_commands("orbits", tables, "fluxmark.science.orbits.classifier.training")
     return [
-        orbit_files.app,
-        orbit_chains.app,
-        orbit_review.app,
-        orbit_plots.app,
-        orbit_evaluation.app,
+        files.app,
+        chains.app,
+        review.app,
+        plots.app,
+        evaluation.app,
         shared,
         safekeeping.placing_commands("plots"),
     ]
 
 
 def _shot_commands() -> list[typer.Typer]:
-    from fluxmark.cli import shot_details, shot_files, shot_review, shot_teaching
+    from fluxmark.cli.shots import details, files, review, teaching
 
-    tables = "labels, predictions, clusters, milliseconds, summary, point-events, crashes, history"
+    tables = "labels, predictions, clusters, milliseconds, summary, point-events, modes and more"
     shared = domain_commands("shots", tables, "fluxmark.science.shots.events.training")
     return [
-        shot_files.app,
-        shot_review.app,
-        shot_details.app,
-        shot_teaching.app,
+        files.app,
+        review.app,
+        details.app,
+        teaching.app,
         shared,
         safekeeping.placing_commands("shots"),
     ]

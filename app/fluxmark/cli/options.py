@@ -94,6 +94,6 @@ def shot_options() -> OptionSet:
 
 
 def _with_profile(typed: dict[str, Any]) -> dict[str, Any]:
-    from fluxmark.services.shots.previews import named_profile
+    from fluxmark.services.shots.files.previews import named_profile
 
     return typed | {"profile": typed["profile"] and named_profile(typed["profile"])}

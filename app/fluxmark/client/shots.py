@@ -9,8 +9,8 @@ from fluxmark.client.connection import Connection, Json, Location, as_typed, tab
 from fluxmark.client.domain import Domain, outcomes
 from fluxmark.client.shot_vocabulary import Clusters, EventTypes
 from fluxmark.formats.shots import ShotOptions
+from fluxmark.services.shots.labelling.shown_events import covered_spans, shown_events
 from fluxmark.services.shots.options import LabelOptions, ShotFilter
-from fluxmark.services.shots.shown_events import covered_spans, shown_events
 
 Events: TypeAlias = pd.DataFrame | Iterable[tuple[float, float, str]]
 

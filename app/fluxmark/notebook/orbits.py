@@ -11,7 +11,7 @@ from fluxmark.notebook.common import Location, local_task, plotly_figure, storin
 from fluxmark.science.orbits.measurement import FeatureSet
 from fluxmark.services.imports.sources import Outcome
 from fluxmark.services.models.model_files import named_model
-from fluxmark.services.orbits.classifications import ClassifiedPlot, classify_plot
+from fluxmark.services.orbits.files.classifications import ClassifiedPlot, classify_plot
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -66,7 +66,7 @@ class OrbitResult:
         time: float | None = None,
     ) -> Outcome:
         """Store the plot for review. A running server shows it at once."""
-        from fluxmark.services.orbits.stored_plots import store_plot
+        from fluxmark.services.orbits.files.stored_plots import store_plot
 
         plot = self.classified.plot
         with storing(workspace, "orbits") as (opened, task):

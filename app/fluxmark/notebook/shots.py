@@ -31,14 +31,14 @@ from fluxmark.science.shots.shot import Shot
 from fluxmark.science.shots.timeline import Interval, Timeline, in_order
 from fluxmark.services.imports.sources import Outcome
 from fluxmark.services.models.model_files import named_model
-from fluxmark.services.shots.classifications import (
+from fluxmark.services.shots.files.classifications import (
     ClassifiedShot,
     Method,
     classify_by_default,
     classify_shots,
 )
+from fluxmark.services.shots.files.previews import named_profile, time_range
 from fluxmark.services.shots.modes.finding import MODE_COLUMNS
-from fluxmark.services.shots.previews import named_profile, time_range
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -129,7 +129,7 @@ class ShotResult:
 
     def send(self, workspace: Location | None = None, dataset: str = "Shots") -> Outcome:
         """Store the shot for review. A running server shows it at once."""
-        from fluxmark.services.shots.stored_shots import store_shots
+        from fluxmark.services.shots.files.stored_shots import store_shots
 
         with storing(workspace, "shots") as (opened, task):
             arriving = [(self.shot.name, self.shot)]

@@ -22,10 +22,10 @@ from fluxmark.services.group.people import Person
 from fluxmark.services.models.options import OrbitTraining
 from fluxmark.services.models.simulated_labels import DEMO_DATASET
 from fluxmark.services.orbits import runs
-from fluxmark.services.orbits.imports import import_plots
-from fluxmark.services.orbits.label_import import import_labels
-from fluxmark.services.orbits.stored_plots import store_plot
-from fluxmark.services.shots.stored_shots import store_shots
+from fluxmark.services.orbits.files.imports import import_plots
+from fluxmark.services.orbits.files.stored_plots import store_plot
+from fluxmark.services.orbits.labelling.label_import import import_labels
+from fluxmark.services.shots.files.stored_shots import store_shots
 from fluxmark.services.workspace import Workspace
 from fluxmark.settings import EXAMPLES
 from fluxmark.storage import label_log

@@ -6,27 +6,13 @@ from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
 
 from fluxmark.services.workspace import Workspace
-from fluxmark.web.api import (
-    chains,
-    clusters,
-    datasets,
-    exports,
-    group,
-    jobs,
-    models,
-    orbit_files,
-    orbit_training,
-    orbits,
-    plots,
-    safekeeping,
-    shot_files,
-    shot_labels,
-    shot_modes,
-    shot_teaching,
-    shot_training,
-    shots,
-    uploads,
-)
+from fluxmark.web.api import datasets, exports, group, jobs, models, safekeeping, uploads
+from fluxmark.web.api.orbits import chains, plots, review
+from fluxmark.web.api.orbits import files as orbit_files
+from fluxmark.web.api.orbits import training as orbit_training
+from fluxmark.web.api.shots import clusters, labels, modes, search, teaching
+from fluxmark.web.api.shots import files as shot_files
+from fluxmark.web.api.shots import training as shot_training
 from fluxmark.web.assets import mount_assets
 from fluxmark.web.errors import API_PREFIX, DOCUMENTED, handle_errors
 from fluxmark.web.pages import routes
@@ -35,8 +21,8 @@ from fluxmark.web.security import Guard
 
 # Fixed paths come before those that take a domain or an id in the same place.
 _API = (
-    *(orbit_files, chains, orbit_training, orbits, plots),
-    *(shot_files, shot_teaching, shot_training, clusters, shots, shot_labels, shot_modes),
+    *(orbit_files, chains, orbit_training, review, plots),
+    *(shot_files, teaching, shot_training, clusters, search, labels, modes),
     *(datasets, uploads, jobs, exports, models, group, safekeeping),
 )
 

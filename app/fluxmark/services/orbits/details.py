@@ -10,9 +10,9 @@ from fluxmark.science.orbits.geometry.frame import Frame
 from fluxmark.science.orbits.geometry.straightening import sample_of
 from fluxmark.science.orbits.geometry.views import thumbnail
 from fluxmark.science.orbits.kernels import SMALLEST
+from fluxmark.services.orbits.labelling.reviews import lengths_in_scope
 from fluxmark.services.orbits.plot_results import points_of, stored_points
 from fluxmark.services.orbits.plots import DerivedOrbit, derived_orbit, derived_query
-from fluxmark.services.orbits.reviews import lengths_in_scope
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
 from fluxmark.storage.database import fetch

@@ -9,12 +9,13 @@ from fluxmark.jobs.task import Task
 from fluxmark.services import stored_results
 from fluxmark.services.domains import DomainServices
 from fluxmark.services.models import model_history, simulated_labels
-from fluxmark.services.orbits import exports, reviews, runs
+from fluxmark.services.orbits import exports, runs
 from fluxmark.services.orbits.chains.stored import CHAIN_EXPORTS
-from fluxmark.services.orbits.opinions import OPINIONS
+from fluxmark.services.orbits.files.stored_plots import remeasure
+from fluxmark.services.orbits.labelling import reviews
+from fluxmark.services.orbits.labelling.opinions import OPINIONS
 from fluxmark.services.orbits.plot_results import PLOT_RESULTS
 from fluxmark.services.orbits.predictions import refresh_predictions
-from fluxmark.services.orbits.stored_plots import remeasure
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
 from fluxmark.storage.database import Record

@@ -16,9 +16,9 @@ from fluxmark.science.orbits.geometry.views import thumbnail
 from fluxmark.science.orbits.plot import CLASSES
 from fluxmark.services.orbits import plot_results, predictions
 from fluxmark.services.orbits.details import Thumbnail, orbit_in_plot
+from fluxmark.services.orbits.labelling.queues import items_by_id
+from fluxmark.services.orbits.labelling.reviews import lengths_in_scope
 from fluxmark.services.orbits.predictions import Measured, Predictor
-from fluxmark.services.orbits.queues import items_by_id
-from fluxmark.services.orbits.reviews import lengths_in_scope
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage.database import find
 from fluxmark.storage.schema import derived_orbits

@@ -11,7 +11,7 @@ from fluxmark.science.orbits.features.catalogue import FEATURE_NAMES
 from fluxmark.science.orbits.finding import Finding
 from fluxmark.services.datasets import in_use
 from fluxmark.services.exports.tables import HISTORY, Batches, Export, Row, Selection, in_batches
-from fluxmark.services.orbits.classifications import feature_columns
+from fluxmark.services.orbits.files.classifications import feature_columns
 from fluxmark.services.orbits.plot_results import FEATURES, plot_results
 from fluxmark.services.orbits.plots import derived_orbit, derived_query
 from fluxmark.services.orbits.predictions import PROBABILITY_COLUMNS

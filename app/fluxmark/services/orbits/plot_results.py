@@ -17,7 +17,7 @@ from fluxmark.science.orbits.physics.transform import Settings, Transform, find_
 from fluxmark.science.orbits.plot import Anchor, Orbit, Plot
 from fluxmark.science.results import Result, Results
 from fluxmark.services import stored_results
-from fluxmark.services.orbits.classifications import measure_plot
+from fluxmark.services.orbits.files.classifications import measure_plot
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage.database import Record, fetch
 from fluxmark.storage.schema import derived_orbits, orbits, plots

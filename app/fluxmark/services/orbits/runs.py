@@ -20,6 +20,7 @@ from fluxmark.services.models import model_history, simulated_labels
 from fluxmark.services.models.model_history import Run
 from fluxmark.services.models.options import OrbitTraining
 from fluxmark.services.models.simulated_labels import UNASKED
+from fluxmark.services.orbits.files.stored_plots import remeasure
 from fluxmark.services.orbits.predictions import (
     Measured,
     Predictor,
@@ -28,7 +29,6 @@ from fluxmark.services.orbits.predictions import (
     predictor,
     refresh_predictions,
 )
-from fluxmark.services.orbits.stored_plots import remeasure
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
 from fluxmark.storage.database import Record, update

@@ -17,12 +17,12 @@ from fluxmark.services import stored_results
 from fluxmark.services.paging import Page, Window
 from fluxmark.services.shots import lanes
 from fluxmark.services.shots.event_types import vocabulary
-from fluxmark.services.shots.opinions import second_lanes
+from fluxmark.services.shots.files.previews import SignalFacts, signal_facts, time_range
+from fluxmark.services.shots.labelling.opinions import second_lanes
+from fluxmark.services.shots.labelling.review_view import Points, points_of
 from fluxmark.services.shots.options import Lane
 from fluxmark.services.shots.predictions import active_clustering
-from fluxmark.services.shots.previews import SignalFacts, signal_facts, time_range
 from fluxmark.services.shots.recordings import SAMPLES, results_of
-from fluxmark.services.shots.reviews import Points, points_of
 from fluxmark.services.shots.search import ShotFacts
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage.database import fetch, shaped

@@ -5,8 +5,9 @@ from sqlalchemy import select
 from fluxmark.jobs.task import Task
 from fluxmark.services.domains import DomainServices
 from fluxmark.services.models import model_history, simulated_labels
-from fluxmark.services.shots import exports, predictions, reviews, runs
-from fluxmark.services.shots.opinions import OPINIONS
+from fluxmark.services.shots import exports, predictions, runs
+from fluxmark.services.shots.labelling import review_copies
+from fluxmark.services.shots.labelling.opinions import OPINIONS
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage.schema import shots
 
@@ -35,7 +36,7 @@ def _rebuild(workspace: Workspace, task: Task) -> None:
         shot_ids = connection.scalars(select(shots.c.id)).all()
     for shot_id in task.track(shot_ids, "Copying the reviews"):
         with workspace.database.write() as connection:
-            reviews.copy_lane(connection, shot_id)
+            review_copies.copy_lane(connection, shot_id)
     _catch_up(workspace, task)
 
 
@@ -44,7 +45,7 @@ DOMAIN = DomainServices(
     members=shots,
     exports=exports.EXPORTS,
     opinions=OPINIONS,
-    copy_labels=reviews.copy_labels,
+    copy_labels=review_copies.copy_labels,
     is_behind=_is_behind,
     catch_up=_catch_up,
     rebuild=_rebuild,

@@ -13,12 +13,12 @@ from fluxmark.science.shots.judgement import Label, instants
 from fluxmark.services.datasets import in_use
 from fluxmark.services.exports.tables import HISTORY, Batches, Export, Selection, in_batches
 from fluxmark.services.shots import label_signals, lanes
-from fluxmark.services.shots.classifications import timeline_rows
 from fluxmark.services.shots.event_types import vocabulary
+from fluxmark.services.shots.files.classifications import timeline_rows
 from fluxmark.services.shots.label_signals import names_of, provenance
+from fluxmark.services.shots.labelling.review_log import UNREVIEWED, read_review
 from fluxmark.services.shots.modes.reviews import modes_table, tracks_table
 from fluxmark.services.shots.recordings import with_results
-from fluxmark.services.shots.review_log import UNREVIEWED, read_review
 from fluxmark.storage.database import Record
 from fluxmark.storage.schema import datasets, labels, models, shots
 

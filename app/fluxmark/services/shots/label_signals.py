@@ -17,7 +17,7 @@ from fluxmark.science.shots.timeline import millisecond_edges, milliseconds
 from fluxmark.services.exports.tables import Batches, Columns, Selection
 from fluxmark.services.shots import lanes
 from fluxmark.services.shots.event_types import list_event_types
-from fluxmark.services.shots.review_log import UNREVIEWED, read_review
+from fluxmark.services.shots.labelling.review_log import UNREVIEWED, read_review
 from fluxmark.storage.database import Record
 from fluxmark.storage.schema import shots
 

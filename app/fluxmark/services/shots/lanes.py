@@ -11,8 +11,8 @@ from fluxmark.science.shots.events.event_type import ShotResults
 from fluxmark.science.shots.events.predicting import summary
 from fluxmark.science.shots.spans import Span
 from fluxmark.science.shots.timeline import Interval, Timeline
+from fluxmark.services.shots.labelling.review_log import UNREVIEWED, ReviewerLane
 from fluxmark.services.shots.modes.stored import copy_modes
-from fluxmark.services.shots.review_log import UNREVIEWED, ReviewerLane
 from fluxmark.storage.database import update
 from fluxmark.storage.files import name_of
 from fluxmark.storage.schema import shot_intervals, shots, summary_values

@@ -29,8 +29,8 @@ from fluxmark.services.models import model_history
 from fluxmark.services.shots import lanes
 from fluxmark.services.shots.clusters.assigning import recluster
 from fluxmark.services.shots.event_types import vocabulary
+from fluxmark.services.shots.labelling.review_log import read_review
 from fluxmark.services.shots.recordings import SAMPLES, results_of, with_results
-from fluxmark.services.shots.review_log import read_review
 from fluxmark.services.stored_results import Saved, Wanted
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage.database import Record, find, update

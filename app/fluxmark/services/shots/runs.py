@@ -24,9 +24,9 @@ from fluxmark.services.models.model_history import Run
 from fluxmark.services.models.options import RetrainOptions
 from fluxmark.services.models.simulated_labels import UNASKED
 from fluxmark.services.shots.event_types import adopt_types_of, vocabulary
+from fluxmark.services.shots.labelling.review_log import UNREVIEWED, read_review
 from fluxmark.services.shots.predictions import refresh_predictions
 from fluxmark.services.shots.recordings import with_results
-from fluxmark.services.shots.review_log import UNREVIEWED, read_review
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
 from fluxmark.storage.database import Record, find

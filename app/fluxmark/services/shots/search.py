@@ -15,10 +15,10 @@ from fluxmark.services.group.people import Person
 from fluxmark.services.paging import Page, Window
 from fluxmark.services.shots import lanes
 from fluxmark.services.shots.event_types import vocabulary
+from fluxmark.services.shots.labelling.opinions import unsettled_shots
+from fluxmark.services.shots.labelling.review_log import REVIEWED, UNREVIEWED
 from fluxmark.services.shots.modes.stored import has_mode
-from fluxmark.services.shots.opinions import unsettled_shots
 from fluxmark.services.shots.options import ShotFilter
-from fluxmark.services.shots.review_log import REVIEWED, UNREVIEWED
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
 from fluxmark.storage.database import Query, Record, count, shaped

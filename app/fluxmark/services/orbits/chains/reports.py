@@ -11,7 +11,7 @@ from fluxmark.science.orbits.classifier.verdict import DECISIVE
 from fluxmark.science.orbits.finding import Finding
 from fluxmark.science.orbits.geometry.frame import Frame
 from fluxmark.science.orbits.plot import CLASSES, Plot
-from fluxmark.services.orbits.classifications import ClassifiedPlot
+from fluxmark.services.orbits.files.classifications import ClassifiedPlot
 
 
 @dataclass(frozen=True)

@@ -23,10 +23,10 @@ from fluxmark.services.names import checked_name
 from fluxmark.services.paging import Page, Window
 from fluxmark.services.shots import lanes
 from fluxmark.services.shots.clusters.assigning import read_samples, recluster
+from fluxmark.services.shots.labelling.review_log import UNREVIEWED
 from fluxmark.services.shots.options import ClusterSettings
 from fluxmark.services.shots.predictions import Clustering, active_clustering
 from fluxmark.services.shots.recordings import SAMPLES, with_results
-from fluxmark.services.shots.review_log import UNREVIEWED
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
 from fluxmark.storage.database import Record, count, find, insert, now, shaped

@@ -12,7 +12,7 @@ from fluxmark.science.shots.kmeans.fitting import SseCurve
 from fluxmark.services.datasets import in_use
 from fluxmark.services.shots.clusters.assigning import read_samples
 from fluxmark.services.shots.clusters.fits import active_fit, read_marks
-from fluxmark.services.shots.review_log import REVIEWED
+from fluxmark.services.shots.labelling.review_log import REVIEWED
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage.schema import shots
 

@@ -19,6 +19,7 @@ from fluxmark.services.group.people import Person
 from fluxmark.services.labels.decisions import Decision, decide
 from fluxmark.services.shots import lanes
 from fluxmark.services.shots.label_signals import names_of
+from fluxmark.services.shots.labelling.review_copies import copy_labels
 from fluxmark.services.shots.modes.finding import MODE_COLUMNS
 from fluxmark.services.shots.modes.stored import (
     MODE_LANE,
@@ -28,7 +29,6 @@ from fluxmark.services.shots.modes.stored import (
     read_modes,
 )
 from fluxmark.services.shots.recordings import results_of
-from fluxmark.services.shots.reviews import copy_labels
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
 from fluxmark.storage.database import fetch

@@ -10,8 +10,9 @@ from fluxmark.science.shots.judgement import Judgement, Label, merged_coverage, 
 from fluxmark.science.shots.timeline import INSTANT_TOLERANCE
 from fluxmark.services.group.people import Person
 from fluxmark.services.labels.decisions import Decision, decide
-from fluxmark.services.shots.review_log import PARTIAL, next_state
-from fluxmark.services.shots.reviews import ShotInReview, copy_labels
+from fluxmark.services.shots.labelling.review_copies import copy_labels
+from fluxmark.services.shots.labelling.review_log import PARTIAL, next_state
+from fluxmark.services.shots.labelling.review_view import ShotInReview
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
 from fluxmark.storage.label_log import Entry

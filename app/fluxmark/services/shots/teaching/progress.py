@@ -16,7 +16,7 @@ from fluxmark.services.datasets import in_use
 from fluxmark.services.models import model_history
 from fluxmark.services.shots import lanes
 from fluxmark.services.shots.event_types import is_own, vocabulary
-from fluxmark.services.shots.review_log import UNREVIEWED, read_review
+from fluxmark.services.shots.labelling.review_log import UNREVIEWED, read_review
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage.database import Record
 from fluxmark.storage.schema import shot_intervals, shots

@@ -25,8 +25,8 @@ from fluxmark.science.shots.teaching.similar import (
 )
 from fluxmark.services.datasets import in_use
 from fluxmark.services.shots.event_types import vocabulary
+from fluxmark.services.shots.labelling.review_log import UNREVIEWED, read_review
 from fluxmark.services.shots.recordings import results_of
-from fluxmark.services.shots.review_log import UNREVIEWED, read_review
 from fluxmark.services.shots.teaching.answers import Spot, reach_of
 from fluxmark.services.shots.teaching.digests import digests_of_signal, prepare
 from fluxmark.services.workspace import Workspace

@@ -11,9 +11,9 @@ from fluxmark.science.shots.events.model_set import ModelSet
 from fluxmark.science.shots.events.vocabulary import installed
 from fluxmark.services.models import model_history
 from fluxmark.services.shots.event_types import checked_event_name, own_rows, row_named, vocabulary
+from fluxmark.services.shots.labelling.review_copies import copy_review
 from fluxmark.services.shots.models import MODELS
 from fluxmark.services.shots.predictions import refresh_predictions
-from fluxmark.services.shots.reviews import copy_review
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage.database import Record, update
 from fluxmark.storage.schema import event_types, models, shot_intervals, shots

@@ -1,0 +1,1 @@
+"""Files of orbits: looked at, classified or stored."""

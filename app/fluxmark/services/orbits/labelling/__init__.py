@@ -1,0 +1,1 @@
+"""Reviews of orbits: the queues, what is saved, and labels from elsewhere."""

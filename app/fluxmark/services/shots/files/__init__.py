@@ -1,0 +1,1 @@
+"""Files and servers of shots: looked at, classified or stored."""
