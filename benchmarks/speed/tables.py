@@ -1,6 +1,5 @@
 """Markdown tables, and their places in a page."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -25,8 +24,8 @@ def markdown(rows: Iterable[Row]) -> Iterator[str]:
 
 def fill(page: Path, name: str, lines: Sequence[str]) -> None:
     """Replaces what stands between `<!-- name -->` and the next `<!-- end -->`."""
-    place = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-    text, found = place.subn(lambda _: "\n".join(["", *lines, "", ""]), page.read_text())
+    start, end = f"<!-- {name} -->\n", "<!-- end -->"
+    before, found, rest = page.read_text().partition(start)
     if not found:
         raise LookupError(f"{page} has no place for {name}")
-    page.write_text(text)
+    page.write_text("\n".join([before + start, *lines, "", rest[rest.index(end) :]]))
