@@ -112,6 +112,10 @@ class FileStore:
         self._sound[name] = state
         return None
 
+    def sound_state(self, name: str) -> tuple[int, ...] | None:
+        """It changes whenever the file is harmed or replaced."""
+        return None if self.fault_of(name) else self._sound.get(name)
+
     def _state(self, name: str) -> tuple[int, ...]:
         status = self.path(name).stat()
         return status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -99,12 +99,12 @@ def content(workspace: Workspace, shot_id: int) -> Content:
         row = fetch(connection, shots, shot_id)
         index = stored_results.indexes(connection, "shots", [shot_id])[shot_id]
         recording = connection.execute(select(recordings).filter_by(shot_id=shot_id)).one()
-    # Reading a mapped file that has been cut short would kill the server, so ask each time.
+    # Reading a mapped file that was cut short would kill the server, even after it is replaced.
     signals = (each[part] for each in recording.signals.values() for part in ("values", "times"))
-    is_damaged = any(map(workspace.files.fault_of, filter(None, signals)))
+    states = tuple(map(workspace.files.sound_state, filter(None, signals)))
     files = frozenset(result.file for result in index.values())
-    read = _content.__wrapped__ if is_damaged else _content
-    return read(workspace, shot_id, (row.created, row.name, str(recording._asdict()), files))
+    version = row.created, row.name, str(recording._asdict()), files, states
+    return _content(workspace, shot_id, version)
 
 
 @lru_cache(maxsize=6)
