@@ -89,6 +89,9 @@ def _find_stretches(results: ShotResults) -> Candidates:
     measured = np.fmax(features["rotation_shift"], features["locked_signal"]) > CLEAR_SIGN
     chances[(features["lock_signs"] <= 0) & ~measured] /= 2
     chances[_is_vague(features) & ~measured] *= VAGUE
+    # A mode on its way to locking cools and brakes the plasma too, while it still rotates.
+    will_lock = np.array([each.end.slowing > SLOWED for each in episodes] + [False])
+    chances[will_lock[stretches.episode] & ~(features["locked_signal"] > CLEAR_SIGN)] *= VAGUE
     _heed_direct_signs(features, chances, measured & ~stretches.active)
     aliased = may_be_aliased(features) & ~measured
     likely = features["disrupts"] + features["modes_from_sxr"] > 0
