@@ -54,7 +54,8 @@ def test_a_shot_from_arrays_or_a_frame(open_workspace):
     assert result.summary.sawtooth_period == pytest.approx(
         result.crashes["time"].diff().median(), rel=0.1
     )
-    assert len(result.figure().layout.shapes) == len(result.table)
+    bands = [shape.label.text for shape in result.figure().layout.shapes]
+    assert [text for text in bands if "cannot tell" not in text] == list(result.table["event"])
     frame = pd.DataFrame(arrays, index=pd.Index(1000 * time, name="time (ms)"))
     from_frame = fluxmark.classify_shot(frame, signals={"mirnov": "probe"})
     assert from_frame.table["start"].tolist() == pytest.approx(

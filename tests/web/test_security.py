@@ -9,14 +9,22 @@ from tests.support.fixtures import client_of
 from tests.support.server import TOKEN, Server
 
 SITE = "http://localhost"
-# These POSTs store nothing.
-READING = re.compile(r".*/(classify(/arrays)?|preview|cancel)")
+# These POSTs store nothing but a search's cache.
+READING = re.compile(
+    r".*/(classify(/arrays)?|orbits/chains|shots/similar(/preparation)?|preview|cancel)"
+)
 OWNERS_ONLY = {
     "/reviewers",
     "/reviewers/revoke",
     "/datasets/1",
     "/orbits/labels/import",
     "/shots/labels/import",
+    "/shots/event-types/merge",
+    "/bin/1/restore",
+    "/bin/empty",
+    "/check",
+    "/1/1/place",
+    "/1/1/removal",
 }
 
 

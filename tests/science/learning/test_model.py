@@ -1,7 +1,7 @@
 import io
 import json
 import zipfile
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
@@ -46,7 +46,7 @@ def test_the_file_keeps_everything_and_carries_no_time():
     loaded = Model.from_bytes(content)
     assert loaded.to_bytes() == content
     assert vars(loaded) | {"forest": None} == vars(MODEL) | {"forest": None}
-    np.testing.assert_equal(vars(loaded.forest), vars(MODEL.forest))
+    np.testing.assert_equal(asdict(loaded.forest), asdict(MODEL.forest))
     assert {item.date_time[0] for item in zipfile.ZipFile(io.BytesIO(content)).infolist()} == {1980}
 
 
