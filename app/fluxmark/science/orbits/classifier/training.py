@@ -136,7 +136,9 @@ def _field_examples(seed: int, number: int) -> Sequence[tuple[Floats, int, int, 
 
 def _shipped_set(examples: Examples, model: Model, map: Mapper, seed: int) -> TrainingSet:
     """A sample that favours the rows near a boundary, from which a retrained model learns most."""
-    pool = Examples._make(column[examples.fields < SHIPPED_FIELDS] for column in examples)
+    # Rows that the default model must not learn would blur a retrained one too.
+    pooled = (examples.fields < SHIPPED_FIELDS) & (_weights(examples) > 0)
+    pool = Examples._make(column[pooled] for column in examples)
     shares = model.forest.probabilities(pool.features)
     doubt = 1 - shares[np.arange(len(shares)), pool.labels]
     class_size = np.bincount(pool.labels)[pool.labels]
