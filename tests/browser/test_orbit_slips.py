@@ -162,9 +162,10 @@ def test_the_grid_changes_only_the_card_that_was_meant(page, server, ncsx):
     expect(framed).to_have_count(11)
     expect(cards.nth(1)).to_contain_text("yours")
     expect(page.locator("#left")).to_have_text("18 left")
-    for left in ("6 left, 1 skipped", "0 left, 1 skipped"):
+    for left in (6, 0):
         page.keyboard.press("a")
-        expect(page.locator("#left")).to_have_text(left)
+        expect(page.locator("#left")).to_have_text(f"{left} left, 1 skipped")
+        expect(cards).to_have_count(left)  # no key counts until they are drawn
     page.get_by_role("button", name="Go back to the 1 skipped or left out").click()
     expect(cards).to_have_count(1)
 
