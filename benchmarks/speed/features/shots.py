@@ -78,9 +78,10 @@ def teaching(inputs: Inputs) -> Iterator[Row]:
 
 def _lessons(inputs: Inputs) -> pd.DataFrame:
     """The simulator's rotating modes under another name, which no detector knows."""
-    events = pd.read_csv(inputs.campaign(inputs.sizes.shots)[1]).query("event == 'RTM'")
+    folder, labels = inputs.campaign(inputs.sizes.shots)
+    events = pd.read_csv(labels).query("event == 'RTM'")
     taught = events[events.shot.isin(events.shot.unique()[:TAUGHT_SHOTS])]
-    return taught[["shot", "start", "end"]].assign(event=OWN_TYPE)
+    return taught[["shot", "start", "end"]].assign(event=OWN_TYPE, dataset=folder.name)
 
 
 def _finding(workspace: Path, shot_id: int, start: float, end: float) -> Row:
