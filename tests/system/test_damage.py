@@ -126,7 +126,7 @@ def test_each_kind_of_stored_file(served, open_workspace, tmp_path):
 
 @pytest.mark.parametrize("how", HARMS)
 def test_a_damaged_signal_stays_with_its_shot_and_comes_back(
-    served, api, open_workspace, tmp_path, how, caplog
+    served, api, open_workspace, new_database_url, tmp_path, how, caplog
 ):
     labels, draw = every_label(api), random.Random(how)
 
@@ -152,7 +152,7 @@ def test_a_damaged_signal_stays_with_its_shot_and_comes_back(
     assert not run("backup", tmp_path / "partial.zip")[1]
     assert not run("check")[1]
 
-    fresh = open_workspace("fresh")
+    fresh = open_workspace("fresh", database_url=new_database_url())
     restored = backups.restore(fresh, fresh.task(), tmp_path / "partial.zip", replace=False)
     assert any(OWNERS["signal"] in each.what for each in restored.damage)
     assert every_label(client_of(fresh)) == labels
@@ -190,7 +190,7 @@ def harm_database(workspace, how, draw):
     workspace.database.close()
 
 
-def test_the_database(served, api, open_workspace, tmp_path):
+def test_the_database(served, api, open_workspace, new_database_url, tmp_path):
     draw, url = random.Random(0), served.settings.database_url
     for number, how in enumerate([*HARMS, "empty", "a label altered"]):
         answer(api.post("/shots/event-types", json={"name": how}))
@@ -201,7 +201,7 @@ def test_the_database(served, api, open_workspace, tmp_path):
         assert "altered" in how or ("database is damaged" in said and not succeeded), how
         said, succeeded = run("backup", tmp_path / f"{number}.zip")
         assert ("the database" in said, succeeded) == (True, False), how
-        fresh = open_workspace(f"fresh-{number}")
+        fresh = open_workspace(f"fresh-{number}", database_url=new_database_url())
         backups.restore(fresh, fresh.task(), tmp_path / f"{number}.zip", replace=False)
         assert exported(client_of(fresh), "orbits") == labels[0]
 
