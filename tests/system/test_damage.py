@@ -194,6 +194,7 @@ def test_the_database(served, api, open_workspace, new_database_url, tmp_path):
     draw, url = random.Random(0), served.settings.database_url
     for number, how in enumerate([*HARMS, "empty", "a label altered"]):
         answer(api.post("/shots/event-types", json={"name": how}))
+        served.copies.take_if_due()  # a slow copy waits; the next label must come from the mirror
         label(api, 5, "island", 300, base=labels_base(api), note=how)
         labels, summary = every_label(api), exported(api, "shots", "summary")
         harm_database(served, how, draw)
