@@ -29,13 +29,13 @@ from tests.support.data import (
 from tests.support.fixtures import client_of
 from tests.support.server import Server, wait_until
 
-CLIENTS, LABELS, KILLS = 20, 4_000, 5
+CLIENTS, LABELS, KILLS = 20, 10_000, 5
 ORBITS, POINTS = 200, 40
 
 
 @pytest.fixture
 def quick_folder():
-    """A kill spares the kernel's cache, so waiting for 16,000 disk flushes would prove nothing."""
+    """A kill spares the kernel's cache, so waiting for 40,000 disk flushes would prove nothing."""
     with TemporaryDirectory(dir="/dev/shm" if Path("/dev/shm").is_dir() else None) as folder:
         yield Path(folder)
 
