@@ -12,7 +12,7 @@ import typer
 if TYPE_CHECKING:
     from fluxmark.jobs.task import Progress, Task
     from fluxmark.jobs.workers import Workers
-    from fluxmark.services.imports.sources import Outcome
+    from fluxmark.services.imports.sources import ImportReport, Outcome
     from fluxmark.services.workspace import Opening, Workspace
 
 Format = Annotated[
@@ -109,10 +109,11 @@ def say_passed_over(files: Sequence[str]) -> None:
         say(f"Passed over: {file}")
 
 
-def report_import(outcomes: Sequence["Outcome"], format: str | None) -> None:
-    if stored := [outcome for outcome in outcomes if outcome.status != "failed"]:
+def report_import(report: "ImportReport", format: str | None) -> None:
+    say_passed_over(report.passed_over)
+    if stored := [outcome for outcome in report.items if outcome.status != "failed"]:
         show_records(stored, "file status id name message", format)
-    end_with([outcome for outcome in outcomes if outcome.status == "failed"])
+    end_with([outcome for outcome in report.items if outcome.status == "failed"])
 
 
 @contextmanager

@@ -98,8 +98,7 @@ def import_plots(
 
     with changing("orbits", "create") as (workspace, task):
         report = imports.import_plots(workspace, task, paths, options, dataset)
-    say_passed_over(report.passed_over)
-    report_import(report.items, format)
+    report_import(report, format)
 
 
 @app.command()

@@ -137,8 +137,7 @@ def import_shots(
 
     with changing("shots", "create") as (workspace, task):
         report = imports.import_shots(workspace, task, paths, options, dataset)
-    say_passed_over(report.passed_over)
-    report_import(report.items, format)
+    report_import(report, format)
 
 
 @app.command()
@@ -158,7 +157,7 @@ def fetch(
 
     with changing("shots", "create") as (workspace, task):
         report = imports.fetch_shots(workspace, task, first, last, options, dataset, source)
-    report_import(report.items, format)
+    report_import(report, format)
 
 
 @app.command()

@@ -14,7 +14,7 @@ from fluxmark.science.shots.kmeans.samples import Samples, sample_shot
 from fluxmark.science.shots.shot import Channel, Hints, Shot, Signal
 from fluxmark.services import stored_results
 from fluxmark.services.workspace import Workspace
-from fluxmark.storage.database import Record, fetch
+from fluxmark.storage.database import Record
 from fluxmark.storage.files import FileStore
 from fluxmark.storage.schema import recordings, shots
 
@@ -71,13 +71,6 @@ def _results(
         )
         for row in connection.execute(_RECORDED.where(recordings.c.shot_id.in_(ids)))
     }
-
-
-def load_shot(workspace: Workspace, shot_id: int) -> tuple[Record, Shot]:
-    with workspace.database.read() as connection:
-        row = fetch(connection, shots, shot_id)
-        results = results_of(workspace.files, connection, shot_id)
-    return row, results.subject
 
 
 def recording_columns(files: FileStore, shot: Shot) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from fluxmark.science.results import Arrays, Result
 from fluxmark.science.shots.shot import Shot, Signal
 from fluxmark.science.shots.signals.resampling import (
     bin_means,
+    bridged,
     compact,
     interpolate,
     sample_indices,
@@ -153,18 +154,6 @@ def digest(signal: Signal) -> Digest | None:
     scaled = ((level - middle) / noise).astype(np.float32)
     packed = np.rint(power / POWER_STEP).clip(max=127).astype(np.int8)
     return Digest(edges[0], step, scaled, packed, max((high - low) / noise, 1))
-
-
-def bridged(values: Floats) -> Floats:
-    """With straight lines across the gaps."""
-    missing = np.isnan(values)
-    if not missing.any():
-        return values
-    if missing.all():
-        return np.zeros_like(values)
-    whole, known = values.copy(), np.flatnonzero(~missing)
-    whole[missing] = np.interp(np.flatnonzero(missing), known, values[known])
-    return whole
 
 
 def _standardised(values: Floats) -> Floats | None:

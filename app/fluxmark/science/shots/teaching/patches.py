@@ -8,7 +8,8 @@ import math
 import numpy as np
 
 from fluxmark.science.arrays import Floats
-from fluxmark.science.shots.teaching.digest import OCTAVES, Digest, bridged
+from fluxmark.science.shots.signals.resampling import bridged
+from fluxmark.science.shots.teaching.digest import OCTAVES, Digest
 
 # The edges of a patch's columns: in lengths of a lasting event, or in steps around an instant.
 LASTING_EDGES = np.array([-0.6, -0.3, 0, 0.2, 0.4, 0.6, 0.8, 1, 1.3, 1.6])
