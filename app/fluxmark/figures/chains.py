@@ -22,6 +22,7 @@ _SHARES = {
     "chaos": ("chaos", COLOURS["stochastic"]),
     "unsampled": ("not sampled", COLOURS["unknown"]),
 }
+_FINE_CHAIN = 24  # islands; full-sized marks on more would hide the punctures
 _PANELS = {1: (0.52, 1.0), 2: (0.24, 0.47), 3: (0.0, 0.19)}
 
 
@@ -33,12 +34,14 @@ def chain_traces(survey: Survey) -> list[Part]:
         line(*_joined(outlines, lowest_angle), MARK, name="separatrices"),
         line(*_joined(last, lowest_angle), dash=True, name="last closed surface"),
     ]
-    for name, symbol, points in (
-        ("O-points", "circle-open", [each for chain in survey.chains for each in chain.o_points]),
-        ("X-points", "x-thin-open", [each for chain in survey.chains for each in chain.x_points]),
-    ):
-        marker = {"size": 7, "symbol": symbol, "line": {"width": 1.5}}
-        traces.append(dots(*_joined([points]), 0, name=name) | {"marker": marker})
+    for size, is_fine in ((7, False), (2, True)):
+        chains = [each for each in survey.chains if (len(each.o_points) > _FINE_CHAIN) == is_fine]
+        for name, symbol, points in (
+            ("O-points", "circle-open", [each for chain in chains for each in chain.o_points]),
+            ("X-points", "x-thin-open", [each for chain in chains for each in chain.x_points]),
+        ):
+            marker = {"size": size, "symbol": symbol, "line": {"width": 1.5}}
+            traces.append(dots(*_joined([points]), 0, name=name) | {"marker": marker})
     return [trace for trace in traces if np.isfinite(trace["x"]).any()]
 
 

@@ -27,8 +27,7 @@ function outwards(bound, round) {
 /** @param {Bounded} size */
 function bounded({ value, low, high }) {
   const range = high === null ? `≥ ${outwards(low, Math.floor)}` : `${outwards(low, Math.floor)}–${outwards(high, Math.ceil)}`;
-  const style = { "white-space": "nowrap" };
-  return value === null ? el("span", { style }, range) : el("span", { title: `Bounds: ${range}` }, brief(value));
+  return value === null ? el("span", {}, range) : el("span", { title: `Bounds: ${range}` }, brief(value));
 }
 
 /** @param {Chain} chain */
