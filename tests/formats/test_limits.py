@@ -93,7 +93,12 @@ def test_oversized_files_are_refused_under_a_memory_cap(tmp_path):
         ("read_plot", written(tmp_path / "a.csv", "1 2\n" * 20_000_001), limits.POINTS_PER_PLOT),
         ("read_plot", table, limits.POINTS_PER_PLOT),
         ("read_shot", table, limits.SAMPLES_PER_SIGNAL),
-        ("read_shot", hdf5(tmp_path / "1.hdf5", ["data/ip"], (10**9,)), limits.SAMPLES_PER_SIGNAL),
+        ("read_shot", hdf5(tmp_path / "1.hdf5", ["data/ip"], (10**9,)), limits.SAMPLES_PER_BYTE),
+        (
+            "read_shot",
+            hdf5(tmp_path / "4.hdf5", ["data/ip"], (10**10,)),
+            limits.SAMPLES_PER_HDF5_SHOT,
+        ),
         (
             "read_shot",
             hdf5(tmp_path / "2.hdf5", ["data/ip"], (10**7,), chunks=(1,)),
@@ -101,8 +106,8 @@ def test_oversized_files_are_refused_under_a_memory_cap(tmp_path):
         ),
         (
             "read_shot",
-            hdf5(tmp_path / "3.hdf5", ["data/ip"], (9,), chunks=(10**8,), maxshape=(None,)),
-            limits.SAMPLES_PER_SIGNAL,
+            hdf5(tmp_path / "3.hdf5", ["data/ip"], (9,), chunks=(10**9,), maxshape=(None,)),
+            limits.SAMPLES_PER_SHOT,
         ),
         ("read_shot_labels", sparse(tmp_path / "a.json", 2**30), limits.JSON_BYTES),
     ]

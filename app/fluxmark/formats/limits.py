@@ -29,9 +29,17 @@ PACKING_RATIO_FROM_BYTES = GIBIBYTE // 2
 FILES = Limit(50_000, "files in a folder or archive", "Import it in parts.")
 ORBITS_PER_PLOT = Limit(20_000, "orbits in a plot", "Split the plot, or check the orbit column.")
 POINTS_PER_PLOT = Limit(20_000_000, "points in a plot", "Save fewer lines or planes.")
-SAMPLES_PER_SIGNAL = Limit(50_000_000, "samples in a signal", "Choose a time window.")
+SAMPLES_PER_SIGNAL = Limit(
+    50_000_000, "samples in a signal", "Choose a time window, or save it as HDF5 with even times."
+)
 SAMPLES_PER_SHOT = Limit(
-    250_000_000, "samples in a shot", "Choose a time window, or fewer channels."
+    250_000_000, "samples in a shot", "Choose a time window or fewer channels, or save it as HDF5."
+)
+SAMPLES_PER_HDF5_SHOT = Limit(
+    6_000_000_000, "samples in a shot that is saved as HDF5", "Choose a time window."
+)
+SAMPLES_PER_BYTE = Limit(
+    50, "samples for each byte of the file", "Choose a time window, or save it uncompressed."
 )
 SHOT_SECONDS = Limit(3_600, "seconds in a shot", "Check the time unit, or choose a time window.")
 ARRAYS = Limit(50_000, "named arrays in a file", "Save only the signals that you need.")
@@ -44,3 +52,12 @@ JSON_BYTES = Limit(64 * 2**20, "bytes of JSON", "Export the labels without the s
 
 # Channels without a role are only drawn, and a JDDB file can hold hundreds of them.
 OTHER_SIGNALS = 12
+
+
+def check_samples(count: int, in_memory: Limit, file_bytes: int | None) -> None:
+    """A file that can be read in batches may pass `in_memory`, if it truly holds the samples."""
+    if file_bytes is None:
+        in_memory.check(count)
+    elif count > in_memory.most:
+        SAMPLES_PER_HDF5_SHOT.check(count)
+        SAMPLES_PER_BYTE.check(count / file_bytes)

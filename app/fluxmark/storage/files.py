@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fluxmark.errors import Conflict, Damaged, Unavailable
+from fluxmark.science.large_arrays import released_when_read
 
 Fault = Literal["missing", "damaged"]
 
@@ -171,7 +172,7 @@ class FileStore:
 
     def array(self, name: str, owner: str = "") -> NDArray[Any]:
         """Mapped, not read: a zoom touches only the samples in view."""
-        return np.asarray(np.load(self._checked(name, owner), mmap_mode="r"))
+        return released_when_read(np.load(self._checked(name, owner), mmap_mode="r"))
 
     def put_arrays(self, arrays: Mapping[str, Any]) -> str:
         buffer = io.BytesIO()

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from fluxmark.formats import limits
 from fluxmark.formats.tables.memory import as_floats
 from fluxmark.science.arrays import Floats
+from fluxmark.science.large_arrays import MOST_IN_MEMORY, from_batches
 
 Part = tuple[slice | int, ...]
 
@@ -26,6 +27,7 @@ class NamedArray:
     is_text: bool = False
     attributes: Mapping[str, Any] = field(default_factory=dict)
     dimensions: tuple[str, ...] = ()  # their names, where the format has them
+    file_bytes: int | None = None  # where a part can be read without the rest
 
     @property
     def size(self) -> int:
@@ -35,6 +37,22 @@ class NamedArray:
     def unit(self) -> str | None:
         units = (np.ravel(self.attributes.get(key, [])) for key in ("units", "unit", "Units"))
         return next((_text(unit[0]) or None for unit in units if unit.size == 1), None)
+
+    def samples(self, part: Part) -> Floats:
+        """The `numbers` of one signal, which are read in batches if they are many."""
+        chosen = np.broadcast_to(False, self.shape)[part]
+        if self.file_bytes is None or chosen.ndim != 1 or chosen.size <= MOST_IN_MEMORY:
+            return self.numbers(part)
+        limits.check_samples(chosen.size, limits.SAMPLES_PER_SIGNAL, self.file_bytes)
+        whole = [*part, *[slice(None)] * (len(self.shape) - len(part))]
+        axis = next(place for place, each in enumerate(whole) if isinstance(each, slice))
+        places = range(self.shape[axis])[cast(slice, whole[axis])]
+
+        def read(batch: slice) -> Floats:
+            whole[axis] = slice(places[batch].start, places[batch].stop, places.step)
+            return self.numbers(tuple(whole))
+
+        return from_batches(read, chosen.size)
 
     def numbers(self, part: Part = (), limit: limits.Limit = limits.SAMPLES_PER_SIGNAL) -> Floats:
         """With NaN for the fill value, and scaled, as netCDF's conventions have it."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,16 @@ def hdf5_arrays(file: Any) -> Arrays:
     return arrays
 
 
+def bare_array(file: Any, dataset: Any, path: str) -> NamedArray:
+    """Its numbers as they are stored, whatever its attributes say."""
+    fetch = partial(_fetch, dataset, path)
+    return NamedArray(dataset.shape, fetch, file_bytes=file.id.get_filesize())
+
+
+def _fetch(dataset: Any, path: str, part: Part) -> Any:
+    return hdf5.read(hdf5.inside(dataset, path), limits.SAMPLES_PER_SHOT, part)
+
+
 def _arrays(
     file: Any, path: str, node: Any, may_hold_cells: bool = True
 ) -> Iterator[tuple[str, NamedArray]]:
@@ -32,10 +43,7 @@ def _arrays(
 
     if getattr(node, "shape", None) is None:
         return
-    attributes = node.attrs
-
-    def fetch(part: Part) -> Any:
-        return hdf5.read(hdf5.inside(node, path), limits.SAMPLES_PER_SHOT, part)
+    attributes, fetch = node.attrs, partial(_fetch, node, path)
 
     if node.dtype.names:
         for name in node.dtype.names:
@@ -49,7 +57,9 @@ def _arrays(
     elif h5py.check_string_dtype(node.dtype):
         yield path, NamedArray(node.shape, fetch, is_text=True, dimensions=_dimensions(node))
     elif hdf5.is_numeric(node) and not _is_bare_dimension(attributes):
-        array = NamedArray(node.shape, fetch, False, attributes, _dimensions(node))
+        array = replace(
+            bare_array(file, node, path), attributes=attributes, dimensions=_dimensions(node)
+        )
         if "MATLAB_empty" in attributes:  # what is stored is its shape
             yield path, NamedArray((0,), lambda part: np.empty(0))
         elif "MATLAB_class" not in attributes:

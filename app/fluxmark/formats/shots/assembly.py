@@ -1,6 +1,7 @@
 """Loads the signals that play a role and gathers them into a shot, whatever they came from."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,12 +14,14 @@ from fluxmark.formats.shots.source import ShotReading, Source
 from fluxmark.formats.shots.time_units import UnknownTimeUnit
 from fluxmark.formats.shots.timebase import cropped, half_difference
 from fluxmark.formats.tables.table import name_key
+from fluxmark.science.large_arrays import MOST_IN_MEMORY, SHORTEST_MAPPED, in_temporary_file
 from fluxmark.science.shots.shot import ROLES, Channel, Roles, Shot, Signal
 
 DERIVED_LOCKED_MODE = "n=1 from saddle loops"
 GLANCED_SAMPLES = 2000
 SOUND_SHARE = 0.98
 MOST_NAMED_FAULTS = 5
+SAMPLES_IN_MEMORY = 4 * MOST_IN_MEMORY  # of a shot, whose further long signals go to files
 
 
 def assemble(name: str, source: Source, options: ShotOptions) -> ShotReading:
@@ -92,8 +95,11 @@ class _Loader:
         if not (signal := signal and cropped(signal, self._window)):
             return
         together = [signal, *self.signals.values()]
-        limits.SAMPLES_PER_SHOT.check(sum(len(each.values) for each in together))
+        samples = sum(len(each.values) for each in together)
+        limits.check_samples(samples, limits.SAMPLES_PER_SHOT, self.source.file_bytes)
         limits.SHOT_SECONDS.check(max(s.end for s in together) - min(s.start for s in together))
+        if samples > SAMPLES_IN_MEMORY and SHORTEST_MAPPED <= len(signal.values) <= MOST_IN_MEMORY:
+            signal = replace(signal, values=in_temporary_file(iter([signal.values])))
         self.signals[name] = signal
 
     def fault_notes(self) -> list[str]:

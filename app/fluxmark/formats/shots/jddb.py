@@ -3,7 +3,8 @@
 import io
 import math
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from fluxmark.errors import BadInput
 from fluxmark.formats import hdf5, limits
 from fluxmark.formats.containers import container_of
 from fluxmark.formats.failures import listed, quoted, validating
+from fluxmark.formats.named import NamedArray
+from fluxmark.formats.named.hdf5_files import bare_array
 from fluxmark.formats.shots.assembly import assemble
 from fluxmark.formats.shots.named.time_axes import names_time
 from fluxmark.formats.shots.options import ShotOptions
@@ -59,7 +62,7 @@ def _source(file: Any, options: ShotOptions) -> Source:
     data = hdf5.find(file, "data")
     if not hasattr(data, "keys"):
         raise BadInput(f"has no JDDB group /data. It holds {listed(list(file)) or 'nothing'}.")
-    tags = _Tags(data, options.window)
+    tags = _Tags(file, data, options.window)
     stated = {name: value for name, value in data.attrs.items() if isinstance(value, str)}
     roles = {role: [Channel(stated[ROLE + role])] for role in ROLES if ROLE + role in stated}
     if CHANNELS in stated:
@@ -85,70 +88,88 @@ def _source(file: Any, options: ShotOptions) -> Source:
         flat_top_start=hdf5.scalar(file, "meta/StartTime"),
         disruption_time=hdf5.scalar(file, "meta/DownTime") if disrupted else None,
         simulated=bool(hdf5.scalar(file, f"meta/{SIMULATED}")),
+        file_bytes=file.id.get_filesize(),
     )
 
 
-class _Tags:
+@dataclass(frozen=True)
+class _Tag:
     """A 2-D dataset is an array of channels. Time runs along its `Dim`, or its longer side."""
 
-    def __init__(self, data: Any, window: tuple[float, float] | None) -> None:
-        self._data, self._window = data, window
+    array: NamedArray
+    attributes: Any
+
+    @cached_property
+    def times(self) -> Any:
+        return np.ravel(self.attributes.get("Dim", []))
+
+    @cached_property
+    def time_axis(self) -> int:
+        shape = self.array.shape
+        if len(shape) == 2 and min(shape) > 1 and len(self.times) in shape:
+            return shape.index(len(self.times))
+        return int(np.argmax(shape))
+
+    @property
+    def channel_count(self) -> int:
+        shape = self.array.shape
+        if len(shape) != 2 or min(shape) < 2 or shape[0] == shape[1]:
+            return 0
+        count = shape[1 - self.time_axis]
+        return count if count <= limits.COLUMNS.most else 0
+
+    def values(self, channel: int, samples: slice = slice(None)) -> Floats:
+        axes = range(len(self.array.shape))
+        return self.array.samples(tuple(samples if i == self.time_axis else channel for i in axes))
+
+
+class _Tags:
+    def __init__(self, file: Any, data: Any, window: tuple[float, float] | None) -> None:
+        self._window = window
+        self._tags: dict[str, _Tag | BadInput] = {}
         self.notes: list[str] = []
         self.arrays: dict[str, list[str]] = {}
         self.places: dict[str, tuple[str, int]] = {}  # each signal's tag and channel
-        for tag in (name for name in data if isinstance(name, str)):
-            if count := self._channel_count(tag):
-                self.arrays[tag] = [f"{tag}[{channel}]" for channel in range(count)]
-            names = self.arrays.get(tag, [tag])
-            self.places |= {name: (tag, channel) for channel, name in enumerate(names)}
-
-    def _channel_count(self, tag: str) -> int:
-        try:
-            dataset = hdf5.find(self._data, tag)
-        except BadInput:  # loading it will say why
-            return 0
-        if not hdf5.is_numeric(dataset) or dataset.ndim != 2 or min(dataset.shape) < 2:
-            return 0
-        count = dataset.shape[1 - _time_axis(dataset)]
-        return count if count <= limits.COLUMNS.most and len(set(dataset.shape)) > 1 else 0
+        for name in (name for name in data if isinstance(name, str)):
+            tag = self._tags[name] = _open_tag(file, data, name)
+            if isinstance(tag, _Tag) and tag.channel_count:
+                self.arrays[name] = [f"{name}[{channel}]" for channel in range(tag.channel_count)]
+            signals = self.arrays.get(name, [name])
+            self.places |= {each: (name, channel) for channel, each in enumerate(signals)}
 
     def signal(self, name: str) -> Signal | None:
-        tag, channel = self.places[name]
-        dataset = hdf5.find(self._data, tag)
-        if not hdf5.is_numeric(dataset):
-            raise BadInput(f"{quoted(name)} is not an array of numbers.")
-        if not dataset.shape or not dataset.size:
+        tag_name, channel = self.places[name]
+        if isinstance(tag := self._tags[tag_name], BadInput):
+            raise tag
+        shape, size = tag.array.shape, tag.array.size
+        if not shape or not size:
             return None
-        if dataset.size != max(dataset.shape) and tag not in self.arrays:
-            raise BadInput(f"{quoted(name)} has the shape {dataset.shape}, not one value per time.")
-
-        def values(samples: slice) -> Floats:
-            axis = _time_axis(dataset)
-            part = tuple(samples if each == axis else channel for each in range(dataset.ndim))
-            return hdf5.read(dataset, limits.SAMPLES_PER_SIGNAL, part)
-
-        times = np.ravel(dataset.attrs.get("Dim", []))
-        if len(times) > 1 and times.dtype.kind in "iuf":
-            return from_time_axis(times, values(slice(None)), self.notes, name)
-        if dataset.size == 1:  # jddb's dumper gives it the SampleRate 0
+        if size != max(shape) and not tag.channel_count:
+            raise BadInput(f"{quoted(name)} has the shape {shape}, not one value per time.")
+        if len(tag.times) > 1 and tag.times.dtype.kind in "iuf":
+            return from_time_axis(tag.times, tag.values(channel), self.notes, name)
+        if size == 1:  # jddb's dumper gives it the SampleRate 0
             return None
         try:
-            start, rate = _start_and_rate(dataset.attrs, name)
+            start, rate = _start_and_rate(tag.attributes, name)
         except BadInput:
-            if clean(values(slice(None))) is None:
+            if clean(tag.values(channel)) is None:
                 return None
             raise
         samples = samples_within(self._window, start, rate) if self._window else slice(0, None)
-        cleaned = clean(values(samples))
+        cleaned = clean(tag.values(channel, samples))
         return None if cleaned is None else Signal(cleaned, start + samples.start / rate, rate)
 
 
-def _time_axis(dataset: Any) -> int:
-    if dataset.ndim == 2 and min(dataset.shape) > 1:
-        times = np.size(dataset.attrs.get("Dim", []))
-        if times in dataset.shape:
-            return int(dataset.shape.index(times))
-    return int(np.argmax(dataset.shape))
+def _open_tag(file: Any, data: Any, name: str) -> _Tag | BadInput:
+    """Or its fault, which counts only if the tag is wanted."""
+    try:
+        dataset = hdf5.find(data, name)
+    except BadInput as fault:
+        return fault
+    if not hdf5.is_numeric(dataset):
+        return BadInput(f"{quoted(name)} is not an array of numbers.")
+    return _Tag(bare_array(file, dataset, name), dataset.attrs)
 
 
 def _start_and_rate(attributes: Any, name: str) -> tuple[float, float]:

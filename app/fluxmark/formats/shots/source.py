@@ -31,6 +31,7 @@ class Source:
     flat_top_start: float | None = None
     disruption_time: float | None = None
     simulated: bool = False
+    file_bytes: int | None = None  # where signals can be read in batches, and so may be longer
 
     @property
     def kind(self) -> str:

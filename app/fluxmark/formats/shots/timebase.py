@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from fluxmark.errors import BadInput
+from fluxmark.formats import limits
 from fluxmark.formats.failures import quoted
 from fluxmark.formats.tables.memory import as_floats
 from fluxmark.science.arrays import Floats
+from fluxmark.science.large_arrays import batches, count_finite, from_batches, transformed
 from fluxmark.science.shots.shot import Signal
 
 # A sample this close to an even grid is on it: rounded text and float32 move times a little.
@@ -22,10 +24,11 @@ LONE_SAMPLE_RATE = 1000.0
 def clean(values: Floats) -> Floats | None:
     """Floats with NaN for whatever is not finite, or None if nothing is."""
     values = as_floats(values)
-    finite = np.isfinite(values)
-    if finite.all() and len(values):
+    if not (finite := count_finite(values)):
+        return None
+    if finite == len(values):
         return values
-    return np.where(finite, values, np.nan) if finite.any() else None
+    return transformed(lambda part: np.where(np.isfinite(part), part, np.nan), values)
 
 
 def from_samples(times: Floats, values: Floats) -> Signal | None:
@@ -33,8 +36,9 @@ def from_samples(times: Floats, values: Floats) -> Signal | None:
 
     `times` are sorted seconds. Gaps stay NaN on an even grid; otherwise the times are kept.
     """
-    present = np.isfinite(values)
-    if not present.all():
+    if count_finite(values) < len(values):
+        limits.SAMPLES_PER_SIGNAL.check(len(values))
+        present = np.isfinite(values)
         times, values = times[present], values[present]
     values = as_floats(values)
     if len(values) < 2:
@@ -44,6 +48,7 @@ def from_samples(times: Floats, values: Floats) -> Signal | None:
     if rate := _even_rate(times, None, rounding):
         return Signal(values, float(times[0]), rate)
 
+    limits.SAMPLES_PER_SIGNAL.check(len(values))
     steps = np.diff(times)
     if not steps.all():
         repeats = np.flatnonzero(steps == 0)
@@ -95,17 +100,28 @@ def from_time_axis(times: Floats, values: Floats, notes: list[str], name: str) -
             f"the first {length:,} were kept."
         )
     times, values = as_floats(times[:length]), values[:length]
-    if not (known := np.isfinite(times)).all():
+    if count_finite(times) < length:
+        limits.SAMPLES_PER_SIGNAL.check(length)
+        known = np.isfinite(times)
         times, values = times[known], values[known]
-    if (times[1:] < times[:-1]).any():
+    if any((times[1:][part] < times[:-1][part]).any() for part in batches(len(times) - 1)):
         raise BadInput(f"the times of {quoted(name)} run backwards.")
     return from_samples(times, values)
 
 
 def half_difference(first: Signal, second: Signal) -> Signal | None:
     """|first − second| / 2 at the first one's times: the n = 1 part of two opposite loops."""
-    other = np.interp(first.times, second.times, second.values, left=np.nan, right=np.nan)
-    values = clean((np.abs(first.values - other) / 2).astype(first.values.dtype))
+
+    def difference(batch: slice) -> Floats:
+        times = first.times_of(batch)
+        near = _within(second, (times[0], times[-1]))
+        near = slice(max(near.start - 1, 0), near.stop + 1)
+        other = np.full(len(times), np.nan)
+        if len(known := second.values[near]):
+            other = np.interp(times, second.times_of(near), known, left=np.nan, right=np.nan)
+        return (np.abs(first.values[batch] - other) / 2).astype(first.values.dtype)
+
+    values = clean(from_batches(difference, len(first.values)))
     return None if values is None else replace(first, values=values)
 
 
@@ -113,15 +129,20 @@ def cropped(signal: Signal, window: tuple[float, float] | None) -> Signal | None
     """The samples from the window's start up to its end, or None if there are none."""
     if window is None:
         return signal
+    part = _within(signal, window)
     if signal.uneven_times is None:
-        part = samples_within(window, signal.start, signal.rate)
         signal = replace(signal, start=signal.start + part.start / signal.rate)
     else:
-        part = slice(*np.searchsorted(signal.uneven_times, window))
         times = signal.uneven_times[part]
         signal = replace(signal, start=float(times.min(initial=window[1])), uneven_times=times)
     values = signal.values[part]
-    return replace(signal, values=values.copy()) if np.isfinite(values).any() else None
+    return replace(signal, values=transformed(np.array, values)) if count_finite(values) else None
+
+
+def _within(signal: Signal, window: tuple[float, float]) -> slice:
+    if signal.uneven_times is None:
+        return samples_within(window, signal.start, signal.rate)
+    return slice(*np.searchsorted(signal.uneven_times, window))
 
 
 def samples_within(window: tuple[float, float], start: float, rate: float) -> slice:

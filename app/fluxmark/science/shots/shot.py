@@ -44,9 +44,12 @@ class Signal:
 
     @property
     def times(self) -> Floats:
+        return self.times_of(slice(None))
+
+    def times_of(self, samples: slice) -> Floats:
         if self.uneven_times is not None:
-            return self.uneven_times
-        return self.start + np.arange(len(self.values)) / self.rate
+            return self.uneven_times[samples]
+        return self.start + np.arange(*samples.indices(len(self.values))) / self.rate
 
     @property
     def end(self) -> float:

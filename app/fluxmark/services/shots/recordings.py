@@ -10,6 +10,7 @@ from fluxmark.errors import passing_over_damage
 from fluxmark.science.arrays import Floats
 from fluxmark.science.results import Result
 from fluxmark.science.shots.events.event_type import ShotResults
+from fluxmark.science.shots.events.plasma import PLASMA
 from fluxmark.science.shots.kmeans.samples import Samples, sample_shot
 from fluxmark.science.shots.shot import Channel, Hints, Shot, Signal
 from fluxmark.services import stored_results
@@ -21,7 +22,8 @@ from fluxmark.storage.schema import recordings, shots
 SAMPLES: Result[Shot, Samples] = Result(
     "samples",
     2,
-    lambda results: sample_shot(results.subject),
+    lambda results: sample_shot(results.subject, results[PLASMA].discharge),
+    (PLASMA,),
     to_arrays=Samples.to_arrays,
     from_arrays=Samples.from_arrays,
 )

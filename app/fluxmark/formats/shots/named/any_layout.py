@@ -132,7 +132,7 @@ class AnyLayout:
 
         def values(samples: slice) -> np.ndarray:
             axes = range(len(stored.array.shape))
-            return stored.array.numbers(
+            return stored.array.samples(
                 tuple(samples if i == stored.along else channel for i in axes)
             )
 

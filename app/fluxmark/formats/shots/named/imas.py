@@ -19,6 +19,7 @@ from fluxmark.formats.shots.named.positions import channels, mean_angle
 from fluxmark.formats.shots.source import Source
 from fluxmark.formats.shots.timebase import from_time_axis
 from fluxmark.science.arrays import Floats
+from fluxmark.science.large_arrays import count_finite, transformed
 from fluxmark.science.shots.shot import Signal
 
 EMPTY_FROM = 1e36  # netCDF fills with 9.97e36, and HDF5 with −9e40
@@ -182,11 +183,11 @@ class Imas:
         times = (
             np.empty(0) if flag and flag.numbers() == 1 else self._samples(quantity, "time", index)
         )
-        if not np.isfinite(times).any() and shared and shared.size == len(values):
-            times = _filled(shared.numbers())
-        if not np.isfinite(values).any():
+        if not count_finite(times) and shared and shared.size == len(values):
+            times = transformed(_filled, shared.samples(()))
+        if not count_finite(values):
             return None
-        if not np.isfinite(times).any():
+        if not count_finite(times):
             raise BadInput("it has no times.")
         return from_time_axis(times, values, self.source.notes, name)
 
@@ -197,7 +198,7 @@ class Imas:
         part: tuple[slice | int, ...] = index
         if quantity.has_bands and leaf == "data":  # the HDF5 backend reverses a node's own axes
             part = (*index, 0) if self._is_netcdf else (*index, slice(None), 0)
-        values = _filled(stored.numbers(part))
+        values = transformed(_filled, stored.samples(part))
         if shapes := self._node(quantity, f"{leaf}:shape"):
             values = values[
                 : int(np.nan_to_num(shapes.numbers(index))[-1 if self._is_netcdf else 0])

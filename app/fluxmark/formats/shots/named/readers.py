@@ -15,10 +15,15 @@ from fluxmark.formats.shots.source import ShotReader, ShotReading, Source
 
 def source_of(format: str, arrays: Arrays, options: ShotOptions) -> Source:
     if is_imas(arrays):
-        return Imas(arrays).source
+        return _in_batches(Imas(arrays).source, arrays)
     if is_fair_mast(arrays):
         return fair_mast_source(arrays, options)
-    return AnyLayout(format, arrays, options).source
+    return _in_batches(AnyLayout(format, arrays, options).source, arrays)
+
+
+def _in_batches(source: Source, arrays: Arrays) -> Source:
+    source.file_bytes = max((each.file_bytes or 0 for each in arrays.values()), default=0) or None
+    return source
 
 
 def read_named_arrays(path: Path, options: ShotOptions) -> ShotReading:
@@ -33,7 +38,7 @@ def read_imas_folder(path: Path, options: ShotOptions) -> ShotReading:
     is_run = is_run and folder.parent.name.isdecimal()
     name = f"{folder.parent.name}_{folder.name}" if is_run else folder.name
     with open_imas_folder(folder) as arrays:
-        return assemble(name, Imas(arrays).source, options)
+        return assemble(name, _in_batches(Imas(arrays).source, arrays), options)
 
 
 IMAS_FOLDER = ShotReader(

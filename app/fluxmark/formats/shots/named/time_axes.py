@@ -18,6 +18,7 @@ from fluxmark.formats.shots.time_units import PER_SECOND, TimeUnits
 from fluxmark.formats.shots.timebase import clean, from_time_axis
 from fluxmark.formats.tables.table import Heading, name_key
 from fluxmark.science.arrays import Floats
+from fluxmark.science.large_arrays import MOST_IN_MEMORY, count_finite, transformed
 from fluxmark.science.shots.shot import Signal
 
 TIME_WORD = r"(?:time(?:s|base|axis|ax|vec|vector)?|taxis|tvec|tbase|seconds|tt|t)"
@@ -67,22 +68,27 @@ class TimeAxis:
 
     @cached_property
     def _seconds(self) -> Floats:
-        times = self.array.numbers((self.part,))
-        return times if self._per_second == 1 else times / self._per_second
+        times = self.array.samples((self.part,))
+        return (
+            times if self._per_second == 1 else transformed(lambda t: t / self._per_second, times)
+        )
 
     @cached_property
     def _grid(self) -> Signal | None:
         """Worked out once, for all the channels that have every sample."""
-        return from_time_axis(self._seconds, np.zeros(len(self._seconds), "f4"), [], self.path)
+        zeros = np.broadcast_to(np.float32(0), len(self._seconds))
+        return from_time_axis(self._seconds, zeros, [], self.path)
 
     def signal(self, values: Floats, notes: list[str], name: str) -> Signal | None:
         """From the samples of `part`."""
-        if clean(values) is None:
+        if (cleaned := clean(values)) is None:
             return None
         grid = self._grid
         is_on_grid = grid and len(grid.values) == len(values) == len(self._seconds)
-        if grid and is_on_grid and np.isfinite(values).all() and np.isfinite(grid.values).all():
-            return Signal(values, grid.start, grid.rate, grid.uneven_times)
+        # To find the rate of a signal with gaps takes all its times in memory.
+        keeps_grid = len(values) > MOST_IN_MEMORY or count_finite(values) == len(values)
+        if grid and is_on_grid and keeps_grid and count_finite(grid.values) == len(values):
+            return Signal(cleaned, grid.start, grid.rate, grid.uneven_times)
         return from_time_axis(self._seconds, values, notes, name)
 
 

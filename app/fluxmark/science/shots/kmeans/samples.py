@@ -8,10 +8,11 @@ import numpy as np
 
 from fluxmark.science.arrays import Floats
 from fluxmark.science.shots.shot import SIGNAL_NAMES, Shot, Signal
-from fluxmark.science.shots.signals.discharge import find_discharge, recorded_span
+from fluxmark.science.shots.signals.cleaning import despike
+from fluxmark.science.shots.signals.discharge import Discharge, find_discharge, recorded_span
 from fluxmark.science.shots.signals.resampling import (
     compact,
-    despike,
+    millisecond_statistics,
     per_millisecond,
     reduce_bins,
     sample_indices,
@@ -75,8 +76,8 @@ def pooled(samples: Sequence[Samples], variables: Sequence[str]) -> Iterator[Sam
         yield Samples(times, dict(zip(variables, columns, strict=True)), some[0].span)
 
 
-def sample_shot(shot: Shot) -> Samples:
-    discharge = find_discharge(shot)
+def sample_shot(shot: Shot, discharge: Discharge | None = None) -> Samples:
+    discharge = discharge or find_discharge(shot)
     span = recorded_span(shot)
     if discharge.failure:
         return Samples(np.empty(0), {}, span, discharge.failure)
@@ -104,12 +105,13 @@ def mirnov_amplitude(signal: Signal) -> Signal:
 
 
 def _amplitude(signal: Signal, times: Floats) -> Floats:
-    values = despike(signal.values)
-    edges = sample_indices(signal, millisecond_edges(times))
-    high, low = values, values
-    if signal.rate < 3 * STEPS_PER_SECOND:
+    if signal.rate >= 3 * STEPS_PER_SECOND:
+        low, high = millisecond_statistics(signal, times)[3:]
+    else:
         # A millisecond holds too few samples for a swing, so each takes in its neighbours.
-        padded = np.pad(values, 1, mode="edge")
-        neighbours = np.stack([padded[:-2], values, padded[2:]])
-        high, low = neighbours.max(axis=0), neighbours.min(axis=0)
-    return (reduce_bins(np.fmax, high, edges) - reduce_bins(np.fmin, low, edges)) / 2
+        padded = np.pad(despike(signal.values), 1, mode="edge")
+        neighbours = np.stack([padded[:-2], padded[1:-1], padded[2:]])
+        edges = sample_indices(signal, millisecond_edges(times))
+        high = reduce_bins(np.fmax, neighbours.max(axis=0), edges)
+        low = reduce_bins(np.fmin, neighbours.min(axis=0), edges)
+    return (high - low) / 2

@@ -7,6 +7,7 @@ from scipy.ndimage import median_filter
 
 from fluxmark.errors import TooLarge
 from fluxmark.science.arrays import Bools, Floats
+from fluxmark.science.large_arrays import count_finite
 from fluxmark.science.shots.shot import Shot
 from fluxmark.science.shots.signals.presence import (
     Current,
@@ -129,7 +130,7 @@ def _quench(
 
 
 def _failure(shot: Shot, current: Current | None, flat_top: Span, record: Span) -> str:
-    if current is None and (ip := shot.signal("ip")) and np.isfinite(ip.values).sum() >= 8:
+    if current is None and (ip := shot.signal("ip")) and count_finite(ip.values) >= 8:
         return "the current failed: it never rose above noise"
     length = flat_top[1] - flat_top[0]
     if length < min(SHORTEST_FLAT_TOP, (record[1] - record[0]) / 10):

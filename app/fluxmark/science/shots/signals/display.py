@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from fluxmark.science.arrays import Floats
 from fluxmark.science.shots.shot import Signal
@@ -91,13 +92,20 @@ def _frames(signal: Signal, times: Floats, length: int, stride: int) -> Floats:
     reach = length * stride
     middles = sample_indices(signal, times)
     firsts = np.clip(middles - reach // 2, 0, len(signal.values) - reach)
-    stretch = _finite(np.asarray(signal.values[firsts[0] : firsts[-1] + reach], dtype=np.float32))
-    summed = stretch[: len(stretch) // stride * stride].reshape(-1, stride) @ np.ones(stride, "f4")
-    windows = np.lib.stride_tricks.sliding_window_view(summed, length)
-    frames = windows[(firsts - firsts[0]) // stride]
+    if firsts[-1] - firsts[0] > len(times) * reach:  # most samples lie between the windows
+        windows = sliding_window_view(signal.values, reach)[firsts]
+        frames = _summed(windows.ravel(), stride).reshape(len(times), length)
+    else:
+        summed = _summed(signal.values[firsts[0] : firsts[-1] + reach], stride)
+        frames = sliding_window_view(summed, length)[(firsts - firsts[0]) // stride]
     nearest = sample_times(signal, np.minimum(middles, len(signal.values) - 1))
     frames[np.abs(nearest - times) * signal.rate > reach] = np.nan
     return frames
+
+
+def _summed(values: Floats, stride: int) -> Floats:
+    whole = _finite(np.asarray(values[: len(values) // stride * stride], dtype=np.float32))
+    return whole.reshape(-1, stride) @ np.ones(stride, "f4")
 
 
 def _levels(magnitudes: Floats) -> np.ndarray:

@@ -65,10 +65,14 @@ def fit_knee(
     trials = np.linspace(*onsets, KNEE_TRIALS)
     since = times - trials[:, None]
     trend = _unit_rows(np.minimum(since, 0))
-    response = -np.expm1(-np.maximum(since, 0) / RESPONSE_TIMES[:, None, None])
-    turn = _unit_rows(response - trend * (response * trend).sum(axis=-1, keepdims=True))
-    errors = values @ values - (trend @ values) ** 2 - (turn @ values) ** 2
-    errors = errors.min(axis=0)
+    response = 1 - np.exp(np.maximum(since, 0) * (-1 / RESPONSE_TIMES[:, None, None]))
+    # The turn is the part of the response that neither a level nor the trend explains.
+    along_trend = np.einsum("rtp,tp->rt", response, trend)
+    energy = np.einsum("rtp,rtp->rt", response, response)
+    turn_energy = energy - response.sum(axis=-1) ** 2 / len(values) - along_trend**2
+    explained = (response @ values - along_trend * (trend @ values)) ** 2
+    explained /= np.where(turn_energy > 1e-12 * energy, turn_energy, np.inf)
+    errors = values @ values - (trend @ values) ** 2 - explained.max(axis=0)
     variance = max(errors.min(), 1e-6 * (values @ values)) / len(values)
     straight_error = values @ values - (_unit_rows(times) @ values) ** 2
     if straight_error - errors.min() <= KNEE_SIGNIFICANCE * variance:

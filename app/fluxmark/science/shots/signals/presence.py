@@ -3,24 +3,22 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numba import njit
 from scipy.ndimage import median_filter
 
 from fluxmark.science.arrays import Bools, Floats
 from fluxmark.science.shots.shot import Shot, Signal
 from fluxmark.science.shots.signals.baseline import Rest, drifting_zero, opening_rest
+from fluxmark.science.shots.signals.cleaning import bridged, single_precision
 from fluxmark.science.shots.signals.resampling import (
     MOST_SORTED,
-    bin_statistics,
-    bridged,
-    despike,
     median,
+    millisecond_statistics,
     per_millisecond,
     quantiles,
-    sample_indices,
     scatter,
-    single_precision,
 )
-from fluxmark.science.shots.timeline import millisecond_edges, runs
+from fluxmark.science.shots.timeline import runs
 
 PLASMA_SHARE = 0.15  # of the peak current; pickup from the coils stays below it
 FOOT_SHARE = 0.02  # of the peak current, down to which a ramp is followed
@@ -120,17 +118,26 @@ def _is_rest(rest: Rest | None, highest: float, steepest: float) -> bool:
 def _without_sentinels(signal: Signal) -> Signal:
     """NaN for each run of one value to or from which the current jumps in one sample."""
     values = single_precision(signal.values)
-    same = values[1:] == values[:-1]
     stride = len(values) // MOST_SORTED + 1
-    usual = quantiles(np.abs(values[1::stride][~same[::stride]]), 0.98)[0]
-    with np.errstate(over="ignore"):
-        steps = np.diff(values)
-    jumps = np.pad(np.abs(steps, out=steps) > SENTINEL_JUMP * usual, 1)
-    if 0 < np.count_nonzero(jumps) < len(values) / 20:
-        for first, last in runs(same):
-            if jumps[first] or jumps[last + 1]:
-                values[first : last + 1] = np.nan
+    later, earlier = values[1::stride], values[:-1:stride]
+    _blank_sentinels(values, SENTINEL_JUMP * quantiles(np.abs(later[later != earlier]), 0.98)[0])
     return replace(signal, values=values)
+
+
+@njit(cache=True, nogil=True)
+def _blank_sentinels(values: Floats, jump: float) -> None:
+    jumps = 0
+    for index in range(len(values) - 1):
+        jumps += abs(values[index + 1] - values[index]) > jump
+    if not 0 < jumps < len(values) / 20:
+        return
+    first, is_entered = 0, False
+    for end in range(1, len(values) + 1):
+        if end == len(values) or values[end] != values[first]:
+            is_left = end < len(values) and abs(values[end] - values[first]) > jump
+            if end - first > 1 and (is_entered or is_left):
+                values[first:end] = np.nan
+            first, is_entered = end, is_left
 
 
 def _foot(beyond: Floats, pulse: Floats) -> int:
@@ -212,6 +219,5 @@ def _is_still(signal: Signal, times: Floats, head: Rest, level: Floats) -> bool:
     low, high = quantiles(level, 0.02, 0.98)
     if head.level > low + 0.05 * (high - low) or high - low < 0.25 * abs(high):
         return False
-    edges = sample_indices(signal, millisecond_edges(times))
-    flicker = np.sqrt(np.abs(bin_statistics(despike(signal.values), edges)[2]))
+    flicker = np.sqrt(np.abs(millisecond_statistics(signal, times)[2]))
     return median(flicker[: head.length]) < DARK_FLICKER * median(flicker[head.length :])

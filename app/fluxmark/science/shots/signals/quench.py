@@ -8,15 +8,14 @@ from scipy.special import expit
 
 from fluxmark.science.arrays import Floats
 from fluxmark.science.shots.shot import Signal
+from fluxmark.science.shots.signals.cleaning import bridged, single_precision
 from fluxmark.science.shots.signals.resampling import (
     bin_statistics,
-    bridged,
     median,
     quantiles,
     sample_indices,
     sample_times,
     scatter,
-    single_precision,
 )
 from fluxmark.science.shots.signals.waveform import TINY
 from fluxmark.science.shots.timeline import STEP

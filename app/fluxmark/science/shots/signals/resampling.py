@@ -1,16 +1,18 @@
 """Bringing signals of any rate, with their spikes and gaps, onto a common time base."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numba import njit
 
 from fluxmark.science.arrays import Floats, Ints
+from fluxmark.science.large_arrays import batches, count_finite
 from fluxmark.science.shots.shot import Signal
+from fluxmark.science.shots.signals.cleaning import despike
 from fluxmark.science.shots.timeline import STEPS_PER_SECOND, millisecond_edges
 
 GAP_STEPS = 1.75  # samples further apart than this many usual steps have a gap between them
 MOST_SORTED = 4096
-SPIKE_BLOCK = 64  # samples whose mean step is the yardstick for a spike among them
-SPIKE_STEPS = 6  # white noise or an oscillation never leaves both neighbours so many steps behind
 
 
 def sample_indices(signal: Signal, times: Floats) -> Ints:
@@ -30,85 +32,80 @@ def sample_times(signal: Signal, indices: Ints) -> Floats:
 
 def compact(signal: Signal) -> Signal:
     """A slow signal that was saved on a fast time base, at its own rate; others as they are."""
-    present = np.isfinite(signal.values)
-    if not 1 < np.count_nonzero(present) <= len(present) // 2 + 1:
+    values = signal.values
+    if not 1 < count_finite(values) <= len(values) // 2 + 1:
         return signal
-    indices = np.flatnonzero(present)
+    indices = np.concatenate(
+        [batch.start + np.flatnonzero(np.isfinite(values[batch])) for batch in batches(len(values))]
+    )
     if np.median(np.diff(indices)) < 2:
         return signal
     times = sample_times(signal, indices)
     return Signal(signal.values[indices], times[0], 1 / float(np.median(np.diff(times))), times)
 
 
-def single_precision(values: Floats) -> Floats:
-    """A float32 copy, with NaN for infinities."""
-    with np.errstate(over="ignore"):
-        copy = np.array(values, dtype=np.float32)
-    copy[np.isinf(copy)] = np.nan
-    return copy
-
-
-def despike(values: Floats) -> Floats:
-    """A float32 copy with one-sample spikes levelled, and NaN for infinities. Steps stay sharp."""
-    clean = single_precision(values)
-    if len(clean) >= SPIKE_BLOCK // 4:
-        _level_spikes(clean)
-    return clean
-
-
-@njit(cache=True, nogil=True)
-def _level_spikes(values: Floats) -> None:
-    """A spike is a large step straight after a large step the other way."""
-    first, end = 1, len(values) - 1
-    while first < end:
-        last = end if first + SPIKE_BLOCK * 3 // 2 > end else first + SPIKE_BLOCK
-        total = 0.0
-        for index in range(first, last):
-            total += abs(values[index] - values[index - 1])
-        limit = SPIKE_STEPS * total / (last - first)
-        for index in range(first, last):
-            up, down = values[index] - values[index - 1], values[index] - values[index + 1]
-            if (up > limit and down > limit) or (up < -limit and down < -limit):
-                values[index] = (values[index - 1] + values[index + 1]) / 2
-        first = last
-
-
 @njit(cache=True, nogil=True)
 def bin_statistics(values: Floats, edges: Ints) -> Floats:
     """Rows of the share present, mean, variance, lowest and highest between each two edges."""
-    rows = np.empty((5, len(edges) - 1))
+    rows = np.full((5, len(edges) - 1), np.nan)
     for place in range(len(edges) - 1):
-        count, origin, total, squares, low, high = 0, 0.0, 0.0, 0.0, np.inf, -np.inf
-        for index in range(edges[place], edges[place + 1]):
-            value = values[index]
-            if value == value:
-                origin = origin if count else value
-                count, total = count + 1, total + (value - origin)
-                squares += (value - origin) ** 2
-                low, high = min(low, value), max(high, value)
-        if count:
-            rows[0, place] = count / (edges[place + 1] - edges[place])
-            rows[1, place] = origin + total / count
-            rows[2, place] = squares / count - (total / count) ** 2
-            rows[3, place], rows[4, place] = low, high
-        else:
-            rows[0, place] = 0.0
-            for row in range(1, 5):
-                rows[row, place] = np.nan
+        part = values[edges[place] : edges[place + 1]]
+        count = len(part)
+        total, squares = _sums(part)
+        if np.isnan(total):
+            part = _present(part)
+            total, squares = _sums(part)
+        rows[0, place] = len(part) / max(count, 1)
+        if len(part):
+            rows[1, place] = part[0] + total / len(part)
+            rows[2, place] = squares / len(part) - (total / len(part)) ** 2
+            rows[3, place], rows[4, place] = _extremes(part)
     return rows
 
 
-def bridged(values: Floats) -> Floats:
-    """With a straight line across each run of NaN; zeros if there is nothing else."""
-    missing = np.isnan(values)
-    if not missing.any():
-        return values
-    if missing.all():
-        return np.zeros_like(values)
-    beside = np.flatnonzero(~missing & (np.roll(missing, 1) | np.roll(missing, -1)))
-    filled = values.copy()
-    filled[missing] = np.interp(np.flatnonzero(missing), beside, values[beside])
-    return filled
+@njit(cache=True, nogil=True, fastmath={"reassoc"})
+def _sums(values: Floats) -> tuple[float, float]:
+    """Of the differences from the first value, and of their squares."""
+    total, squares = 0.0, 0.0
+    for index in range(len(values)):
+        difference = np.float64(values[index]) - np.float64(values[0])
+        total, squares = total + difference, squares + difference**2
+    return total, squares
+
+
+@njit(cache=True, nogil=True, fastmath={"nnan", "nsz"})
+def _extremes(values: Floats) -> tuple[float, float]:
+    low = high = values[0]
+    for index in range(len(values)):
+        low = values[index] if values[index] < low else low
+        high = values[index] if values[index] > high else high
+    return low, high
+
+
+@njit(cache=True, nogil=True)
+def _present(values: Floats) -> Floats:
+    kept, count = np.empty(len(values), values.dtype), 0
+    for index in range(len(values)):
+        kept[count] = values[index]
+        count += not np.isnan(values[index])
+    return kept[:count]
+
+
+def in_batches(values: Floats, edges: Ints) -> Iterator[tuple[slice, Floats, Ints]]:
+    """Some of the bins at a time: which they are, their values, and their edges among those."""
+    for batch in batches(len(values)):
+        is_last = batch.stop == len(values)
+        first, last = np.searchsorted(edges[:-1], (batch.start, batch.stop + is_last)).tolist()
+        if last > first or len(edges) == is_last:  # no bins at all still make one batch
+            its = edges[first : last + 1]
+            part = values[batch.start : max(batch.stop, its[-1])]
+            yield slice(first, last), part, its - batch.start
+
+
+def millisecond_statistics(signal: Signal, times: Floats) -> Floats:
+    """The `bin_statistics` of each millisecond, without spikes."""
+    parts = in_batches(signal.values, sample_indices(signal, millisecond_edges(times)))
+    return np.hstack([bin_statistics(despike(part), edges) for _, part, edges in parts])
 
 
 def quantiles(values: Floats, *shares: float) -> list[float]:
@@ -165,9 +162,9 @@ def interpolate(times: Floats, known_times: Floats, known: Floats, step: float) 
 def per_millisecond(signal: Signal, times: Floats, disruption: float | None = None) -> Floats:
     """A fast signal's mean in each millisecond, or a slow one interpolated to its middle."""
     signal = compact(signal)
-    values = despike(signal.values)
     if signal.rate >= 2 * STEPS_PER_SECOND:
-        return bin_statistics(values, sample_indices(signal, millisecond_edges(times)))[1]
+        return millisecond_statistics(signal, times)[1].copy()
+    values = despike(signal.values)
     if disruption is not None:
         values[signal.times >= disruption] = np.nan
     return interpolate(times, signal.times, values, 1 / signal.rate)

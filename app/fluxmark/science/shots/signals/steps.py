@@ -7,6 +7,7 @@ from numba import njit
 from scipy.ndimage import median_filter
 
 from fluxmark.science.arrays import Floats, Ints
+from fluxmark.science.large_arrays import from_batches
 from fluxmark.science.shots.signals.waveform import Waveform
 
 # At each scale, the means of WIDTH values before and after a time are compared, 2 values apart.
@@ -44,10 +45,15 @@ def find_steps(waveform: Waveform, widest: float) -> tuple[Steps, Steps]:
     while len(waveform.values) >= 12 * WIDTH and WIDTH / waveform.rate <= widest:
         for side, steps in enumerate(_at_one_scale(waveform)):
             found[side] = _merged(found[side], steps.pick(steps.rebounds < LARGEST_REBOUND))
-        pairs = waveform.values[: len(waveform.values) // 2 * 2]
-        start, rate = waveform.start + 0.5 / waveform.rate, waveform.rate / 2
-        waveform = Waveform((pairs[::2] + pairs[1::2]) / 2, start, rate, waveform.resolution / 1.4)
+        waveform = _halved(waveform)
     return _whole(found[0]), _whole(found[1])
+
+
+def _halved(waveform: Waveform) -> Waveform:
+    even, odd = waveform.values[::2], waveform.values[1::2]
+    means = from_batches(lambda batch: (even[batch] + odd[batch]) / 2, len(odd))
+    start, rate = waveform.start + 0.5 / waveform.rate, waveform.rate / 2
+    return Waveform(means, start, rate, waveform.resolution / 1.4)
 
 
 def _whole(steps: Steps) -> Steps:

@@ -8,29 +8,29 @@ from scipy.ndimage import grey_closing, grey_opening
 
 from fluxmark.errors import TooLarge
 from fluxmark.science.arrays import Bools, Floats, Ints
+from fluxmark.science.large_arrays import from_batches, transformed
 from fluxmark.science.shots.shot import SIGNAL_NAMES, Shot, Signal
+from fluxmark.science.shots.signals.cleaning import bridged, despike, single_precision
 from fluxmark.science.shots.signals.resampling import (
     bin_statistics,
-    bridged,
     compact,
-    despike,
     interpolate,
     median,
     per_millisecond,
     quantiles,
     sample_indices,
-    single_precision,
 )
 from fluxmark.science.shots.timeline import STEPS_PER_SECOND, millisecond_edges
 
 TINY = 1e-30  # keeps a ratio finite where a signal is exactly zero
-MOST_SAMPLES = 600_000_000  # of one signal on an even time base
+MOST_SAMPLES = 600_000_000  # of a signal with uneven times, once they are made even
 FLICKER = 5  # ms: noise takes a signal on and off its rail
 RAILED_SHARE = 0.4  # of the samples in a millisecond
 SHORTEST_VIEW = 21  # ms: a shorter dip out of saturation shows too little to judge
 SHORTEST_SATURATION = 9  # ms: a shorter one only clips the top of a tooth or a burst
 COARSE_LEVELS = 100  # with fewer, a quiet signal can rest on one level
 SMOOTHING_BLOCKS = 4
+GAP_SAMPLES = 64  # on each side of a batch, among which lies any neighbour that is near enough
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Waveform:
         return replace(self, values=values, start=self.start + first / self.rate)
 
     def copy(self) -> "Waveform":
-        return replace(self, values=self.values.copy())
+        return replace(self, values=transformed(np.array, self.values))
 
     def means(self, starts: Floats, ends: Floats) -> Floats:
         """From each start to its end, of one sample at least."""
@@ -71,10 +71,14 @@ class Waveform:
     def _weighted(self, stride: int, weights: Floats) -> "Waveform":
         blocks = self.values[: len(self.values) // stride * stride].reshape(-1, stride)
         parts = (weights / weights.sum()).astype(np.float32).reshape(-1, stride)
-        count = len(blocks) - len(parts) + 1
-        values = blocks[:count] @ parts[0]
-        for lag in range(1, len(parts)):
-            values += blocks[lag : lag + count] @ parts[lag]
+
+        def weighted(batch: slice) -> Floats:
+            values: Floats = blocks[batch] @ parts[0]
+            for lag in range(1, len(parts)):
+                values += blocks[lag:][batch] @ parts[lag]
+            return values
+
+        values = from_batches(weighted, len(blocks) - len(parts) + 1)
         start = self.start + (len(weights) - 1) / (2 * self.rate)
         return replace(self, values=values, start=start, rate=self.rate / stride)
 
@@ -120,8 +124,8 @@ def open_view(shot: Shot, role: str, times: Floats) -> View:
     stuck = (high == low) & (np.diff(edges) > 2) & (top - bottom > COARSE_LEVELS * resolution)
     is_fine = top - bottom > COARSE_LEVELS / 2 * resolution
     if role != "mirnov" and is_fine:  # a clipped probe still oscillates, but a level does not
-        railed = ((values == top) | (values == bottom)).astype(np.float32)
-        stuck |= bin_statistics(railed, edges)[1] > RAILED_SHARE
+        touching = np.flatnonzero((high == top) | (low == bottom))
+        stuck[touching] |= _railed(values, edges, touching, bottom, top) > RAILED_SHARE
     unseen = {
         f"the {name} signal has a gap": ~present,
         f"the {name} signal is saturated or dead": (_lasting(stuck) | (top == bottom)) & present,
@@ -163,8 +167,27 @@ def _evenly(signal: Signal, values: Floats) -> Floats:
             f"A signal of {len(values):,} samples at {signal.rate:,.0f} Hz is spread over "
             f"{signal.end - signal.start:,.0f} s. Is one of its times wrong?"
         )
-    grid = signal.start + np.arange(max(count, 1)) / signal.rate
-    return interpolate(grid, signal.uneven_times, values, 1 / signal.rate).astype(np.float32)
+    times = signal.uneven_times
+
+    def even(batch: slice) -> Floats:
+        grid = signal.start + np.arange(batch.start, batch.stop) / signal.rate
+        first, last = np.searchsorted(times, grid[[0, -1]])
+        near = slice(max(first - GAP_SAMPLES, 0), last + GAP_SAMPLES)
+        return interpolate(grid, times[near], values[near], 1 / signal.rate).astype(np.float32)
+
+    return from_batches(even, max(count, 1))
+
+
+@njit(cache=True, nogil=True)
+def _railed(values: Floats, edges: Ints, bins: Ints, bottom: float, top: float) -> Floats:
+    """In each of the bins, the share of the samples that lie on a rail."""
+    shares = np.zeros(len(bins))
+    for place in range(len(bins)):
+        part = values[edges[bins[place]] : edges[bins[place] + 1]]
+        for value in part:
+            shares[place] += value in (top, bottom)
+        shares[place] /= len(part)
+    return shares
 
 
 @njit(cache=True, nogil=True)

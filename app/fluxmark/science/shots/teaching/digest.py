@@ -11,12 +11,14 @@ from numba import njit
 from scipy.ndimage import uniform_filter1d
 
 from fluxmark.science.arrays import Floats, Ints
+from fluxmark.science.large_arrays import MOST_IN_MEMORY, transformed
 from fluxmark.science.results import Arrays, Result
 from fluxmark.science.shots.shot import Shot, Signal
+from fluxmark.science.shots.signals.cleaning import bridged
 from fluxmark.science.shots.signals.resampling import (
     bin_means,
-    bridged,
     compact,
+    in_batches,
     interpolate,
     sample_indices,
 )
@@ -133,7 +135,7 @@ def digest(signal: Signal) -> Digest | None:
         return None
     bins = sample_indices(signal, edges)
     if signal.rate * step >= 2:
-        level = bin_means(values, bins)
+        level = np.hstack([bin_means(part, its) for _, part, its in in_batches(values, bins)])
     else:
         level = interpolate(edges[:-1] + step / 2, signal.times, values, 1 / signal.rate)
     if np.isfinite(level).sum() < MIN_STEPS:
@@ -141,7 +143,8 @@ def digest(signal: Signal) -> Digest | None:
     whole = bridged(level)
     power = np.zeros((len(OCTAVES), len(level)), np.float32)
     _add_slow_power(power, whole, step)
-    _add_fast_power(power, bridged(values), bins, signal.rate)
+    for steps, part, its in in_batches(bridged(values), bins):
+        _add_fast_power(power[:, steps], part, its, signal.rate)
     sample = np.sort(power[:, :: 1 + len(level) // 400])
     # A coarsely digitised signal is silent most of the time, and then its median power is 0.
     loud = sample[:, -1 - sample.shape[1] // 50]
@@ -158,7 +161,7 @@ def digest(signal: Signal) -> Digest | None:
 
 def _standardised(values: Floats) -> Floats | None:
     """Of about unit range, in float32, with NaN for all that is no measurement."""
-    for sample in (values[:: 1 + len(values) // 1000], values):
+    for sample in (values[:: 1 + len(values) // most] for most in (1000, MOST_IN_MEMORY)):
         sample = np.sort(sample[np.isfinite(sample)]).astype(float)
         if len(sample) and sample[-1] > sample[0]:
             break
@@ -166,11 +169,16 @@ def _standardised(values: Floats) -> Floats | None:
         return None
     tail = len(sample) // 10
     span = (sample[-1 - tail] - sample[tail]) or (sample[-1] - sample[0])
-    with np.errstate(over="ignore"):
-        scaled = np.divide(values - sample[len(sample) // 2], span, out=np.empty(len(values), "f4"))
-    if not -SENTINEL < scaled.min() <= scaled.max() < SENTINEL:
-        scaled[np.abs(scaled) >= SENTINEL] = np.nan
-    return scaled
+    middle = sample[len(sample) // 2]
+
+    def standardise(part: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            scaled = np.divide(part - middle, span, out=np.empty(len(part), "f4"))
+        if not -SENTINEL < scaled.min() <= scaled.max() < SENTINEL:
+            scaled[np.abs(scaled) >= SENTINEL] = np.nan
+        return scaled
+
+    return transformed(standardise, values)
 
 
 def _add_slow_power(power: Floats, level: Floats, step: float) -> None:

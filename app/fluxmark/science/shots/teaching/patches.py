@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from fluxmark.science.arrays import Floats
-from fluxmark.science.shots.signals.resampling import bridged
+from fluxmark.science.shots.signals.cleaning import bridged
 from fluxmark.science.shots.teaching.digest import OCTAVES, Digest
 
 # The edges of a patch's columns: in lengths of a lasting event, or in steps around an instant.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fluxmark.science.arrays import Bools, Floats
-from fluxmark.science.shots.signals.resampling import bridged
+from fluxmark.science.shots.signals.cleaning import bridged
 from fluxmark.science.shots.teaching.digest import FIRST_FAST, OCTAVES, Digest
 
 

@@ -25,15 +25,9 @@ from fluxmark.science.shots.events.rotating_mode.edges import SLOWED
 from fluxmark.science.shots.events.rotating_mode.episodes import Episode
 from fluxmark.science.shots.events.rotating_mode.oscillations import OSCILLATIONS
 from fluxmark.science.shots.events.sawteeth.emission import EMISSION
+from fluxmark.science.shots.signals.cleaning import bridged, single_precision
 from fluxmark.science.shots.signals.levels import halfway_times, shift_onsets
-from fluxmark.science.shots.signals.resampling import (
-    bridged,
-    compact,
-    per_millisecond,
-    quantiles,
-    scatter,
-    single_precision,
-)
+from fluxmark.science.shots.signals.resampling import compact, per_millisecond, quantiles, scatter
 from fluxmark.science.shots.signals.waveform import TINY, Waveform
 from fluxmark.science.shots.timeline import STEP, STEPS_PER_SECOND
 

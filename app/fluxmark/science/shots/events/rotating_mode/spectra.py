@@ -14,7 +14,7 @@ LOWEST_BIN = 2
 WIDEST_PEAK = 9  # bins: a wider hump in the usual spectrum is the colour of the noise
 NEIGHBOURHOOD = 8  # bins on each side of a peak, whose mean level is its background
 COLOUR_FRAMES = 96
-BINS_AT_ONCE = 2**18
+BINS_AT_ONCE = 2**16  # so that a batch stays in the processor's cache
 # Levels are natural logarithms of power.
 LEAST_PROMINENCE = 1.45  # noise passes it in 1.4% of the bins
 QUIET_SHARE = 0.35  # of a frame's bins, below which lies only noise
@@ -94,20 +94,26 @@ def _windows(values: Floats, firsts: Ints, taper: Floats) -> Floats:
     """Tapered, and each without its level and its slope. Past its ends the signal holds still."""
     length, end = len(taper), len(values) - 1
     windows, spread = np.empty((len(firsts), length), np.float32), 0.0
+    offsets = np.empty(length, np.float32)
     for index in range(length):
+        offsets[index] = index - length // 2
         spread += taper[index] * (index - length / 2) ** 2
     for frame in range(len(firsts)):
         row, level, slope = windows[frame], np.float32(0), np.float32(0)
-        for index in range(length):
-            row[index] = values[min(max(firsts[frame] + index, 0), end)]
+        first = firsts[frame]
+        if 0 <= first <= len(values) - length:
+            inside = values[first : first + length]
+            for index in range(length):
+                row[index] = inside[index]
+        else:
+            for index in range(length):
+                row[index] = values[min(max(first + index, 0), end)]
         for index in range(length):
             level += row[index] * taper[index]
-            slope += row[index] * taper[index] * np.float32(index - length // 2)
+            slope += row[index] * taper[index] * offsets[index]
         level, slope = level / np.float32(2), slope / np.float32(spread)
         for index in range(length):
-            row[index] = (row[index] - level - slope * np.float32(index - length // 2)) * taper[
-                index
-            ]
+            row[index] = (row[index] - level - slope * offsets[index]) * taper[index]
     return windows
 
 

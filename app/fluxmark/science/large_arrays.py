@@ -1,0 +1,99 @@
+"""Signals too long to hold in memory. They lie in files, and are worked on a batch at a time."""
+
+import mmap
+import tempfile
+import threading
+import time
+import weakref
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fluxmark.errors import Unavailable
+
+MOST_IN_MEMORY = 2**24  # values of one array
+BATCH = 2**22  # values
+SHORTEST_MAPPED = 2**22  # values: a shorter array is not worth a file, nor watching
+_RELEASE_SECONDS = 0.02
+
+
+def batches(length: int) -> Iterator[slice]:
+    """An array that fits in memory is a single batch."""
+    size = BATCH if length > MOST_IN_MEMORY else max(length, 1)
+    return (slice(first, min(first + size, length)) for first in range(0, max(length, 1), size))
+
+
+def from_batches(make: Callable[[slice], NDArray[Any]], length: int) -> NDArray[Any]:
+    """The array of which `make` gives any part."""
+    parts = map(make, batches(length))
+    return in_temporary_file(parts) if length > MOST_IN_MEMORY else next(parts)
+
+
+def transformed(
+    change: Callable[[NDArray[Any]], NDArray[Any]], values: NDArray[Any]
+) -> NDArray[Any]:
+    """`change(values)`, for a change that treats each value by itself."""
+    return from_batches(lambda batch: change(values[batch]), len(values))
+
+
+def count_finite(values: NDArray[Any]) -> int:
+    return sum(int(np.count_nonzero(np.isfinite(values[batch]))) for batch in batches(len(values)))
+
+
+def in_temporary_file(parts: Iterator[NDArray[Any]]) -> NDArray[Any]:
+    """The parts end to end. The file has no name, and goes when the array does."""
+    try:
+        with tempfile.TemporaryFile() as file:
+            for part in parts:
+                file.write(np.ascontiguousarray(part).data)
+            file.flush()
+            return released_when_read(np.memmap(file, part.dtype, "r+"))
+    except OSError as error:
+        if not error.errno:  # from the reader behind `parts`
+            raise
+        raise Unavailable(
+            f"A long signal needs room in {tempfile.gettempdir()}: {error.strerror}. "
+            "Set TMPDIR to a folder with more."
+        ) from error
+
+
+def released_when_read(mapped: NDArray[Any]) -> NDArray[Any]:
+    """A mapped file whose pages leave this process soon after they are touched.
+
+    The system would drop them only when it runs short, and by then a cluster's scheduler has
+    killed the job for its size. They stay in the system's cache, so to touch one again is cheap.
+    """
+    if mapped.size >= SHORTEST_MAPPED and hasattr(mmap, "MADV_DONTNEED"):
+        _RELEASER.watch(mapped.base)
+    return np.asarray(mapped)
+
+
+class _Releaser:
+    """One thread, for as long as there is a map to watch."""
+
+    def __init__(self) -> None:
+        self._maps: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
+        self._lock, self._is_running = threading.Lock(), False
+
+    def watch(self, pages: Any) -> None:
+        with self._lock:
+            self._maps.add(pages)
+            if not self._is_running:
+                self._is_running = True
+                threading.Thread(target=self._run, name="releaser", daemon=True).start()
+
+    def _run(self) -> None:
+        while self._release():
+            time.sleep(_RELEASE_SECONDS)
+
+    def _release(self) -> bool:
+        with self._lock:
+            for pages in self._maps:
+                pages.madvise(mmap.MADV_DONTNEED)
+            self._is_running = bool(self._maps)
+            return self._is_running
+
+
+_RELEASER = _Releaser()
