@@ -14,6 +14,10 @@ class FluxmarkError(Exception):
         super().__init__(message)
         self.details = details
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """To come back from a worker, whatever a subclass builds its message from."""
+        return type(self).__new__, (type(self), *self.args), vars(self)
+
 
 class BadInput(FluxmarkError, ValueError):
     code = "bad_input"

@@ -86,5 +86,5 @@ def test_many_items_each_keep_to_one_worker_and_a_lone_one_has_them_all(workers)
         return number, threads == {threading.get_ident()}
 
     many = range(10 * workers.slots)
-    assert list(Task(workers).map_tasks(work, many, "", len(many))) == [(n, True) for n in many]
-    assert list(Task(workers).map_tasks(work, [0], "", 1)) == [(0, False)]
+    assert list(Task(workers).map_tasks(work, many, len(many))) == [(n, True) for n in many]
+    assert list(Task(workers).map_tasks(work, [0], 1)) == [(0, False)]

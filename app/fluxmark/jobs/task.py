@@ -3,18 +3,22 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future, wait
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
 from fluxmark.errors import FluxmarkError
+from fluxmark.jobs.processes import Processes
 from fluxmark.jobs.workers import InPlace, Workers
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_Call = tuple[Callable[[Item], Result], Item, int]  # and how many may be queued for each worker
 
 _CANCEL_POLL_SECONDS = 0.2
 _QUEUED_PER_SLOT = 2  # keeps workers busy without holding a whole campaign in memory
+_QUEUED_WITH_PROCESSES = 6  # the others go on while a new process loads its kernels
 _ITEMS_PER_SLOT = 4  # with fewer, the last item leaves the other workers idle for too long
 
 
@@ -38,6 +42,11 @@ class Task:
         self._cancelled = False
         self._past_return = False
         self.progress = Progress()
+
+    @property
+    def is_local(self) -> bool:
+        """Whether the workers see this machine's files."""
+        return self._workers.is_local
 
     def cancel(self) -> None:
         self._cancelled = True
@@ -64,12 +73,40 @@ class Task:
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Like the built-in, on the workers. Items are drawn only as fast as they are used."""
+        return self._in_order((function, item, _QUEUED_PER_SLOT) for item in items)
+
+    def map_many(
+        self,
+        function: Callable[[Item], Result],
+        items: Iterable[Item],
+        total: int,
+        is_bulky: Callable[[Item], bool] = lambda item: False,
+    ) -> Iterator[Result]:
+        """A `map` over files or shots, which further processes join if it is going to last.
+
+        A bulky item stays in this process, since it would be slow to send.
+        """
+        if not self.is_local:
+            yield from self.map(function, items)
+            return
+        with closing(Processes(function, total, self._workers.slots)) as processes:
+
+            def planned(item: Item) -> _Call[Item, Result]:
+                if is_bulky(item):
+                    return processes.here, item, _QUEUED_PER_SLOT
+                processes.start_if_worthwhile()
+                queued = _QUEUED_WITH_PROCESSES if processes.are_started else _QUEUED_PER_SLOT
+                return processes, item, queued
+
+            yield from self._in_order(map(planned, items))
+
+    def _in_order(self, calls: Iterable[_Call[Item, Result]]) -> Iterator[Result]:
         pending: deque[Future[Result]] = deque()
-        most = self._workers.slots * _QUEUED_PER_SLOT
+        slots = self._workers.slots
         try:
-            for item in items:
+            for function, item, queued in calls:
                 pending.append(self._workers.submit(function, item))
-                if len(pending) > most:
+                while len(pending) > slots * queued:
                     yield self._result(pending.popleft())
             while pending:
                 yield self._result(pending.popleft())
@@ -78,7 +115,7 @@ class Task:
                 future.cancel()
 
     def map_tasks(
-        self, work: Callable[["Task", Item], Result], items: Iterable[Item], stage: str, total: int
+        self, work: Callable[["Task", Item], Result], items: Iterable[Item], total: int
     ) -> Iterator[Result]:
         """Few items take turns on all the workers. Of many, each has one worker to itself.
 
@@ -86,7 +123,7 @@ class Task:
         """
         if total < self._workers.slots * _ITEMS_PER_SLOT:
             return (work(self, item) for item in items)
-        return self.track(self.map(partial(_on_one_worker, work), items), stage, total)
+        return self.map_many(partial(_on_one_worker, work), items, total)
 
     def mapper(self, stage: str) -> Callable[..., Iterator[Any]]:
         """A `map` that shows its progress, for the functions of `science` that take one."""

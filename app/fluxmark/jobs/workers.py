@@ -35,6 +35,10 @@ class Workers:
         return ThreadPoolExecutor(_usable_cores(), thread_name_prefix="worker")
 
     @property
+    def is_local(self) -> bool:
+        return self._scheduler is None
+
+    @property
     def slots(self) -> int:
         if self._scheduler is None:
             return _usable_cores()

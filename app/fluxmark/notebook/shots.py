@@ -17,7 +17,7 @@ from fluxmark.formats.shots import (
     shot_from_frame,
     shot_from_named,
 )
-from fluxmark.notebook.common import Location, local_task, plotly_figure, storing
+from fluxmark.notebook.common import Location, plotly_figure, storing
 from fluxmark.science.results import Results
 from fluxmark.science.shots.arrays.display import numbered_lines
 from fluxmark.science.shots.arrays.mirnov.survey import ARRAY_MODES
@@ -133,7 +133,7 @@ class ShotResult:
 
         with storing(workspace, "shots") as (opened, task):
             arriving = [(self.shot.name, self.shot)]
-            return store_shots(opened, task, arriving, dataset, self.options)[0]
+            return store_shots(opened, task, arriving, dataset, self.options, 1)[0]
 
     def __repr__(self) -> str:
         return repr(self.table)
@@ -180,6 +180,5 @@ def classify_shot(
     if method == "default":
         classified = classify_by_default(results, trained)
     else:
-        with local_task() as task:
-            (classified,) = classify_shots(task, [shot], method, trained)
+        (classified,) = classify_shots(lambda use: [use(shot)], method, trained)
     return ShotResult(shot, options, classified, read.notes, results)

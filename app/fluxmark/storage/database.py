@@ -5,7 +5,7 @@ import json
 import re
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cache, partial
@@ -32,6 +32,7 @@ from fluxmark.storage.schema import MOSTLY_DERIVED, UNCOPIED
 
 Record = Row[*tuple[Any, ...]]
 Query = Select[*tuple[Any, ...]]
+Rows = Sequence[tuple[Any, ...]]
 Shape = TypeVar("Shape")
 
 CHANGED = "changed"  # in a connection's `info`
@@ -134,9 +135,12 @@ def _stored_json(text: str | bytes) -> Any:
 
 def _note_change(connection: Connection, statement: Any, *_: Any) -> None:
     if getattr(statement, "is_dml", False):
-        table = statement.table.name
-        if not (table in UNCOPIED or (statement.is_update and table in MOSTLY_DERIVED)):
-            connection.info[CHANGED] = True
+        _note_write(connection, statement.table.name, statement.is_update)
+
+
+def _note_write(connection: Connection, table: str, is_update: bool) -> None:
+    if not (table in UNCOPIED or (is_update and table in MOSTLY_DERIVED)):
+        connection.info[CHANGED] = True
 
 
 def _configure_sqlite(journal: bool, connection: Any, _: Any) -> None:
@@ -201,3 +205,28 @@ def shaped(shape: type[Shape], row: Record, **more: Any) -> Shape:
     columns = row._mapping
     names = (field.name for field in dataclasses.fields(shape))  # type: ignore[arg-type]
     return shape(**{name: columns[name] for name in names if name in columns} | more)
+
+
+def insert_rows(connection: Connection, table: Table, names: Sequence[str], rows: Rows) -> None:
+    """Rows of plain numbers and text, in a third of the time that SQLAlchemy needs for many."""
+    columns = ", ".join(f'"{table.c[name].name}"' for name in names)
+    marks = ", ".join(_mark(connection) for _ in names)
+    _execute_many(connection, f"INSERT INTO {table.name} ({columns}) VALUES ({marks})", rows)
+    _note_write(connection, table.name, is_update=False)
+
+
+def update_rows(connection: Connection, table: Table, names: Sequence[str], rows: Rows) -> None:
+    """The same for changes. Each row ends with its id."""
+    mark = _mark(connection)
+    changes = ", ".join(f'"{table.c[name].name}" = {mark}' for name in names)
+    _execute_many(connection, f"UPDATE {table.name} SET {changes} WHERE id = {mark}", rows)
+    _note_write(connection, table.name, is_update=True)
+
+
+def _mark(connection: Connection) -> str:
+    return "?" if connection.dialect.paramstyle == "qmark" else "%s"
+
+
+def _execute_many(connection: Connection, statement: str, rows: Rows) -> None:
+    if rows:
+        connection.exec_driver_sql(statement, rows)

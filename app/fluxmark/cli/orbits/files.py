@@ -35,21 +35,20 @@ def classify_each(
     with running() as task, opened_plots(paths, options) as found:
         say_passed_over(found.passed_over)
         work = partial(_classified, chosen, use)
-        for notes, result in task.map_tasks(work, found, "Classifying", len(found.paths)):
+        for file, (notes, result) in found.map_tasks(task, work, "Classifying"):
             for note in notes:
-                say(note)
+                say(f"{file}: {note}")
             results.append(result)
     return results, found.failures
 
 
 def _classified(
-    model: Any, use: Callable[[Any], Any], task: Any, source: tuple[str, Any]
+    model: Any, use: Callable[[Any], Any], task: Any, reading: Any
 ) -> tuple[list[str], Any]:
     from fluxmark.services.orbits.files.classifications import classify_plot
 
-    file, reading = source
     classified = classify_plot(task, reading.plot, model)
-    return [f"{file}: {note}" for note in (*reading.notes, *classified.notes)], use(classified)
+    return [*reading.notes, *classified.notes], use(classified)
 
 
 def _classify(

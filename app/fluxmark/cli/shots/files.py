@@ -1,6 +1,6 @@
 """Commands that take files of shots."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -32,14 +32,19 @@ CannotTell = Annotated[
 ]
 
 
-def _shots(found: Any) -> Iterator[Any]:
+def _over_shots(task: Any, found: Any) -> Any:
+    from fluxmark.services.shots.files.classifications import in_files
+
     say_passed_over(found.passed_over)
     said: set[str] = set()
-    for file, reading in found:
-        for note in set(reading.notes) - said:  # a campaign's files mostly repeat one another
-            say(f"{file}: {note}")
-        said.update(reading.notes)
-        yield reading.shot
+
+    def remark(file: str, notes: Sequence[str]) -> None:
+        for note in notes:
+            if note not in said:  # a campaign's files mostly repeat one another
+                say(f"{file}: {note}")
+        said.update(notes)
+
+    return in_files(task, found, remark)
 
 
 @app.command()
@@ -85,8 +90,7 @@ def _classified(paths: list[Path], options: Any, method: Any, model: str) -> Ite
 
     with running() as task, opened_shots(paths, options) as found:
         try:
-            shots = task.track(_shots(found), "Classifying", len(found.paths))
-            results = classify_shots(task, shots, method, named_model("shots", model))
+            results = classify_shots(_over_shots(task, found), method, named_model("shots", model))
         finally:
             for failure in found.failures:
                 say(f"Error: {failure.message}")
@@ -121,7 +125,7 @@ def _show_found(
     from fluxmark.services.shots.files.previews import opened_shots
 
     with running() as task, opened_shots(paths, options) as found:
-        rows = list(rows_of(task, task.track(_shots(found), "Searching", len(found.paths))))
+        rows = [row for its in _over_shots(task, found)(rows_of) for row in its]
     if len(found.failures) < found.total:
         show(rows, columns, format)
     end_with(found.failures)

@@ -2,9 +2,10 @@
 
 import re
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice, takewhile
 from pathlib import Path, PurePosixPath
 from typing import Generic, Literal, TypeVar
@@ -13,8 +14,10 @@ from fluxmark.errors import BadInput
 from fluxmark.formats.archives import unpack
 from fluxmark.formats.failures import own_name
 from fluxmark.formats.folders import other_files
+from fluxmark.jobs.task import Task
 
 Reading = TypeVar("Reading")
+Result = TypeVar("Result")
 Status = Literal["imported", "unchanged", "changed", "updated", "failed"]
 
 PREVIEWED = 4
@@ -60,11 +63,40 @@ class Sources(Generic[Reading]):
             with self.reporting(own_name(path), self.folders.get(path, "")):
                 yield own_name(path), self.read(path)
 
-    def all_or_nothing(self) -> Iterator[Reading]:
-        """For answers that have no place for a failure."""
-        for _, reading in self:
+    def map(
+        self, task: Task, use: Callable[[Reading], Result], stage: str
+    ) -> Iterator[tuple[str, Result]]:
+        """What `use` makes of each, on the workers."""
+        attempts = task.map_many(partial(_attempt, use), self._loaders(task), len(self.paths))
+        return self._reported(task.track(attempts, stage, len(self.paths)))
+
+    def map_tasks(
+        self, task: Task, work: Callable[[Task, Reading], Result], stage: str
+    ) -> Iterator[tuple[str, Result]]:
+        """The same for work that can itself be shared out."""
+        attempts = task.map_tasks(
+            partial(_attempt_task, work), self._loaders(task), len(self.paths)
+        )
+        return self._reported(task.track(attempts, stage, len(self.paths)))
+
+    def _loaders(self, task: Task) -> Iterator[Callable[[], Reading | BadInput]]:
+        """The workers read the files too, unless they are on other machines."""
+        for path in self.paths:
+            load = partial(_reading_or_fault, self.read, path)
+            yield load if task.is_local else partial(_given, load())
+
+    def _reported(self, attempts: Iterable[Result | BadInput]) -> Iterator[tuple[str, Result]]:
+        for path, attempt in zip(self.paths, attempts, strict=True):
+            if isinstance(attempt, BadInput):
+                self._report(attempt, own_name(path), self.folders.get(path, ""))
+            else:
+                yield own_name(path), attempt
+
+    def all_or_nothing(self, results: Iterable[Result]) -> Iterator[Result]:
+        """The results of these files, for answers that have no place for a failure."""
+        for result in results:
             self._raise_failure()
-            yield reading
+            yield result
         self._raise_failure()
 
     def _raise_failure(self) -> None:
@@ -79,8 +111,37 @@ class Sources(Generic[Reading]):
         try:
             yield
         except BadInput as error:
-            message = str(error) if "file" in error.details else f"{file}: {error}"
-            self.failures.append(Outcome(file, "failed", folder + message))
+            self._report(error, file, folder)
+
+    def _report(self, error: BadInput, file: str, folder: str) -> None:
+        message = str(error) if "file" in error.details else f"{file}: {error}"
+        self.failures.append(Outcome(file, "failed", folder + message))
+
+
+def _reading_or_fault(read: Callable[[Path], Reading], path: Path) -> Reading | BadInput:
+    try:
+        return read(path)
+    except BadInput as fault:
+        return fault
+
+
+def _given(reading: Reading) -> Reading:
+    return reading
+
+
+def _attempt(
+    use: Callable[[Reading], Result], load: Callable[[], Reading | BadInput]
+) -> Result | BadInput:
+    try:
+        return reading if isinstance(reading := load(), BadInput) else use(reading)
+    except BadInput as fault:
+        return fault
+
+
+def _attempt_task(
+    work: Callable[[Task, Reading], Result], task: Task, load: Callable[[], Reading | BadInput]
+) -> Result | BadInput:
+    return _attempt(partial(work, task), load)
 
 
 Opened = AbstractContextManager[Sources[Reading]]

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 from sqlalchemy import BigInteger, Connection, bindparam, cast, func, select
 
@@ -13,7 +14,7 @@ from fluxmark.science.shots.spans import Span
 from fluxmark.science.shots.timeline import Interval, Timeline
 from fluxmark.services.shots.labelling.review_log import UNREVIEWED, ReviewerLane
 from fluxmark.services.shots.modes.stored import copy_modes
-from fluxmark.storage.database import update
+from fluxmark.storage.database import insert_rows, update
 from fluxmark.storage.files import name_of
 from fluxmark.storage.schema import shot_intervals, shots, summary_values
 
@@ -22,6 +23,7 @@ BEST = "best"  # the reviewer's word where there is one, and otherwise the model
 
 _row = shot_intervals.c
 _FIELDS = ("cannot_tell", "start", "end", "event", "confidence", "reason")
+COLUMNS = ("shot_id", "lane", *_FIELDS)
 _DELETE = shot_intervals.delete().where(_row.id == bindparam("row"))
 IS_POINT = (_row.start == _row.end) & ~_row.cannot_tell
 
@@ -40,26 +42,29 @@ _OF_LANES = (
 )
 
 
+def rows_of(timeline: Timeline, near: Span = ALWAYS) -> list[tuple[Any, ...]]:
+    """The values that follow the shot and the lane in COLUMNS."""
+    first, last = near
+    return [
+        (unseen, float(i.start), float(i.end), i.event, float(i.confidence), i.reason)
+        for unseen, intervals in ((False, timeline.intervals), (True, timeline.cannot_tell))
+        for i in intervals
+        if unseen or i.start < i.end or first <= i.start <= last
+    ]
+
+
 def write_lane(
     connection: Connection, shot_id: int, lane: str, timeline: Timeline, near: Span = ALWAYS
 ) -> None:
     """Only what differs is written."""
     first, last = near
-    wanted = dict.fromkeys(
-        (cannot_tell, each.start, each.end, each.event, each.confidence, each.reason)
-        for cannot_tell, intervals in ((False, timeline.intervals), (True, timeline.cannot_tell))
-        for each in intervals
-        if cannot_tell or each.start < each.end or first <= each.start <= last
-    )
+    wanted = dict.fromkeys(rows_of(timeline, near))
     given = {"shot": shot_id, "lane": lane, "first": first, "last": last}
     present = {row[1:]: row[0] for row in connection.execute(_OF_LANE, given).all()}
     if gone := [{"row": row_id} for values, row_id in present.items() if values not in wanted]:
         connection.execute(_DELETE, gone)
-    place = {"shot_id": shot_id, "lane": lane}
-    if new := [
-        dict(zip(_FIELDS, each, strict=True), **place) for each in wanted if each not in present
-    ]:
-        connection.execute(shot_intervals.insert(), new)
+    new = [(shot_id, lane, *each) for each in wanted if each not in present]
+    insert_rows(connection, shot_intervals, COLUMNS, new)
 
 
 def read_lanes(

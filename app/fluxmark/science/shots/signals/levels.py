@@ -1,6 +1,7 @@
 """Lasting shifts in a slow level, and the moment at which each began."""
 
 import numpy as np
+from numba import njit
 from scipy.ndimage import maximum_filter1d, median_filter
 
 from fluxmark.science.arrays import Floats
@@ -63,26 +64,49 @@ def fit_knee(
     values -= values.mean()
 
     trials = np.linspace(*onsets, KNEE_TRIALS)
-    since = times - trials[:, None]
-    trend = _unit_rows(np.minimum(since, 0))
-    response = 1 - np.exp(np.maximum(since, 0) * (-1 / RESPONSE_TIMES[:, None, None]))
-    # The turn is the part of the response that neither a level nor the trend explains.
-    along_trend = np.einsum("rtp,tp->rt", response, trend)
-    energy = np.einsum("rtp,rtp->rt", response, response)
-    turn_energy = energy - response.sum(axis=-1) ** 2 / len(values) - along_trend**2
-    explained = (response @ values - along_trend * (trend @ values)) ** 2
-    explained /= np.where(turn_energy > 1e-12 * energy, turn_energy, np.inf)
-    errors = values @ values - (trend @ values) ** 2 - explained.max(axis=0)
+    errors = values @ values - _explained_by_knees(times, values, trials, RESPONSE_TIMES)
     variance = max(errors.min(), 1e-6 * (values @ values)) / len(values)
-    straight_error = values @ values - (_unit_rows(times) @ values) ** 2
+    centred = times - times.mean()
+    straight_error = values @ values - (centred @ values) ** 2 / (centred @ centred)
     if straight_error - errors.min() <= KNEE_SIGNIFICANCE * variance:
         return None
     # A change that is under way can also pass for a trend with a later, lesser turn.
     return float(trials[np.argmax(errors <= errors.min() + KNEE_TOLERANCE * variance)])
 
 
-def _unit_rows(rows: Floats) -> Floats:
-    """Each row less its mean, at unit length; zero if it is constant."""
-    centred = rows - rows.mean(axis=-1, keepdims=True)
-    lengths = np.sqrt((centred**2).sum(axis=-1, keepdims=True))
-    return centred / np.where(lengths > 1e-9, lengths, np.inf)
+@njit(cache=True, nogil=True)
+def _explained_by_knees(times: Floats, values: Floats, trials: Floats, taus: Floats) -> Floats:
+    """For each trial t₀, the sum of squares that the trend and the best response explain.
+
+    `values` have no mean. Sums of the decay from each point onwards serve every trial.
+    """
+    count = len(times)
+    decay, squared, weighted = np.zeros((3, len(taus), count + 1))
+    for row, tau in enumerate(taus):
+        for point in range(count - 1, -1, -1):
+            step = np.exp((times[point] - times[min(point + 1, count - 1)]) / tau)
+            decay[row, point] = 1 + step * decay[row, point + 1]
+            squared[row, point] = 1 + step**2 * squared[row, point + 1]
+            weighted[row, point] = values[point] + step * weighted[row, point + 1]
+    explained = np.zeros(len(trials))
+    for trial, onset in enumerate(trials):
+        first, total, energy, on_trend, later_values = 0, 0.0, 0.0, 0.0, 0.0
+        while first < count and times[first] <= onset:
+            since, value = times[first] - onset, values[first]
+            total, energy, on_trend = total + since, energy + since**2, on_trend + since * value
+            first, later_values = first + 1, later_values - value
+        length = np.sqrt(max(energy - total**2 / count, 0.0))
+        scale = 1 / length if length > 1e-9 else 0.0
+        on_trend, later, best = on_trend * scale, count - first, 0.0
+        for row in range(len(taus) if later else 0):
+            left = np.exp((onset - times[first]) / taus[row])
+            response = later - left * decay[row, first]
+            turn = later - 2 * left * decay[row, first] + left**2 * squared[row, first]
+            # The turn is the part of the response that neither a level nor the trend explains.
+            along_trend = -response * scale * total / count
+            turn -= response**2 / count + along_trend**2
+            on_turn = later_values - left * weighted[row, first] - along_trend * on_trend
+            if turn > 1e-10:
+                best = max(best, on_turn**2 / turn)
+        explained[trial] = on_trend**2 + best
+    return explained

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from fluxmark.formats.orbits import PlotReading
 from fluxmark.jobs.task import Task
 from fluxmark.science.learning.model import Model
 from fluxmark.science.orbits.features.catalogue import FEATURE_NAMES, PAPER_FEATURES
@@ -70,6 +71,10 @@ def classify_plot(task: Task, plot: Plot, model: Model) -> ClassifiedPlot:
         )
     ]
     return ClassifiedPlot(plot, frame, measurements, findings, transform, profile.turns)
+
+
+def classify_reading(model: Model, task: Task, reading: PlotReading) -> ClassifiedPlot:
+    return classify_plot(task, reading.plot, model)
 
 
 def feature_columns(values: Any, feature_set: FeatureSet) -> dict[str, float | None]:

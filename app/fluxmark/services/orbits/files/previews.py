@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from fluxmark.errors import BadInput
@@ -42,7 +43,7 @@ def opened_plots(paths: Sequence[Path], options: PlotOptions) -> Opened[PlotRead
     return sources.opened(
         paths,
         lambda path: find_plots(path, options),
-        lambda path: read_plot(path, options),
+        partial(read_plot, options=options),
         lambda path: files_of(path, options),
     )
 

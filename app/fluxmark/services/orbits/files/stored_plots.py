@@ -44,6 +44,8 @@ from fluxmark.storage.database import Record, insert, now, update
 from fluxmark.storage.files import array_bytes, name_of
 from fluxmark.storage.schema import derived_orbits, orbits, plots
 
+Lengths = Sequence[Sequence[int]]  # of each orbit's derived orbits
+
 _MEASURED = ("points", "judged", "note", "radius", "rotation_number", "rotation_error", "drift")
 _ISLANDS = ("island_count", "island_width")
 _PREDICTED = ("model", "model_position", "predicted", "confidence", "changes_with_length")
@@ -59,14 +61,11 @@ def store_plot(
     file: str,
     time: float | None = None,
     previewed: bool = False,
+    measured: MeasuredPlot | None = None,
 ) -> Outcome:
     """With its predictions, in one transaction. The same plot is never in use twice."""
-    points = array_bytes(np.concatenate([orbit.points for orbit in plot.orbits]))
-    layout = [plot.geometry, [(orbit.name, len(orbit.points)) for orbit in plot.orbits]]
-    identity = {
-        "original_name": checked_name(plot.name),
-        "fingerprint": name_of(json.dumps(layout).encode() + points),
-    }
+    points = _points(plot)
+    identity = {"original_name": checked_name(plot.name), "fingerprint": fingerprint(plot)}
     twins = select(plots).filter_by(**identity).where(in_use(plots))
     with workspace.database.read() as connection:
         known = connection.execute(twins).first()
@@ -74,8 +73,8 @@ def store_plot(
         workspace.files.put(points)  # which mends the stored file, if it is damaged
         return _already_stored(workspace, task, known, plot, file, previewed)
 
-    lengths = [derived_lengths(len(orbit.points)) for orbit in plot.orbits]
-    plot_columns, derived, saved = _analysis(workspace, task, plot, lengths)
+    lengths = _lengths(plot)
+    plot_columns, derived, saved = _analysis(workspace, measured or measure(task, plot), lengths)
     plot_columns |= identity | {"points_file": workspace.files.put(points), "time": time}
     with workspace.database.write() as connection:
         if known := connection.execute(twins).first():  # another process was quicker
@@ -104,6 +103,29 @@ def store_plot(
     if withdraw_misplaced(workspace, "orbits", plots):
         refresh_predictions(workspace, task)
     return sources.stored(file, plot_id, name, identity["original_name"], remark)
+
+
+def fingerprint(plot: Plot) -> str:
+    layout = [plot.geometry, [(orbit.name, len(orbit.points)) for orbit in plot.orbits]]
+    return name_of(json.dumps(layout).encode() + _points(plot))
+
+
+def stored_fingerprints(workspace: Workspace) -> set[str]:
+    with workspace.database.read() as connection:
+        return set(connection.scalars(select(plots.c.fingerprint).where(in_use(plots))))
+
+
+def measure(task: Task, plot: Plot, lengths: Lengths | None = None) -> MeasuredPlot:
+    frame = find_frame(plot)
+    return MeasuredPlot(plot, frame, measure_plot(task, plot, frame, lengths or _lengths(plot)))
+
+
+def _points(plot: Plot) -> bytes:
+    return array_bytes(np.concatenate([orbit.points for orbit in plot.orbits]))
+
+
+def _lengths(plot: Plot) -> Lengths:
+    return [derived_lengths(len(orbit.points)) for orbit in plot.orbits]
 
 
 def _already_stored(
@@ -152,7 +174,8 @@ def remeasure(
         plot = replace(load_plot(workspace, connection, plot_id), axis=axis)
         rows = derived_rows(connection, plot_id)
     ids = np.array([row.id for row in rows])
-    plot_columns, derived, saved = _analysis(workspace, task, plot, stored_lengths(rows), ids)
+    lengths = stored_lengths(rows)
+    plot_columns, derived, saved = _analysis(workspace, measure(task, plot, lengths), lengths, ids)
     with workspace.database.write() as connection:
         update(connection, plots, plot_id, **plot_columns)
         _update_orbits(connection, plot_id, plot.orbits)
@@ -165,16 +188,11 @@ def remeasure(
 
 
 def _analysis(
-    workspace: Workspace,
-    task: Task,
-    plot: Plot,
-    lengths: Sequence[Sequence[int]],
-    ids: Ints | None = None,
+    workspace: Workspace, measured: MeasuredPlot, lengths: Lengths, ids: Ints | None = None
 ) -> tuple[dict[str, Any], list[dict[str, Any]], Saved]:
     """The columns of the plot and of each derived orbit, and the plot's results."""
-    frame = find_frame(plot)
-    measurements = measure_plot(task, plot, frame, lengths)
-    results = Results.of(MeasuredPlot(plot, frame, measurements))
+    plot, frame, measurements = measured.plot, measured.frame, measured.measurements
+    results = Results.of(measured)
     features = results[FEATURES]
     parents = _per_length(range(len(lengths)), lengths)
     profile = find_profile(plot, measurements, parents)
@@ -199,7 +217,7 @@ def _analysis(
     return columns | {"axis_given": plot.axis is not None}, derived, saved
 
 
-def _per_length(per_orbit: Sequence[int], lengths: Sequence[Sequence[int]]) -> list[int]:
+def _per_length(per_orbit: Sequence[int], lengths: Lengths) -> list[int]:
     return [value for value, its in zip(per_orbit, lengths, strict=True) for _ in its]
 
 

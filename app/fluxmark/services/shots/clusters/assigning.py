@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, func, select
 
 from fluxmark.jobs.task import Task
 from fluxmark.science.shots.kmeans.clusters import ClusterFit, cluster_colouring, cluster_timeline
@@ -12,7 +12,7 @@ from fluxmark.science.shots.timeline import Interval, Timeline, doubt
 from fluxmark.services.shots import lanes
 from fluxmark.services.shots.recordings import SAMPLES, with_results
 from fluxmark.services.workspace import Workspace
-from fluxmark.storage.database import Record
+from fluxmark.storage.database import Record, insert_rows, update_rows
 from fluxmark.storage.schema import shot_intervals, shots
 
 _SHOTS_PER_WRITE = 100  # so that a reviewer's label never waits long for its turn
@@ -48,19 +48,14 @@ def _write(
     connection.execute(
         shot_intervals.delete().where(row.shot_id.in_(ids), row.lane == lanes.KMEANS)
     )
-    if intervals := [
-        vars(interval) | {"shot_id": shot_id, "lane": lanes.KMEANS, "cannot_tell": cannot_tell}
+    new = [
+        (shot_id, lanes.KMEANS, *values)
         for shot_id, timeline in timelines.items()
-        for cannot_tell, its in ((False, timeline.intervals), (True, timeline.cannot_tell))
-        for interval in its
-    ]:
-        connection.execute(shot_intervals.insert(), intervals)
-    if changes := [
-        {"shot": each, "doubt": doubt(events[each], timelines[each]), "set_aside": set_aside[each]}
-        for each in ids
-    ]:
-        update = shots.update().where(shots.c.id == bindparam("shot")).values(cluster_fit=name)
-        connection.execute(update, changes)
+        for values in lanes.rows_of(timeline)
+    ]
+    insert_rows(connection, shot_intervals, lanes.COLUMNS, new)
+    changes = [(name, doubt(events[each], timelines[each]), set_aside[each], each) for each in ids]
+    update_rows(connection, shots, ("cluster_fit", "doubt", "set_aside"), changes)
 
 
 def _events_for_doubt(connection: Connection, ids: Sequence[int]) -> dict[int, Timeline]:

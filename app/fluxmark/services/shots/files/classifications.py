@@ -1,11 +1,12 @@
 """Find the events of shots without storing them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, get_args
 
 from fluxmark.errors import BadInput
+from fluxmark.formats.shots import ShotReading
 from fluxmark.jobs.task import Task
 from fluxmark.science.results import Results
 from fluxmark.science.shots.events.event_type import EventType, ShotResults
@@ -21,8 +22,10 @@ from fluxmark.science.shots.kmeans.samples import Samples, sample_shot
 from fluxmark.science.shots.shot import Shot
 from fluxmark.science.shots.teaching.declaration import taught_types
 from fluxmark.science.shots.timeline import Interval, Timeline
+from fluxmark.services.imports.sources import Sources
 
 Method = Literal["default", "kmeans", "published", "analytic"]
+OverShots = Callable[[Callable[[Shot], Any]], Iterable[Any]]  # what a function makes of each
 
 
 @dataclass(frozen=True)
@@ -71,15 +74,34 @@ def timeline_rows(timeline: Timeline) -> list[dict[str, Any]]:
     ]
 
 
+def in_files(
+    task: Task,
+    found: Sources[ShotReading],
+    remark: Callable[[str, Sequence[str]], None] = lambda file, notes: None,
+) -> OverShots:
+    """`remark` gets each file's name and notes."""
+
+    def over_shots(use: Callable[[Shot], Any]) -> Iterator[Any]:
+        for file, (notes, result) in found.map(task, partial(_with_notes, use), "Analysing shots"):
+            remark(file, notes)
+            yield result
+
+    return over_shots
+
+
+def _with_notes(use: Callable[[Shot], Any], reading: ShotReading) -> tuple[Sequence[str], Any]:
+    return reading.notes, use(reading.shot)
+
+
 def classify_shots(
-    task: Task, shots: Iterable[Shot], method: Method, trained: ModelSet
+    over_shots: OverShots, method: Method, trained: ModelSet
 ) -> list[ClassifiedShot]:
     """`analytic` has the paper's constants, and `kmeans` fits the shots given."""
     if method not in get_args(Method):
         raise BadInput(f"The methods are {', '.join(get_args(Method))}.")
     if method == "default":
-        return list(task.map(partial(_classify, trained), shots))
-    sampled = list(task.map(_samples, shots))
+        return list(over_shots(partial(_classify, trained)))
+    sampled = list(over_shots(_samples))
     if method == "analytic":
         thresholds = analytic_model(PUBLISHED)
         timelines = [analytic_timeline(thresholds, samples) for *_, samples in sampled]
@@ -91,11 +113,6 @@ def classify_shots(
         ClassifiedShot.of(name, simulated, timeline, installed())
         for (name, simulated, _), timeline in zip(sampled, timelines, strict=True)
     ]
-
-
-def crash_rows(task: Task, shots: Iterable[Shot]) -> Iterator[dict[str, Any]]:
-    for rows in task.map(_crash_rows, shots):
-        yield from rows
 
 
 def _classify(trained: ModelSet, shot: Shot) -> ClassifiedShot:
@@ -112,7 +129,7 @@ def _samples(shot: Shot) -> tuple[str, bool, Samples]:
     return shot.name, shot.simulated, sample_shot(shot)
 
 
-def _crash_rows(shot: Shot) -> list[dict[str, Any]]:
+def crash_rows(shot: Shot) -> list[dict[str, Any]]:
     crashes = find_crashes(shot)
     return [
         {"shot": shot.name, "time": round(time, 6), "size": size}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 
@@ -104,7 +105,7 @@ def time_range(shot: Shot, start: float | None, end: float | None) -> tuple[floa
 
 
 def opened_shots(paths: Sequence[Path], options: ShotOptions) -> Opened[ShotReading]:
-    return sources.opened(gathered(paths), find_shots, lambda path: read_shot(path, options))
+    return sources.opened(gathered(paths), find_shots, partial(read_shot, options=options))
 
 
 def campaign_name(paths: Sequence[Path]) -> str:

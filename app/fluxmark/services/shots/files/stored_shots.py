@@ -11,6 +11,7 @@ from sqlalchemy import Connection, select
 from fluxmark.errors import BadInput
 from fluxmark.formats.shots import ShotOptions
 from fluxmark.jobs.task import Task
+from fluxmark.science.large_arrays import SHORTEST_MAPPED
 from fluxmark.science.results import Arrays
 from fluxmark.science.shots.shot import Shot
 from fluxmark.services import stored_results
@@ -59,7 +60,7 @@ def store_shots(
     arriving: Iterable[tuple[str, Shot]],
     dataset: str,
     options: ShotOptions,
-    total: int | None = None,
+    total: int,
     previewed: bool = False,
 ) -> list[Outcome]:
     """`arriving` pairs each shot with its file's name, and is read only as fast as it is stored.
@@ -80,7 +81,8 @@ def store_shots(
                 waiting.append(arrival)
                 yield arrival.shot
 
-    for analysis in task.map(partial(_analysis_or_fault, active), needing_analysis()):
+    analyse = partial(_analysis_or_fault, active)
+    for analysis in task.map_many(analyse, needing_analysis(), total, _is_bulky):
         arrival = waiting.popleft()
         if isinstance(analysis, str):
             outcomes.append(Outcome(arrival.file, "failed", f"{arrival.file}: {analysis}"))
@@ -91,6 +93,10 @@ def store_shots(
             refresh_predictions(workspace, task)
         refit_if_outgrown(workspace, task)
     return outcomes
+
+
+def _is_bulky(shot: Shot) -> bool:
+    return sum(len(signal.values) for signal in shot.signals.values()) >= SHORTEST_MAPPED
 
 
 def _analysis_or_fault(active: Predictor, shot: Shot) -> Analysis | str:

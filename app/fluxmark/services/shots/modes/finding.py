@@ -1,10 +1,8 @@
 """Find the modes of shots without storing them."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from typing import Any
 
-from fluxmark.jobs.task import Task
 from fluxmark.science.results import Results
 from fluxmark.science.shots.arrays.modes import Mode, find_modes
 from fluxmark.science.shots.events.locked_mode.declaration import LOCKED_MODE
@@ -14,12 +12,7 @@ from fluxmark.science.shots.shot import Shot
 MODE_COLUMNS = tuple(field.name for field in fields(Mode) if field.name != "line")
 
 
-def mode_rows(task: Task, shots: Iterable[Shot]) -> Iterator[dict[str, Any]]:
-    for rows in task.map(_mode_rows, shots):
-        yield from rows
-
-
-def _mode_rows(shot: Shot) -> list[dict[str, Any]]:
+def mode_rows(shot: Shot) -> list[dict[str, Any]]:
     results = Results.of(shot)
     modes = find_modes(results, predict([LOCKED_MODE], results, {}))
     return [{"shot": shot.name} | vars(mode) for mode in modes]

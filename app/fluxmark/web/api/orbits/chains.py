@@ -36,7 +36,7 @@ def chains_of_files(
     """What `/plots/{plot_id}/chains` gives, for each plot of the files. Nothing is stored."""
     chosen = model_history.load_model(workspace, "orbits", model)
     with sent.paths() as paths, opened_plots(gathered(paths, options), options) as found:
-        read = (reading.plot for reading in found.all_or_nothing())
+        read = (reading.plot for _, reading in found.all_or_nothing(found))
         return window.of_list(
             [report_on(classify_plot(workspace.task(), plot, chosen)) for plot in read]
         )

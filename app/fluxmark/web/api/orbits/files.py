@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Response
@@ -11,13 +12,17 @@ from fluxmark.figures.sections import section_figure
 from fluxmark.formats.orbits import PlotOptions, plot_from_arrays
 from fluxmark.jobs.task import Task
 from fluxmark.science.orbits.finding import Finding
-from fluxmark.science.orbits.plot import UNKNOWN, Plot
+from fluxmark.science.orbits.plot import UNKNOWN
 from fluxmark.services.imports.sources import ImportReport
 from fluxmark.services.jobs import Job
 from fluxmark.services.labels.label_files import LabelImport
 from fluxmark.services.models import model_history
 from fluxmark.services.orbits.files import imports, previews
-from fluxmark.services.orbits.files.classifications import classify_plot
+from fluxmark.services.orbits.files.classifications import (
+    ClassifiedPlot,
+    classify_plot,
+    classify_reading,
+)
 from fluxmark.services.orbits.files.previews import PlotPreview, gathered, opened_plots
 from fluxmark.services.orbits.labelling import label_import
 from fluxmark.web.api.common import (
@@ -62,12 +67,12 @@ class Classified:
     notes: list[str]  # on whole plots: where ι has its whole turns from, or what would settle them
 
     @classmethod
-    def of(cls, workspace: Space, plots: Iterable[Plot], model: str) -> "Classified":
-        chosen = model_history.load_model(workspace, "orbits", model)
-        results = [classify_plot(workspace.task(), plot, chosen) for plot in plots]
-        rows = [row for result in results for row in result.rows()]
-        notes = [f"{result.plot.name}: {note}" for result in results for note in result.notes]
-        return cls([ClassifiedOrbit(predicted=row.pop("class"), **row) for row in rows], notes)
+    def of(cls, plots: Iterable[ClassifiedPlot]) -> "Classified":
+        items, notes = [], []
+        for each in plots:
+            items += [ClassifiedOrbit(predicted=row.pop("class"), **row) for row in each.rows()]
+            notes += [f"{each.plot.name}: {note}" for note in each.notes]
+        return cls(items, notes)
 
 
 @router.post("/classify")
@@ -75,8 +80,10 @@ def classify_orbit_files(
     workspace: Space, sent: Sent, options: Options, model: Name = "default"
 ) -> Classified:
     """One row for every orbit of the files. Nothing is stored."""
+    work = partial(classify_reading, model_history.load_model(workspace, "orbits", model))
     with sent.paths() as paths, opened_plots(gathered(paths, options), options) as found:
-        return Classified.of(workspace, (each.plot for each in found.all_or_nothing()), model)
+        classified = found.map_tasks(workspace.task(), work, "Classifying")
+        return Classified.of(plot for _, plot in found.all_or_nothing(classified))
 
 
 @router.post("/classify/arrays")
@@ -85,7 +92,9 @@ def classify_orbit_arrays(
 ) -> Classified:
     """The same for points sent as JSON."""
     named = {str(number): points for number, points in enumerate(body.orbits)}
-    return Classified.of(workspace, [plot_from_arrays(named, body.name, options).plot], model)
+    plot = plot_from_arrays(named, body.name, options).plot
+    chosen = model_history.load_model(workspace, "orbits", model)
+    return Classified.of([classify_plot(workspace.task(), plot, chosen)])
 
 
 @router.post("/preview", response_model=DrawnPreview[PlotPreview])

@@ -1,6 +1,5 @@
 """Shots from files, arrays and servers: preview, import, or classify without storing."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -11,14 +10,19 @@ from fluxmark.figures.shot_signals import Overlays, shot_figure
 from fluxmark.formats.shots import ShotOptions, shot_from_arrays
 from fluxmark.formats.shots.profiles import Profile
 from fluxmark.jobs.task import Task
-from fluxmark.science.shots.shot import Shot
 from fluxmark.services.imports.sources import ImportReport
 from fluxmark.services.jobs import Job
 from fluxmark.services.labels.label_files import LabelImport
 from fluxmark.services.models import model_history
 from fluxmark.services.paging import Page
 from fluxmark.services.shots.files import imports, previews, profiles
-from fluxmark.services.shots.files.classifications import ClassifiedShot, Method, classify_shots
+from fluxmark.services.shots.files.classifications import (
+    ClassifiedShot,
+    Method,
+    OverShots,
+    classify_shots,
+    in_files,
+)
 from fluxmark.services.shots.files.previews import ShotPreview
 from fluxmark.services.shots.labelling import label_import
 from fluxmark.services.shots.options import LabelOptions
@@ -70,9 +74,9 @@ class _Classifier:
     method: Method = "default"
     model: Name = "default"
 
-    def classify(self, shots: Iterable[Shot]) -> ClassifiedShots:
+    def classify(self, over_shots: OverShots) -> ClassifiedShots:
         model = model_history.load_model(self.workspace, "shots", self.model)
-        return ClassifiedShots(classify_shots(self.workspace.task(), shots, self.method, model))
+        return ClassifiedShots(classify_shots(over_shots, self.method, model))
 
 
 Classifier = Annotated[_Classifier, Depends()]
@@ -82,7 +86,8 @@ Classifier = Annotated[_Classifier, Depends()]
 def classify_shot_files(classifier: Classifier, sent: Sent, options: Options) -> ClassifiedShots:
     """The events of each shot, and where they cannot be told. Nothing is stored."""
     with sent.paths() as paths, previews.opened_shots(paths, options) as found:
-        return classifier.classify(each.shot for each in found.all_or_nothing())
+        over_shots = in_files(classifier.workspace.task(), found)
+        return classifier.classify(lambda use: found.all_or_nothing(over_shots(use)))
 
 
 @router.post("/classify/arrays")
@@ -90,7 +95,8 @@ def classify_shot_arrays(
     classifier: Classifier, body: Signals, options: Options
 ) -> ClassifiedShots:
     """The same for one shot sent as JSON."""
-    return classifier.classify([shot_from_arrays(body.name, body.time, body.signals, options).shot])
+    shot = shot_from_arrays(body.name, body.time, body.signals, options).shot
+    return classifier.classify(lambda use: [use(shot)])
 
 
 @router.post("/preview", response_model=DrawnPreview[ShotPreview])
