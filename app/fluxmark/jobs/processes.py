@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any, Generic, TypeVar
+
+from fluxmark.jobs.workers import Workers
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -14,63 +16,69 @@ Result = TypeVar("Result")
 MOST_PROCESSES = 7  # each takes about 200 MB
 _WORTH_A_PROCESS = 3.0  # seconds of work, of which its start takes about one
 _USUAL_ITEM = 0.05  # seconds, until some have been timed
+_ITEMS_PER_PROCESS = 2  # one to work on, and one on its way
 _IDLE_SECONDS = 20  # after which a process ends, as it must if this one was killed
 
 
 class Processes(Generic[Item, Result]):
-    """Stands in for `function` on the worker threads.
+    """Runs `function` on the workers' threads, and in further processes once they pay.
 
-    A thread hands its item to an idle process, or else works on it itself. So nothing waits for a
-    process to start, and a short map never starts one.
+    A thread hands its item to a process that has room, or else works on it itself. So nothing
+    waits for a process to start, and a short map never starts one.
     """
 
-    def __init__(self, function: Callable[[Item], Result], total: int, cores: int) -> None:
-        self._function, self._left = function, total
-        self._most = min(cores - 1, MOST_PROCESSES)
-        self._started: list[Any] = []
-        self._idle: SimpleQueue[Any] = SimpleQueue()
+    def __init__(self, workers: Workers, function: Callable[[Item], Result], total: int) -> None:
+        self._workers, self._function, self._left = workers, function, total
+        self._most = min(workers.slots - 1, MOST_PROCESSES)
+        self._couriers = ThreadPoolExecutor(1 + _ITEMS_PER_PROCESS * max(self._most, 0), "courier")
+        self._with_room: SimpleQueue[Any] = SimpleQueue()
         self._seconds: list[float] = []
+        self.started: list[Any] = []
 
-    @property
-    def are_started(self) -> bool:
-        return bool(self._started)
+    def submit(self, item: Item, is_bulky: bool) -> Future[Result]:
+        if not is_bulky:
+            self._start_if_worthwhile()
+        self._left -= 1
+        if self.started and not is_bulky:
+            return self._couriers.submit(self._anywhere, item)
+        return self._workers.submit(self._here, item)
 
-    def start_if_worthwhile(self) -> None:
+    def close(self) -> None:
+        self._couriers.shutdown(wait=False, cancel_futures=True)
+        for process in self.started:
+            process.shutdown(kill_workers=True)
+
+    def _start_if_worthwhile(self) -> None:
         # The first items also load the kernels, so the quickest of the latest says the most.
-        each = min(self._seconds[-8:]) if len(self._seconds) > self._most + 1 else _USUAL_ITEM
-        while len(self._started) < min(self._most, self._left * each // _WORTH_A_PROCESS):
+        is_timed = len(self._seconds) > 2 * self._workers.slots
+        seconds = self._left * (min(self._seconds[-8:]) if is_timed else _USUAL_ITEM)
+        while len(self.started) < min(self._most, seconds // _WORTH_A_PROCESS):
             from loky import ProcessPoolExecutor
 
             process = ProcessPoolExecutor(
                 1, timeout=_IDLE_SECONDS, initializer=_adopt, initargs=(self._function,)
             )
-            self._started.append(process)
+            self.started.append(process)
             process.submit(int).add_done_callback(partial(self._take_on, process))
 
     def _take_on(self, process: Any, start: Future[int]) -> None:
-        if not start.exception():
-            self._idle.put(process)
+        for _ in range(0 if start.exception() else _ITEMS_PER_PROCESS):
+            self._with_room.put(process)
 
-    def __call__(self, item: Item) -> Result:
+    def _anywhere(self, item: Item) -> Result:
         with suppress(Empty, BrokenExecutor):  # a process that was killed is not used again
-            process = self._idle.get_nowait()
+            process = self._with_room.get_nowait()
             future: Future[Result] = process.submit(_call, item)
             if not isinstance(future.exception(), BrokenExecutor):
-                self._idle.put(process)
-                self._left -= 1
-                return future.result()
-        return self.here(item)
+                self._with_room.put(process)
+            return future.result()
+        return self._here(item)
 
-    def here(self, item: Item) -> Result:
+    def _here(self, item: Item) -> Result:
         start = time.perf_counter()
         result = self._function(item)
         self._seconds.append(time.perf_counter() - start)
-        self._left -= 1
         return result
-
-    def close(self) -> None:
-        for process in self._started:
-            process.shutdown(kill_workers=True)
 
 
 _adopted: list[Callable[[Any], Any]] = []  # in a further process, its one function

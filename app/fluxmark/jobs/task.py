@@ -14,7 +14,6 @@ from fluxmark.jobs.workers import InPlace, Workers
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-_Call = tuple[Callable[[Item], Result], Item, int]  # and how many may be queued for each worker
 
 _CANCEL_POLL_SECONDS = 0.2
 _QUEUED_PER_SLOT = 2  # keeps workers busy without holding a whole campaign in memory
@@ -73,7 +72,9 @@ class Task:
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Like the built-in, on the workers. Items are drawn only as fast as they are used."""
-        return self._in_order((function, item, _QUEUED_PER_SLOT) for item in items)
+        return self._in_order(
+            (self._workers.submit(function, item), _QUEUED_PER_SLOT) for item in items
+        )
 
     def map_many(
         self,
@@ -89,23 +90,22 @@ class Task:
         if not self.is_local:
             yield from self.map(function, items)
             return
-        with closing(Processes(function, total, self._workers.slots)) as processes:
+        with closing(Processes(self._workers, function, total)) as processes:
 
-            def planned(item: Item) -> _Call[Item, Result]:
-                if is_bulky(item):
-                    return processes.here, item, _QUEUED_PER_SLOT
-                processes.start_if_worthwhile()
-                queued = _QUEUED_WITH_PROCESSES if processes.are_started else _QUEUED_PER_SLOT
-                return processes, item, queued
+            def submitted(item: Item) -> tuple[Future[Result], int]:
+                future = processes.submit(item, bulky := is_bulky(item))
+                is_shared = processes.started and not bulky
+                return future, _QUEUED_WITH_PROCESSES if is_shared else _QUEUED_PER_SLOT
 
-            yield from self._in_order(map(planned, items))
+            yield from self._in_order(map(submitted, items))
 
-    def _in_order(self, calls: Iterable[_Call[Item, Result]]) -> Iterator[Result]:
+    def _in_order(self, submitted: Iterable[tuple[Future[Result], int]]) -> Iterator[Result]:
+        """Each comes with how many may be queued for each worker."""
         pending: deque[Future[Result]] = deque()
         slots = self._workers.slots
         try:
-            for function, item, queued in calls:
-                pending.append(self._workers.submit(function, item))
+            for future, queued in submitted:
+                pending.append(future)
                 while len(pending) > slots * queued:
                     yield self._result(pending.popleft())
             while pending:

@@ -35,8 +35,18 @@ class Saved:
 
 def save(files: FileStore, wanted: Wanted, arrays: Mapping[str, Arrays]) -> Saved:
     """All in one file, because each file costs two waits for the disk."""
-    flat = {f"{name}/{key}": array for name, its in arrays.items() for key, array in its.items()}
-    return Saved(files.put_arrays(flat), {result.name: result.stamp for result in wanted})
+    return save_each(files, wanted, [arrays])[0]
+
+
+def save_each(
+    files: FileStore, wanted: Wanted, members: Iterable[Mapping[str, Arrays]]
+) -> list[Saved]:
+    flat = (
+        {f"{name}/{key}": array for name, its in arrays.items() for key, array in its.items()}
+        for arrays in members
+    )
+    stamps = {result.name: result.stamp for result in wanted}
+    return [Saved(file, stamps) for file in files.put_each_arrays(flat)]
 
 
 def forget(connection: Connection, domain: str, member_id: int) -> None:

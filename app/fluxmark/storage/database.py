@@ -18,6 +18,7 @@ from sqlalchemy import (
     Row,
     Select,
     Table,
+    Update,
     bindparam,
     create_engine,
     event,
@@ -176,7 +177,12 @@ def insert(connection: Connection, table: Table, **values: Any) -> int:
 
 
 def update(connection: Connection, table: Table, row_id: int, **values: Any) -> None:
-    connection.execute(table.update().where(table.c.id == row_id).values(values))
+    connection.execute(_update_by_id(table), values | {"row": row_id})
+
+
+@cache
+def _update_by_id(table: Table) -> Update:
+    return table.update().where(table.c.id == bindparam("row"))
 
 
 def find(connection: Connection, table: Table, **equal: Any) -> Record | None:

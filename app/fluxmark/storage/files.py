@@ -6,9 +6,8 @@ import os
 import secrets
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
-from itertools import repeat
 from pathlib import Path
 from typing import IO, Any, Literal
 
@@ -21,7 +20,7 @@ from fluxmark.science.large_arrays import released_when_read
 Fault = Literal["missing", "damaged"]
 
 PARTIAL = ".partial-"
-_FILES_AT_ONCE = 8
+_WRITERS = ThreadPoolExecutor(8, "writer")
 
 
 @contextmanager
@@ -84,6 +83,12 @@ def _npy_parts(array: ArrayLike) -> tuple[bytes, memoryview]:
     values, header = np.ascontiguousarray(array), io.BytesIO()
     np.lib.format.write_array_header_1_0(header, np.lib.format.header_data_from_array_1_0(values))
     return header.getvalue(), values.reshape(-1).view(np.uint8).data
+
+
+def _npz_bytes(arrays: Mapping[str, Any]) -> bytes:
+    buffer = io.BytesIO()
+    np.savez(buffer, **arrays)
+    return buffer.getvalue()
 
 
 class FileStore:
@@ -167,17 +172,22 @@ class FileStore:
 
     def put_each_array(self, arrays: Iterable[NDArray[Any]]) -> list[str]:
         """A file for each. They are written side by side, and so share their waits for the disk."""
-        with ThreadPoolExecutor(_FILES_AT_ONCE) as writers:
-            return list(writers.map(self._put, map(_npy_parts, arrays), repeat(self._written)))
+        return self._put_each(map(_npy_parts, arrays))
+
+    def _put_each(self, contents: Iterable[Sequence[bytes | memoryview]]) -> list[str]:
+        writes = [_WRITERS.submit(self._put, parts, self._written) for parts in contents]
+        wait(writes)
+        return [write.result() for write in writes]
 
     def array(self, name: str, owner: str = "") -> NDArray[Any]:
         """Mapped, not read: a zoom touches only the samples in view."""
         return released_when_read(np.load(self._checked(name, owner), mmap_mode="r"))
 
     def put_arrays(self, arrays: Mapping[str, Any]) -> str:
-        buffer = io.BytesIO()
-        np.savez(buffer, **arrays)
-        return self.put(buffer.getvalue())
+        return self.put(_npz_bytes(arrays))
+
+    def put_each_arrays(self, groups: Iterable[Mapping[str, Any]]) -> list[str]:
+        return self._put_each([_npz_bytes(arrays)] for arrays in groups)
 
     def arrays(self, name: str, *only: str, prefix: str = "") -> dict[str, NDArray[Any]]:
         """All of them, or those named, or those whose names start with `prefix`, less it.

@@ -37,7 +37,7 @@ from fluxmark.storage.database import Record, find, update
 from fluxmark.storage.files import FileStore, name_of
 from fluxmark.storage.schema import models, shots
 
-_SHOTS_PER_WRITE = 10  # so that a reviewer's label never waits long for its turn
+SHOTS_PER_WRITE = 8  # so that a reviewer's label never waits long for its turn
 
 
 @dataclass(frozen=True)
@@ -173,7 +173,7 @@ def refresh_predictions(workspace: Workspace, task: Task) -> None:
     for shot, results in task.track(sound, "Predicting", len(stale)):
         saved = keep_results(workspace, shot.id, results, active.kept_results)
         pending.append((shot.id, saved, active.predict(results), results))
-        if len(pending) == _SHOTS_PER_WRITE:
+        if len(pending) == SHOTS_PER_WRITE:
             _write(workspace, active, pending)
     _write(workspace, active, pending)
 

@@ -1,6 +1,5 @@
 """Fitting k-means to a campaign, and choosing k."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -17,6 +16,8 @@ K_RANGE = range(2, 10)
 MOST_POINTS = 40_000  # place a centre to about 0.001; more would only cost time
 MOST_CURVE_POINTS = 8_000  # the curve takes eight fits and is only read by eye
 RESTARTS = 4
+SEEDING_POINTS, SEEDING_TRIALS = 1000, 4
+CONVERGED = 1e-6  # change in the mean distance to the centres, in normalised units
 OUTLIER_SHARE = 0.001  # at each end of a variable's range, so that no glitch sets the scale
 
 
@@ -104,13 +105,28 @@ def _training(
 
 
 def _k_means(training: _Training, k: int, seed: int) -> tuple[Floats, float]:
-    # Imported here, as it takes a second that commands which fit nothing should not pay.
-    from sklearn.cluster import KMeans
-    from sklearn.exceptions import ConvergenceWarning
-    from threadpoolctl import threadpool_limits
+    """The best of several starts. SciPy's, since scikit-learn's takes a second to import."""
+    from scipy.cluster.vq import kmeans, vq
 
-    # One thread: the order in which several add up their sums would change the last digits.
-    with threadpool_limits(1, "openmp"), warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # constant signals repeat a centre
-        fitted = KMeans(k, n_init=RESTARTS, random_state=seed).fit(training.points)
-    return fitted.cluster_centers_, float(fitted.inertia_ * training.weight)
+    random, points, fits = np.random.default_rng(seed), training.points, []
+    for _ in range(RESTARTS):
+        start = _spread_centres(points[random.choice(len(points), SEEDING_POINTS)], k, random)
+        centres = kmeans(points, start, thresh=CONVERGED, check_finite=False)[0]
+        fits.append((float((vq(points, centres, check_finite=False)[1] ** 2).sum()), centres))
+    sse, centres = min(fits, key=lambda fit: fit[0])
+    # Constant signals leave clusters empty, which then repeat a centre.
+    return np.resize(centres, (k, points.shape[1])), sse * training.weight
+
+
+def _spread_centres(points: Floats, k: int, random: np.random.Generator) -> Floats:
+    """Greedy k-means++: each is the best of a few points, drawn by their distance from the rest."""
+    centres = [points[0]]
+    nearest = ((points - points[0]) ** 2).sum(axis=1)
+    for _ in range(1, k):
+        drawn = np.searchsorted(nearest.cumsum(), random.random(SEEDING_TRIALS) * nearest.sum())
+        trials = points[np.minimum(drawn, len(points) - 1)]
+        distances = np.minimum(nearest, ((points - trials[:, None]) ** 2).sum(axis=2))
+        best = distances.sum(axis=1).argmin()
+        centres.append(trials[best])
+        nearest = distances[best]
+    return np.array(centres)

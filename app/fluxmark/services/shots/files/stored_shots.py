@@ -1,7 +1,7 @@
 """Shots into the workspace, each whole and with its predictions, and never twice."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -30,6 +30,7 @@ from fluxmark.services.shots.clusters.fits import refit_if_outgrown
 from fluxmark.services.shots.labelling.review_copies import copy_review
 from fluxmark.services.shots.labelling.review_log import UNREVIEWED
 from fluxmark.services.shots.predictions import (
+    SHOTS_PER_WRITE,
     Prediction,
     Predictor,
     from_arrays,
@@ -37,6 +38,7 @@ from fluxmark.services.shots.predictions import (
     refresh_predictions,
 )
 from fluxmark.services.shots.recordings import recording_columns, shot_from
+from fluxmark.services.stored_results import Saved
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage.database import Record, insert, now, update
 from fluxmark.storage.schema import recordings, shots
@@ -71,6 +73,7 @@ def store_shots(
     dataset, active = checked_name(dataset), predictor(workspace)
     outcomes: list[Outcome] = []
     waiting: deque[_Arrival] = deque()
+    analysed: list[tuple[_Arrival, Analysis]] = []
 
     def needing_analysis() -> Iterator[Shot]:
         for file, shot in task.track(arriving, "Importing shots", total):
@@ -86,8 +89,12 @@ def store_shots(
         arrival = waiting.popleft()
         if isinstance(analysis, str):
             outcomes.append(Outcome(arrival.file, "failed", f"{arrival.file}: {analysis}"))
-        else:
-            outcomes.append(_store(workspace, active, arrival, analysis, dataset))
+            continue
+        analysed.append((arrival, analysis))
+        if len(analysed) == SHOTS_PER_WRITE or _is_bulky(arrival.shot):
+            outcomes.extend(_store_all(workspace, active, analysed, dataset))
+            analysed.clear()
+    outcomes.extend(_store_all(workspace, active, analysed, dataset))
     if any(outcome.status not in ("unchanged", "failed") for outcome in outcomes):
         if withdraw_misplaced(workspace, "shots", shots):
             refresh_predictions(workspace, task)
@@ -136,52 +143,72 @@ def _same_shot(
     return None, 1.0
 
 
+def _store_all(
+    workspace: Workspace,
+    active: Predictor,
+    analysed: Sequence[tuple[_Arrival, Analysis]],
+    dataset: str,
+) -> list[Outcome]:
+    """Together, so that they share their waits for the disk."""
+    if not analysed:
+        return []
+    results = (arrays for _, (arrays, _) in analysed)
+    saved = stored_results.save_each(workspace.files, active.kept_results, results)
+    with workspace.database.write() as connection:
+        return [
+            _store(workspace, connection, active, arrival, analysis, its, dataset)
+            for (arrival, analysis), its in zip(analysed, saved, strict=True)
+        ]
+
+
 def _store(
-    workspace: Workspace, active: Predictor, arrival: _Arrival, analysis: Analysis, dataset: str
+    workspace: Workspace,
+    connection: Connection,
+    active: Predictor,
+    arrival: _Arrival,
+    analysis: Analysis,
+    saved: Saved,
+    dataset: str,
 ) -> Outcome:
     file, shot, known = arrival.file, arrival.shot, arrival.known
     start, end = shot.span
     (arrays, prediction), wanted = analysis, shot.name.strip()
-    saved = stored_results.save(workspace.files, active.kept_results, arrays)
 
-    def write_analysis(connection: Connection, shot_id: int) -> None:
+    def write_analysis(shot_id: int) -> None:
         stored_results.forget(connection, "shots", shot_id)
         saved.record(connection, "shots", shot_id)
         active.write(connection, shot_id, prediction, from_arrays(shot, arrays))
 
-    with workspace.database.write() as connection:
-        if known:
-            update(connection, shots, known.id, start=start, end=end)
-            connection.execute(recordings.update().filter_by(shot_id=known.id), arrival.recording)
-            message = "The samples are the same, so it now has the roles and options given."
-            if arrival.time_ratio != 1:
-                message += f" Its times were multiplied by {arrival.time_ratio:g}"
-                has_labels = rescale_labels(connection, known.id, arrival.time_ratio)
-                message += ", and so were those of its labels." if has_labels else "."
-            write_analysis(connection, known.id)
-            if arrival.time_ratio != 1:
-                copy_review(workspace, connection, known.id)
-            return Outcome(file, "updated", message, known.id, known.name)
-        if twin := _same_shot(connection, wanted, arrival.recording)[0]:  # twice in one batch
-            return Outcome(file, "unchanged", "", twin.id, twin.name)
-        dataset_id = dataset_named(connection, "shots", dataset)
-        name = free_name(connection, shots, wanted, dataset_id=dataset_id)
-        shot_id = insert(
-            connection,
-            shots,
-            dataset_id=dataset_id,
-            name=name,
-            original_name=wanted,
-            sort_name=sort_name(name),
-            simulated=shot.simulated,
-            created=now(),
-            state=UNREVIEWED,
-            start=start,
-            end=end,
-            set_aside="",
-        )
-        connection.execute(recordings.insert(), arrival.recording | {"shot_id": shot_id})
-        write_analysis(connection, shot_id)
-        return sources.stored(
-            file, shot_id, name, wanted, diverted(connection, dataset_id, dataset)
-        )
+    if known:
+        update(connection, shots, known.id, start=start, end=end)
+        connection.execute(recordings.update().filter_by(shot_id=known.id), arrival.recording)
+        message = "The samples are the same, so it now has the roles and options given."
+        if arrival.time_ratio != 1:
+            message += f" Its times were multiplied by {arrival.time_ratio:g}"
+            has_labels = rescale_labels(connection, known.id, arrival.time_ratio)
+            message += ", and so were those of its labels." if has_labels else "."
+        write_analysis(known.id)
+        if arrival.time_ratio != 1:
+            copy_review(workspace, connection, known.id)
+        return Outcome(file, "updated", message, known.id, known.name)
+    if twin := _same_shot(connection, wanted, arrival.recording)[0]:  # twice in one batch
+        return Outcome(file, "unchanged", "", twin.id, twin.name)
+    dataset_id = dataset_named(connection, "shots", dataset)
+    name = free_name(connection, shots, wanted, dataset_id=dataset_id)
+    shot_id = insert(
+        connection,
+        shots,
+        dataset_id=dataset_id,
+        name=name,
+        original_name=wanted,
+        sort_name=sort_name(name),
+        simulated=shot.simulated,
+        created=now(),
+        state=UNREVIEWED,
+        start=start,
+        end=end,
+        set_aside="",
+    )
+    connection.execute(recordings.insert(), arrival.recording | {"shot_id": shot_id})
+    write_analysis(shot_id)
+    return sources.stored(file, shot_id, name, wanted, diverted(connection, dataset_id, dataset))
