@@ -63,11 +63,17 @@ def _source(file: Any, options: ShotOptions) -> Source:
     if not hasattr(data, "keys"):
         raise BadInput(f"has no JDDB group /data. It holds {listed(list(file)) or 'nothing'}.")
     tags = _Tags(file, data, options.window)
-    stated = {name: value for name, value in data.attrs.items() if isinstance(value, str)}
-    roles = {role: [Channel(stated[ROLE + role])] for role in ROLES if ROLE + role in stated}
-    if CHANNELS in stated:
-        with validating():
-            roles |= _ROLES.validate_json(stated[CHANNELS])
+    attributes = data.attrs
+    names = set(attributes)
+
+    def stated(name: str) -> str | None:
+        return value if name in names and isinstance(value := attributes[name], str) else None
+
+    with validating():
+        roles = _ROLES.validate_json(stated(CHANNELS) or "{}")
+    for role in ROLES:
+        if role not in roles and (signal := stated(ROLE + role)):
+            roles[role] = [Channel(signal)]
     # DownTime is also written for shots that ended quietly.
     disrupted = hdf5.scalar(file, "meta/IsDisrupt")
     return Source(
@@ -76,10 +82,10 @@ def _source(file: Any, options: ShotOptions) -> Source:
         tags.signal,
         roles={role: [each.signal for each in channels] for role, channels in roles.items()},
         units={
-            each.signal: stated[UNIT + role]
+            each.signal: unit
             for role, channels in roles.items()
+            if (unit := stated(UNIT + role))
             for each in channels
-            if UNIT + role in stated
         },
         arrays=tags.arrays,
         positions={each.signal: each for channels in roles.values() for each in channels},

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
-from sqlalchemy import bindparam, select
+from sqlalchemy import select
 
 from fluxmark.errors import passing_over_damage
 from fluxmark.jobs.task import Task
@@ -20,10 +20,14 @@ from fluxmark.services.models import model_history
 from fluxmark.services.orbits.plot_results import FEATURES, plot_results
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
-from fluxmark.storage.database import find
+from fluxmark.storage.database import find, update_rows
 from fluxmark.storage.schema import derived_orbits, models, plots
 
 PROBABILITY_COLUMNS = tuple(f"p_{name}" for name in CLASSES)
+PREDICTED_COLUMNS = (
+    *("model", "model_position", "predicted", "confidence", "changes_with_length"),
+    *PROBABILITY_COLUMNS,
+)
 
 _ROWS_PER_WRITE = 1000  # so that a reviewer's label never waits long for its turn
 _PLOTS_AT_ONCE = 20
@@ -127,28 +131,31 @@ def prediction_columns(
     by: Predictor, probabilities: Floats, orbits: Sequence[int]
 ) -> list[dict[str, Any]]:
     """For rows in which the lengths of each orbit follow one another."""
+    rows = _prediction_rows(by, probabilities, orbits)
+    return [dict(zip(PREDICTED_COLUMNS, row, strict=True)) for row in rows]
+
+
+def _prediction_rows(
+    by: Predictor, probabilities: Floats, orbits: Sequence[int], *more: list[Any]
+) -> list[tuple[Any, ...]]:
+    """The values of PREDICTED_COLUMNS, and then one from each of `more`."""
     best = probabilities.argmax(axis=1)
     changes = np.zeros(len(best), bool)
     changes[1:] = (np.diff(orbits) == 0) & (np.diff(best) != 0)
-    return [
-        dict(
-            zip(PROBABILITY_COLUMNS, row, strict=True),
-            model=by.name,
-            model_position=by.label_position,
-            predicted=CLASSES[place],
-            confidence=row[place],
-            changes_with_length=has_changed,
-        )
-        for row, place, has_changed in zip(
-            probabilities.tolist(), best.tolist(), changes.tolist(), strict=True
-        )
-    ]
+    columns = (
+        [by.name] * len(best),
+        [by.label_position] * len(best),
+        np.array(CLASSES)[best].tolist(),
+        probabilities.max(axis=1).tolist(),
+        changes.tolist(),
+        *probabilities.T.tolist(),
+    )
+    return list(zip(*columns, *more, strict=True))
 
 
-def _new_predictions(by: Predictor, rows: Measured) -> list[dict[str, Any]]:
+def _new_predictions(by: Predictor, rows: Measured) -> list[tuple[Any, ...]]:
     probabilities = by.probabilities(rows.ids, rows.features)
-    columns = prediction_columns(by, probabilities, rows.orbit_ids.tolist())
-    return [new | {"row": row} for new, row in zip(columns, rows.ids.tolist(), strict=True)]
+    return _prediction_rows(by, probabilities, rows.orbit_ids.tolist(), rows.ids.tolist())
 
 
 def refresh_predictions(workspace: Workspace, task: Task) -> None:
@@ -157,11 +164,11 @@ def refresh_predictions(workspace: Workspace, task: Task) -> None:
     with workspace.database.read() as connection:
         stale = select(_row.plot_id).where(_row.judged, _row.model != active.name).distinct()
         stale_plots = sorted(connection.scalars(stale))
-    update = derived_orbits.update().where(_row.id == bindparam("row"))
     starts = range(0, len(stale_plots), _PLOTS_AT_ONCE)
     groups = (measured(workspace, stale_plots[at : at + _PLOTS_AT_ONCE]) for at in starts)
     predicted = task.map(partial(_new_predictions, active), groups)
     for changes in task.track(predicted, "Predicting", len(starts)):
         for first in range(0, len(changes), _ROWS_PER_WRITE):
             with workspace.database.write() as connection:
-                connection.execute(update, changes[first : first + _ROWS_PER_WRITE])
+                some = changes[first : first + _ROWS_PER_WRITE]
+                update_rows(connection, derived_orbits, PREDICTED_COLUMNS, some)

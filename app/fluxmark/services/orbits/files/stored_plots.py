@@ -33,7 +33,7 @@ from fluxmark.services.orbits.plot_results import (
     stored_lengths,
 )
 from fluxmark.services.orbits.predictions import (
-    PROBABILITY_COLUMNS,
+    PREDICTED_COLUMNS,
     prediction_columns,
     predictor,
     refresh_predictions,
@@ -48,9 +48,8 @@ Lengths = Sequence[Sequence[int]]  # of each orbit's derived orbits
 
 _MEASURED = ("points", "judged", "note", "radius", "rotation_number", "rotation_error", "drift")
 _ISLANDS = ("island_count", "island_width")
-_PREDICTED = ("model", "model_position", "predicted", "confidence", "changes_with_length")
 _SETTINGS = {"field_periods": None, "symmetry": None, "section": "phi"}  # with their defaults
-_NO_PREDICTION = dict.fromkeys(_PREDICTED + PROBABILITY_COLUMNS)
+_NO_PREDICTION = dict.fromkeys(PREDICTED_COLUMNS)
 
 
 def store_plot(
