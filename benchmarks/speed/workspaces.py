@@ -68,7 +68,7 @@ class _Copier:
             self._copy(derived, number, label_event=labels)
             self._copy(results, number, results.c.domain == "orbits", member_id=plots)
         of_shots = [table for table in schema.metadata.sorted_tables if "shot_id" in table.c]
-        for number in range(1, -(-shots // self._last[schema.shots])):
+        for number in range(1, -(-shots // max(self._last[schema.shots], 1))):
             for table in (schema.shots, *of_shots):
                 self._copy(table, number)
             self._copy(results, number, results.c.domain == "shots", member_id=schema.shots)

@@ -1,9 +1,17 @@
+import itertools
+import multiprocessing
+import os
+import pickle
+import signal
 import threading
+import time
 from contextlib import closing
 
+import numpy as np
 import pytest
 
 from fluxmark.errors import BadInput
+from fluxmark.formats.shots.timebase import RepeatedTime
 from fluxmark.jobs.task import Cancelled, Progress, Task
 from fluxmark.jobs.workers import Workers
 from fluxmark.services import jobs
@@ -88,3 +96,44 @@ def test_many_items_each_keep_to_one_worker_and_a_lone_one_has_them_all(workers)
     many = range(10 * workers.slots)
     assert list(Task(workers).map_tasks(work, many, len(many))) == [(n, True) for n in many]
     assert list(Task(workers).map_tasks(work, [0], 1)) == [(0, False)]
+
+
+class TwoCores(Workers):
+    slots = 2
+
+
+def where(number):
+    """Slow here, so that the further process gets its share once it has started."""
+    time.sleep(0.05 * (multiprocessing.parent_process() is None))
+    return number, os.getpid()
+
+
+def until_helped(results):
+    for expected, (number, process) in enumerate(results):
+        assert number == expected
+        if process != os.getpid():
+            return process
+    pytest.fail("No other process helped")
+
+
+def test_a_further_process_joins_a_long_map_and_may_be_killed():
+    with closing(TwoCores()) as workers:
+        results = Task(workers).map_many(where, range(2000), 2000)
+        os.kill(until_helped(results), signal.SIGKILL)
+        later = list(itertools.islice(results, 30))
+        results.close()
+    assert np.all(np.diff([number for number, _ in later]) == 1)
+    assert later[-1][1] == os.getpid()
+
+
+def test_short_maps_and_bulky_items_stay_in_this_process(monkeypatch):
+    monkeypatch.delattr("loky.ProcessPoolExecutor")
+    with closing(TwoCores()) as workers:
+        assert list(Task(workers).map_many(abs, range(20), 20)) == list(range(20))
+        assert list(Task(workers).map_many(abs, range(900), 900, lambda _: True)) == [*range(900)]
+
+
+def test_an_error_comes_back_from_a_worker_as_it_was():
+    for error in RepeatedTime(0.25), BadInput("Too few", file="a.csv"):
+        copy = pickle.loads(pickle.dumps(error))
+        assert (type(copy), str(copy), copy.details) == (type(error), str(error), error.details)

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fluxmark.errors import Unavailable
+from fluxmark.science.arrays import Ints
 
 MOST_IN_MEMORY = 2**24  # values of one array
 BATCH = 2**22  # values
@@ -36,6 +37,23 @@ def transformed(
 ) -> NDArray[Any]:
     """`change(values)`, for a change that treats each value by itself."""
     return from_batches(lambda batch: change(values[batch]), len(values))
+
+
+def picked(values: NDArray[Any], places: Ints) -> NDArray[Any]:
+    """`values[places]`. To touch a value maps all those around it, so a few are taken at a time."""
+    parts = []
+    for some in np.array_split(places, len(list(batches(len(values))))):
+        parts.append(values[some])
+        if len(values) > MOST_IN_MEMORY:
+            _RELEASER.release()
+    return np.concatenate(parts)
+
+
+def every(values: NDArray[Any], stride: int) -> NDArray[Any]:
+    """`values[::stride]`, for a glance at a signal."""
+    if len(values) <= MOST_IN_MEMORY:
+        return values[::stride]
+    return picked(values, np.arange(0, len(values), stride))
 
 
 def count_finite(values: NDArray[Any]) -> int:
@@ -85,13 +103,17 @@ class _Releaser:
                 threading.Thread(target=self._run, name="releaser", daemon=True).start()
 
     def _run(self) -> None:
-        while self._release():
+        while self._has_work():
+            self.release()
             time.sleep(_RELEASE_SECONDS)
 
-    def _release(self) -> bool:
+    def release(self) -> None:
         with self._lock:
             for pages in self._maps:
                 pages.madvise(mmap.MADV_DONTNEED)
+
+    def _has_work(self) -> bool:
+        with self._lock:
             self._is_running = bool(self._maps)
             return self._is_running
 

@@ -46,6 +46,7 @@ _WRITERS_LOCK = 0x464C5558  # any number that no other program on the database u
 _BUSY_SECONDS = 60
 _SQLITE_PRAGMAS = (
     "journal_size_limit=4000000",
+    "cache_size=-32000",  # kB, which holds the indexes that a retraining rewrites
     "synchronous=FULL",
     "foreign_keys=ON",
 )

@@ -1,6 +1,7 @@
 """Scripts and styles, all served from this process: control rooms have no internet."""
 
 import hashlib
+import re
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -24,6 +25,7 @@ _FOLDERS = {
     "plotly": _within("plotly", "package_data"),
     "swagger": _within("fastapi_offline", "static"),
 }
+_IMPORT = re.compile(r'^(?:import|export) (?:[^;]* from )?"(\.[^"]+)";', re.MULTILINE)
 
 
 @cache
@@ -35,6 +37,18 @@ def asset_folders() -> dict[str, str]:
         return hashlib.sha256(repr(stamps).encode()).hexdigest()[:10]
 
     return {name: f"static/{name}-{version(folder)}" for name, folder in _FOLDERS.items()}
+
+
+@cache
+def modules_needed_by(*scripts: str) -> list[str]:
+    """All that they import. A browser would otherwise find them one level after another."""
+    root, found = (_FOLDERS["app"] / "js").resolve(), list(scripts)
+    for module in found:
+        for target in _IMPORT.findall((root / module).read_text(encoding="utf-8")):
+            path = ((root / module).parent / target).resolve().relative_to(root).as_posix()
+            if path not in found:
+                found.append(path)
+    return found
 
 
 class _KeptFiles(StaticFiles):

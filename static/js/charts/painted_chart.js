@@ -1,11 +1,13 @@
-// A chart with many points: Plotly draws the axes and handles the mouse, and a canvas beneath it
-// has the data. Every axis of such a figure comes with its range.
+// A chart with many points: Plotly draws the titles and handles the mouse, and a canvas beneath it
+// has the data and the axes. Every axis of such a figure comes with its range.
 
 import { el } from "../core/dom.js";
 import { Chart, pageTheme } from "./chart.js";
+import { PaintedAxis, titleOnly } from "./painted_axes.js";
 import { Scale, cleared, numbers, paintRectangle, paintTrace } from "./painter.js";
 
 const CLICK_PIXELS = 4;
+const PLOTLY_LAG_MS = 100;
 const NOTHING = [];
 const axisKey = (id) => `${id[0]}axis${id.slice(1)}`;
 const axesOf = (trace) => [trace.xaxis ?? "x", trace.yaxis ?? "y"];
@@ -17,26 +19,55 @@ export class PaintedChart extends Chart {
     element.prepend(this.canvas);
     this.marks = []; // more traces, for the screen only
     this.boxes = []; // the same for rectangles
+    // Plotly must know the present ranges before it turns a drag into new ones.
+    for (const kind of ["pointermove", "pointerdown", "wheel"]) element.addEventListener(kind, () => this.lagging && this.catchUp(), { capture: true, passive: true });
   }
 
   drawnByPlotly() {
-    const panels = new Map(this.figure.data.map((trace) => [String(axesOf(trace)), axesOf(trace)]));
-    const data = [...panels.values()].map(([xaxis, yaxis]) => ({ type: "scatter", x: NOTHING, y: NOTHING, xaxis, yaxis }));
+    this.equalise();
+    const titles = [...this.paintedAxes(this.canvas.getContext("2d"))].map(([id, { depth }]) => [axisKey(id), titleOnly(this.axis(id), depth)]);
+    const data = this.panels().map(([xaxis, yaxis]) => ({ type: "scatter", x: NOTHING, y: NOTHING, xaxis, yaxis }));
     // A copy, since Plotly writes into its layout, and takes an unchanged object for an unchanged axis.
-    return { data, layout: structuredClone({ ...this.figure.layout, shapes: [], meta: undefined, showlegend: false, hovermode: false }) };
+    return { data, layout: structuredClone({ ...this.figure.layout, ...Object.fromEntries(titles), shapes: [], meta: undefined, showlegend: false, hovermode: false }) };
+  }
+
+  panels() {
+    return [...new Map(this.figure.data.map((trace) => [String(axesOf(trace)), axesOf(trace)])).values()];
+  }
+
+  paintedAxes(pen) {
+    const { layout } = pageTheme().template;
+    return new Map(this.panels().flat().map((id) => [id, new PaintedAxis(pen, id[0], this.axis(id), this.scale(id), layout)]));
+  }
+
+  paintAxes(pen) {
+    const axes = this.paintedAxes(pen);
+    for (const [x, y] of this.panels()) {
+      axes.get(x).paintGrid(this.scale(y));
+      axes.get(y).paintGrid(this.scale(x));
+    }
+    for (const [id, axis] of axes) axis.paint(this.scale(this.axis(id).anchor ?? (id[0] === "x" ? "y" : "x")));
   }
 
   async redraw() {
-    await super.redraw();
     this.paint();
+    await this.catchUp();
   }
 
-  /** Shows the data a frame ahead of the axes, which take Plotly longer. */
+  /** Resolves once the data and axes are on the screen. Plotly follows when the page is at rest. */
   async redrawDataFirst() {
-    if (!this.isListening) return this.redraw();
+    if (!this.isListening || this.size !== String(this.box())) return this.redraw();
     this.paint();
+    clearTimeout(this.lagging);
+    this.lagging = setTimeout(() => this.catchUp(), PLOTLY_LAG_MS);
     await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  }
+
+  async catchUp() {
+    const isFirst = !this.isListening;
+    this.lagging = clearTimeout(this.lagging);
     await super.redraw();
+    if (isFirst) this.paint();
   }
 
   listen() {
@@ -73,7 +104,7 @@ export class PaintedChart extends Chart {
     return this.axis(id).range;
   }
 
-  /** Paints at once; `redraw` then brings the slower axes along. */
+  /** Paints at once; `redraw` then brings Plotly along. */
   setRanges(ranges) {
     for (const [id, range] of Object.entries(ranges)) this.axis(id).range = range;
     this.paint();
@@ -116,6 +147,7 @@ export class PaintedChart extends Chart {
       paintTrace(pen, trace, ...axesOf(trace).map((id) => this.scale(id)), ink);
     }
     this.boxes.forEach(rectangle);
+    this.paintAxes(pen);
   }
 
   pixelOf(event) {

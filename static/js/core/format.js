@@ -5,7 +5,9 @@ import { el } from "./dom.js";
 
 const known = (format) => (value, ...more) => (value === null || value === undefined ? null : format(value, ...more));
 
-export const count = known((value) => value.toLocaleString("en-US"));
+const GROUPED = new Intl.NumberFormat("en-US");
+
+export const count = known((value) => GROUPED.format(value));
 export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 export const percent = known((share, digits = 0) => `${(100 * share).toFixed(digits)}%`);
 export const fixed = known((value, digits) => value.toFixed(digits));

@@ -14,7 +14,7 @@ from fluxmark.formats.shots.source import ShotReading, Source
 from fluxmark.formats.shots.time_units import UnknownTimeUnit
 from fluxmark.formats.shots.timebase import cropped, half_difference
 from fluxmark.formats.tables.table import name_key
-from fluxmark.science.large_arrays import MOST_IN_MEMORY, SHORTEST_MAPPED, in_temporary_file
+from fluxmark.science.large_arrays import MOST_IN_MEMORY, SHORTEST_MAPPED, every, in_temporary_file
 from fluxmark.science.shots.shot import ROLES, Channel, Roles, Shot, Signal
 
 DERIVED_LOCKED_MODE = "n=1 from saddle loops"
@@ -132,7 +132,7 @@ def _fill(role: str, casting: Casting, loader: _Loader) -> list[Channel]:
 
 def _merit(role: str, channel: Channel, signal: Signal) -> tuple[float, ...]:
     """An array's main channel is sound and fast: the brightest, or the most outboard probe."""
-    glance = signal.values[:: 1 + len(signal.values) // GLANCED_SAMPLES]
+    glance = every(signal.values, 1 + len(signal.values) // GLANCED_SAMPLES)
     known = glance[np.isfinite(glance)]
     if not len(known) or not np.ptp(known):
         return (0,)

@@ -53,6 +53,12 @@ class Forest:
         """(rows, classes): the class shares in each row's leaves, averaged over the trees."""
         return self._mean_over_leaves(X, self._shares)
 
+    def probabilities_at(self, leaves: Ints) -> Floats:
+        """The same for rows whose `leaves` are known."""
+        totals = np.zeros((len(leaves), self.n_classes))
+        _add_leaf_shares(leaves, self._shares, totals)
+        return totals / totals.sum(axis=1, keepdims=True)
+
     @cached_property
     def _shares(self) -> Floats:
         return (self.counts / self.counts.sum(axis=1, keepdims=True)).astype(np.float64)
@@ -97,8 +103,11 @@ class Forest:
 
     def pruned_to(self, X: ArrayLike) -> "Forest":
         """Without the branches that none of these rows takes. It suits no other rows."""
+        return self.pruned_to_leaves(self.leaves(X))
+
+    def pruned_to_leaves(self, leaves: Ints) -> "Forest":
         visited = np.zeros(len(self.feature), bool)
-        visited[self.leaves(X)] = True
+        visited[leaves] = True
         splits = np.flatnonzero(self.feature != LEAF)
         parent = np.arange(len(visited))
         parent[self.below[splits]] = parent[self.below[splits] + 1] = splits

@@ -39,7 +39,7 @@ def graft(
     """The `stock`, with a subtree for each leaf that the first `n_new` rows dispute.
 
     The later rows are a sample of what the stock was grown on. They keep a new label from
-    claiming all of a large leaf. Given the rows `only_for`, the result is `pruned_to` them.
+    claiming all of a large leaf. Given the rows `only_for`, the result suits no others.
     """
     labels, weights, training = training_rows(labels, weights, len(table), stock.n_classes)
     forest = stock if only_for is None else stock.pruned_to(only_for)
@@ -62,9 +62,8 @@ def graft(
         sampled_share=1.0,
         least_dissent=_LEAST_DISSENT,
     )
-    scions = grow_from(starts, rows, rows[:0], ranked, labels, weights, stock.n_classes, rules)
-    grafted = _attach(forest, reopened, scions)
-    return grafted if only_for is None else grafted.pruned_to(only_for)
+    subtrees = grow_from(starts, rows, rows[:0], ranked, labels, weights, stock.n_classes, rules)
+    return _attach(forest, reopened, subtrees)
 
 
 def _disputed_leaves(forest: Forest, leaves: Ints, labels: Ints, weights: Floats) -> Ints:
@@ -81,16 +80,16 @@ def _rows_by_leaf(leaves: Ints, rows: Ints, chosen: Ints) -> tuple[Ints, Ints]:
     return pairs & (2**32 - 1), np.bincount(pairs >> 32)[chosen]
 
 
-def _attach(forest: Forest, leaves: Ints, scions: Forest) -> Forest:
-    """Put each scion's root in its leaf's place, and its other nodes at the end of that tree."""
-    leaf_of_node = np.repeat(leaves, np.diff(scions.roots, append=len(scions.feature)))
+def _attach(forest: Forest, leaves: Ints, subtrees: Forest) -> Forest:
+    """Put each subtree's root in its leaf's place, and its other nodes at the end of that tree."""
+    leaf_of_node = np.repeat(leaves, np.diff(subtrees.roots, append=len(subtrees.feature)))
     old_counts = forest.counts[leaf_of_node]
     memory = old_counts / np.maximum(old_counts.sum(axis=1, keepdims=True) / _OLD_LEAF_WEIGHT, 1)
-    both = join_forests([forest, replace(scions, counts=scions.counts + memory)])
-    scion_roots = both.roots[forest.n_trees :]
+    both = join_forests([forest, replace(subtrees, counts=subtrees.counts + memory)])
+    subtree_roots = both.roots[forest.n_trees :]
     for array in (both.feature, both.threshold, both.below, both.missing_below, both.counts):
-        array[leaves] = array[scion_roots]
+        array[leaves] = array[subtree_roots]
     anchors = np.append(np.arange(len(forest.feature)), leaf_of_node)
-    kept = np.delete(np.arange(len(anchors)), scion_roots)
+    kept = np.delete(np.arange(len(anchors)), subtree_roots)
     tree_of_node = np.searchsorted(forest.roots, anchors[kept], side="right")
     return replace(both, roots=forest.roots).of_nodes(kept[tree_of_node.argsort(kind="stable")])

@@ -5,6 +5,7 @@ import json
 import zipfile
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -58,6 +59,10 @@ class Model:
 
     def to_bytes(self) -> bytes:
         """The same model always gives the same bytes."""
+        return self._bytes
+
+    @cached_property
+    def _bytes(self) -> bytes:
         description = {
             **{
                 item.name: getattr(self, item.name)

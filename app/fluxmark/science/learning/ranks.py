@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fluxmark.errors import BadInput
-from fluxmark.science.arrays import Floats, Ints
+from fluxmark.science.arrays import Bools, Floats, Ints
 
 MISSING = -1
 # Infinities count as this, so that every threshold is a finite number.
@@ -34,16 +34,18 @@ class RankedFeatures:
         return np.clip(lower + fraction * (upper - lower), np.nextafter(lower, np.inf), upper)
 
 
-def rank_features(X: ArrayLike) -> RankedFeatures:
+def rank_features(X: ArrayLike, only: Bools | None = None) -> RankedFeatures:
+    """The rows outside `only` count as missing."""
     matrix = np.asarray(X, np.float64)
     if matrix.ndim != 2 or matrix.size == 0:
         raise BadInput(f"Training needs a table of rows by features, not shape {matrix.shape}.")
     ranks = np.full(matrix.shape[::-1], MISSING, np.int32)
     levels = []
-    for feature, column in enumerate(matrix.T):
+    rows = np.arange(len(matrix)) if only is None else np.flatnonzero(only)
+    for feature, column in enumerate((matrix if only is None else matrix[rows]).T):
         values = column.clip(-LARGEST, LARGEST)
         present = ~np.isnan(values)
-        distinct, ranks[feature, present] = np.unique(values[present], return_inverse=True)
+        distinct, ranks[feature, rows[present]] = np.unique(values[present], return_inverse=True)
         levels.append(np.append(distinct, 2 * np.abs(distinct).max(initial=1.0)))
     first_level = np.cumsum([0, *map(len, levels[:-1])])
     return RankedFeatures(ranks, np.concatenate(levels), first_level)

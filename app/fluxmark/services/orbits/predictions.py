@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import Integer, bindparam, case, cast, select
 
 from fluxmark.errors import passing_over_damage
 from fluxmark.jobs.task import Task
@@ -29,9 +30,24 @@ PREDICTED_COLUMNS = (
     *PROBABILITY_COLUMNS,
 )
 
-_ROWS_PER_WRITE = 1000  # so that a reviewer's label never waits long for its turn
+_ROWS_PER_WRITE = 2500  # so that a reviewer's label never waits long for its turn
 _PLOTS_AT_ONCE = 20
+_ROWS_AT_ONCE = 10_000
 _row = derived_orbits.c
+_FACTS = (
+    select(
+        *_row["id", "orbit_id", "points"],
+        case({name: code for code, name in enumerate(CLASSES)}, value=_row.label, else_=UNLABELLED),
+        case({label_log.REVIEW: 1}, value=_row.label_source, else_=0),
+        case(
+            *((_row[p] == _row.confidence, code) for code, p in enumerate(PROBABILITY_COLUMNS)),
+            else_=UNLABELLED,
+        ),
+        cast(_row.judged, Integer),
+    )
+    .where(_row.plot_id == bindparam("plot"))
+    .order_by(_row.id)
+)
 
 
 @dataclass(frozen=True)
@@ -43,9 +59,12 @@ class Measured:
     points: Ints
     labels: Ints  # positions in CLASSES, or UNLABELLED
     confirmed: Bools
+    likeliest: Ints  # the class that the active model puts first
     features: Floats
 
     def where(self, chosen: Bools) -> "Measured":
+        if chosen.all():
+            return self
         return Measured(*(column[chosen] for column in vars(self).values()))
 
 
@@ -107,24 +126,33 @@ def plot_ids(workspace: Workspace, archived_too: bool = False) -> list[int]:
 
 
 def measured(workspace: Workspace, of_plots: Sequence[int]) -> Measured:
-    code = {name: number for number, name in enumerate(CLASSES)}
-    columns = select(*_row["id", "orbit_id", "points", "label", "label_source", "judged"])
-    facts = [np.empty((0, 6), int)]
+    facts: list[tuple[int, ...]] = []
     features: list[Floats] = [np.empty((0, len(FEATURE_NAMES)))]
     for plot_id in of_plots:  # one short read each, because SQLite's readers hold up its writers
         with workspace.database.read() as connection:
             results = plot_results(workspace, connection, plot_id)
-            rows = connection.execute(columns.filter_by(plot_id=plot_id).order_by(_row.id)).all()
-        coded = [
-            (*numbers, code.get(label, UNLABELLED), source == label_log.REVIEW, judged)
-            for *numbers, label, source, judged in rows
-        ]
+            rows = connection.execute(_FACTS, {"plot": plot_id}).all()
         with passing_over_damage():
             features.append(results[FEATURES])
-            facts.append(np.array(coded))
-    ids, orbit_ids, points, labels, confirmed, judged = np.concatenate(facts).T
-    everything = Measured(ids, orbit_ids, points, labels, confirmed > 0, np.concatenate(features))
+            facts += rows
+    numbers = np.fromiter(chain.from_iterable(facts), np.int64).reshape(-1, 7)
+    ids, orbit_ids, points, labels, confirmed, likeliest, judged = numbers.T
+    everything = Measured(
+        ids, orbit_ids, points, labels, confirmed > 0, likeliest, np.concatenate(features)
+    )
     return everything.where(judged > 0)
+
+
+def probabilities_of(task: Task, by: Predictor, rows: Measured) -> Floats:
+    """On all the workers."""
+    starts = range(0, len(rows.ids), _ROWS_AT_ONCE)
+    parts = (slice(first, first + _ROWS_AT_ONCE) for first in starts)
+    found = task.map(partial(_probabilities, by), ((rows.ids[p], rows.features[p]) for p in parts))
+    return np.concatenate([np.empty((0, len(CLASSES))), *found])
+
+
+def _probabilities(by: Predictor, rows: tuple[Ints, Floats]) -> Floats:
+    return by.probabilities(*rows)
 
 
 def prediction_columns(
@@ -160,15 +188,30 @@ def _new_predictions(by: Predictor, rows: Measured) -> list[tuple[Any, ...]]:
 
 def refresh_predictions(workspace: Workspace, task: Task) -> None:
     """Each row names its model, so whatever a crash leaves behind is found and done next time."""
-    active = predictor(workspace)
     with workspace.database.read() as connection:
-        stale = select(_row.plot_id).where(_row.judged, _row.model != active.name).distinct()
+        name = model_history.active_name(connection, "orbits")
+        stale = select(_row.plot_id).where(_row.judged, _row.model != name).distinct()
         stale_plots = sorted(connection.scalars(stale))
+    if not stale_plots:
+        return
+    active = predictor(workspace, name)
     starts = range(0, len(stale_plots), _PLOTS_AT_ONCE)
     groups = (measured(workspace, stale_plots[at : at + _PLOTS_AT_ONCE]) for at in starts)
     predicted = task.map(partial(_new_predictions, active), groups)
     for changes in task.track(predicted, "Predicting", len(starts)):
-        for first in range(0, len(changes), _ROWS_PER_WRITE):
-            with workspace.database.write() as connection:
-                some = changes[first : first + _ROWS_PER_WRITE]
-                update_rows(connection, derived_orbits, PREDICTED_COLUMNS, some)
+        _write(workspace, changes)
+
+
+def store_predictions(
+    workspace: Workspace, by: Predictor, rows: Measured, probabilities: Floats
+) -> None:
+    """For whole plots, whose probabilities are already at hand."""
+    orbits, ids = rows.orbit_ids.tolist(), rows.ids.tolist()
+    _write(workspace, _prediction_rows(by, probabilities, orbits, ids))
+
+
+def _write(workspace: Workspace, changes: Sequence[tuple[Any, ...]]) -> None:
+    for first in range(0, len(changes), _ROWS_PER_WRITE):
+        with workspace.database.write() as connection:
+            some = changes[first : first + _ROWS_PER_WRITE]
+            update_rows(connection, derived_orbits, PREDICTED_COLUMNS, some)

@@ -1,6 +1,7 @@
 """Retrain on the labels, and choose among the runs."""
 
 from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -9,8 +10,9 @@ from sqlalchemy import func, select
 
 from fluxmark.errors import BadInput
 from fluxmark.jobs.task import Task
-from fluxmark.science.arrays import Bools, Floats
+from fluxmark.science.arrays import Floats
 from fluxmark.science.learning.agreement import confusion_matrix
+from fluxmark.science.learning.model import Model
 from fluxmark.science.orbits.classifier import retraining
 from fluxmark.science.orbits.classifier.labelled import UNLABELLED
 from fluxmark.science.orbits.classifier.retraining import FINAL, TrainingSettings
@@ -27,11 +29,13 @@ from fluxmark.services.orbits.predictions import (
     measured,
     plot_ids,
     predictor,
+    probabilities_of,
     refresh_predictions,
+    store_predictions,
 )
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage import label_log
-from fluxmark.storage.database import Record, update
+from fluxmark.storage.database import Record, find, update
 from fluxmark.storage.label_log import MAIN_LANE
 from fluxmark.storage.schema import datasets, derived_orbits, labels, models, orbits, plots
 
@@ -57,12 +61,15 @@ def retrain(workspace: Workspace, task: Task, author: str, options: OrbitTrainin
 
     The queues then follow its out-of-fold predictions.
     """
+    refresh_predictions(workspace, task)  # the new run is held against the stored answers
     with workspace.database.read() as connection:
         position = label_log.position(connection)
         allowed = options.with_simulated or not simulated_labels.holds_real_data(connection, plots)
         simulated = set(connection.scalars(select(plots.c.id).where(plots.c.simulated)))
     in_use = plot_ids(workspace)
-    rows = _labelled(workspace, [p for p in in_use if allowed or p not in simulated], position)
+    every = _as_at(workspace, [p for p in in_use if allowed or p not in simulated], position)
+    is_labelled = every.labels != UNLABELLED
+    rows = every.where(is_labelled)
     of_simulated = _count_labels(workspace, simulated.intersection(in_use))
     if not len(rows.ids):
         raise BadInput(
@@ -70,6 +77,7 @@ def retrain(workspace: Workspace, task: Task, author: str, options: OrbitTrainin
             if of_simulated
             else "Label at least one orbit first; until then the default model is in use."
         )
+    opinions = probabilities_of(task, predictor(workspace, "default"), rows)
     result = retraining.retrain(
         rows.features,
         rows.labels,
@@ -77,49 +85,62 @@ def retrain(workspace: Workspace, task: Task, author: str, options: OrbitTrainin
         rows.confirmed,
         TrainingSettings(**options.model_dump(exclude={"with_simulated"})),
         map=task.mapper("Growing trees"),
+        opinions=opinions,
     )
     task.finish_regardless()
+    model = replace(result.model, label_position=position)
+    with ThreadPoolExecutor() as packers:  # compressing them takes as long as growing them
+        _, *fold_files = packers.map(Model.to_bytes, (model, *result.fold_models))
     seen = {
         "subjects": rows.ids,
         "labels": rows.labels,
         "folds": result.fold_of_row,
-        "fold_files": [workspace.files.put(model.to_bytes()) for model in result.fold_models],
+        "fold_files": [workspace.files.put(content) for content in fold_files],
     }
-    objection = _objection(predictor(workspace), rows, result.probabilities)
+    objection = _objection(workspace, rows, result.probabilities)
     notes = [objection, "" if allowed else simulated_labels.left_out_note(of_simulated, "orbits")]
     run = model_history.record_run(
         workspace,
         author,
-        replace(result.model, label_position=position),
+        model,
         seen,
         result.error,
-        float(_wrong(predictor(workspace, "default"), rows).mean()),
+        float(np.mean(opinions.argmax(axis=1) != rows.labels)),
         note=" ".join(filter(None, notes)),
         with_simulated=options.with_simulated,
         **{UNASKED: bool(of_simulated) and allowed and not options.with_simulated},
     )
     if objection:
         return run
-    activate(workspace, task, run.name)
+    with workspace.database.write() as connection:
+        model_history.set_active(connection, "orbits", run.name)
+    folds = result.fold_models, rows.ids, rows.labels, result.fold_of_row
+    trained = Predictor(run.name, model, position, *folds)
+    probabilities = np.empty((len(every.ids), len(CLASSES)))
+    probabilities[is_labelled] = result.probabilities
+    probabilities[~is_labelled] = probabilities_of(task, trained, every.where(~is_labelled))
+    store_predictions(workspace, trained, every, probabilities)
+    refresh_predictions(workspace, task)  # the plots that it did not learn from
     return replace(run, active=True)
 
 
-def _wrong(by: Predictor, rows: Measured) -> Bools:
-    """A run answers for a label that it saw with the trees that did not see it."""
-    return by.probabilities(rows.ids, rows.features).argmax(axis=1) != rows.labels
-
-
-def _objection(active: Predictor, rows: Measured, held_out: Floats) -> str:
+def _objection(workspace: Workspace, rows: Measured, held_out: Floats) -> str:
     """Why the new run is not to take the active one's place, if it is not."""
-    # Since a plot's axis was moved, the active run has no held-out answer for its orbits.
-    fair = ~np.isin(rows.ids, active.seen_ids) | (active.folds_of(rows.ids) != FINAL)
+    with workspace.database.read() as connection:
+        active = model_history.active_name(connection, "orbits")
+        run = find(connection, models, domain="orbits", name=active)
+    fair = np.ones(len(rows.ids), bool)
+    if run and run.run_file:
+        # Since a plot's axis was moved, the active run has no held-out answer for its orbits.
+        seen = workspace.files.arrays(run.run_file, "subjects", "folds")
+        fair = ~np.isin(rows.ids, seen["subjects"][seen["folds"] == FINAL])
     ours = (held_out.argmax(axis=1) != rows.labels)[fair].sum()
-    theirs = _wrong(active, rows)[fair].sum()
+    theirs = (rows.likeliest != rows.labels)[fair].sum()
     if ours <= theirs:
         return ""
     return (
-        f"It gets {ours:,} of {fair.sum():,} held-out labels wrong, and {active.name} gets "
-        f"{theirs:,} wrong, so {active.name} stays active."
+        f"It gets {ours:,} of {fair.sum():,} held-out labels wrong, and {active} gets "
+        f"{theirs:,} wrong, so {active} stays active."
     )
 
 
@@ -130,7 +151,7 @@ def _count_labels(workspace: Workspace, of_plots: Collection[int]) -> int:
         return connection.scalar(count) or 0
 
 
-def _labelled(workspace: Workspace, of_plots: Sequence[int], position: int) -> Measured:
+def _as_at(workspace: Workspace, of_plots: Sequence[int], position: int) -> Measured:
     """With the labels as they stood at that position, though reviewers go on while it reads."""
     rows = measured(workspace, of_plots)
     later = select(labels.c.subject_id).where(labels.c.id > position, labels.c.domain == "orbits")
@@ -142,7 +163,7 @@ def _labelled(workspace: Workspace, of_plots: Sequence[int], position: int) -> M
                 head = then.get(int(rows.points[place]))
                 rows.labels[place] = CLASSES.index(head.value) if head else UNLABELLED
                 rows.confirmed[place] = head is not None and head.source == label_log.REVIEW
-    return rows.where(rows.labels != UNLABELLED)
+    return rows
 
 
 def repeat_run(workspace: Workspace, task: Task, run: Record) -> None:

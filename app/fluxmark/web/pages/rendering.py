@@ -13,7 +13,7 @@ from fluxmark.science.shots.kmeans.samples import VARIABLES
 from fluxmark.science.shots.shot import ROLES
 from fluxmark.services.shots.event_types import list_event_types
 from fluxmark.settings import ASSETS
-from fluxmark.web.assets import asset_folders
+from fluxmark.web.assets import asset_folders, modules_needed_by
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader(ASSETS / "templates"),
@@ -37,6 +37,7 @@ def render(request: Request, template: str, status: int = 200, **page: Any) -> H
     html = _TEMPLATES.get_template(template).render(
         root=request.scope["root_path"],
         assets=asset_folders(),
+        modules_needed_by=modules_needed_by,
         template=template.removesuffix(".html"),
         person=person,
         workspace_key=request.app.state.workspace.identity if person else None,

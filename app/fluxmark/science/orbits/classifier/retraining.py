@@ -32,6 +32,7 @@ FINAL = -1  # in place of a fold: the model that saw every label
 MOST_TREES = 500
 # A graft has few rows to tell its label from, so it looks at more features than a new tree.
 GRAFT_FEATURES_PER_NODE = 14
+MOST_ROWS_TO_PRUNE_FOR = 5000  # more take nearly every branch
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,10 @@ class TrainingSettings:
     @property
     def extends_default(self) -> bool:
         return self.with_shipped and self.feature_set == "all"
+
+    @property
+    def only_grafts(self) -> bool:
+        return self.extends_default and self.n_trees <= default_model().forest.n_trees
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -94,24 +99,31 @@ def retrain(
     confirmed: Bools,
     settings: TrainingSettings,
     map: Map = map,
+    opinions: Floats | None = None,
 ) -> Retrained:
     """Train on all labels, and judge each parent's rows by a model that saw none of its labels.
 
     `features` has a column for each of `FEATURES`, `labels` is −1 where there is none, and
-    `groups` names each row's parent orbit.
+    `groups` names each row's parent orbit. `opinions` are the default model's, if already known.
     """
     names = settings.features
     table, labels, groups = checked_table(features, names, labels, groups)
     labelled = labels != UNLABELLED
     fold_of_row = _folds(labels, groups, settings)
     own = fold_of_row != FINAL
-    weights = _weights(features, labels, confirmed, settings)
+    if opinions is None and settings.with_shipped:
+        opinions = default_model().probabilities(features, FEATURE_NAMES)
+    weights = _weights(opinions, labels, confirmed, settings)
     rows = _training_rows(table[own], labels[own], weights[own], fold_of_row[own], settings)
     folds = range(FINAL, fold_of_row.max(initial=FINAL) + 1)
-    forests = list(map(partial(_grow_fold, rows), folds))
+    forests, answers = zip(*map(partial(_grow_fold, rows), folds), strict=True)
 
-    shares = _shares(table, fold_of_row, dict(zip(folds, forests, strict=True)))
-    calibration = _calibration(rows, forests[1:])
+    held_out = np.zeros((len(rows.table), len(CLASSES)))
+    for fold, its in zip(folds[1:], answers[1:], strict=True):
+        held_out[rows.folds == fold] = its
+    shares = np.empty((len(table), len(CLASSES)))
+    shares[own], shares[~own] = held_out[: rows.n_own], forests[0].probabilities(table[~own])
+    calibration = _calibration(rows, held_out, folds.stop)
     described = asdict(settings) | {"n_trees": forests[0].n_trees}
     model, *fold_models = (
         Model(
@@ -143,15 +155,15 @@ def _folds(labels: Ints, groups: Ints, settings: TrainingSettings) -> Ints:
 
 
 def _weights(
-    features: Floats, labels: Ints, confirmed: Bools, settings: TrainingSettings
+    opinions: Floats | None, labels: Ints, confirmed: Bools, settings: TrainingSettings
 ) -> Floats:
     if np.shape(confirmed) != labels.shape:
         raise BadInput(f"Each of the {len(labels)} rows must be marked as confirmed or not.")
     labelled = labels != UNLABELLED
     weights = labelled.astype(np.float64)
-    if settings.with_shipped:
+    if settings.with_shipped and opinions is not None:
         weights[labelled] = label_weights(
-            default_model().probabilities(np.asarray(features)[labelled], FEATURE_NAMES),
+            opinions[labelled],
             labels[labelled],
             np.asarray(confirmed, bool)[labelled],
             np.random.default_rng(settings.seed),
@@ -173,12 +185,16 @@ def _training_rows(
             shipped.labels, shipped.groups, N_FOLDS, np.random.default_rng(settings.seed)
         )
         folds = np.append(folds, np.where(settings.extends_default, FINAL, dealt))
-    return _TrainingRows(table, rank_features(table), labels, weights, folds, n_own, settings)
+    # New trees find their way to the held-out rows by rank. Grafts rank only what they learn from.
+    ranked = rank_features(table, weights > 0 if settings.only_grafts else None)
+    return _TrainingRows(table, ranked, labels, weights, folds, n_own, settings)
 
 
-def _grow_fold(rows: _TrainingRows, fold: int) -> Forest:
+def _grow_fold(rows: _TrainingRows, fold: int) -> tuple[Forest, Floats]:
+    """The trees that did not see the fold, and their answers for it."""
     settings, held_out = rows.settings, (rows.folds == fold) & (fold != FINAL)
     weights, forests = np.where(held_out, 0.0, rows.weights), []
+    asked = rows.table[held_out]
     if settings.extends_default:
         grafted = graft(
             default_model().forest.first(settings.n_trees),
@@ -190,7 +206,7 @@ def _grow_fold(rows: _TrainingRows, fold: int) -> Forest:
             criterion=settings.criterion,
             features_per_node=GRAFT_FEATURES_PER_NODE,
             seed=settings.seed,
-            only_for=None if fold == FINAL else rows.table[held_out],
+            only_for=asked if 0 < len(asked) < MOST_ROWS_TO_PRUNE_FOR else None,
         )
         forests.append(grafted)
     if missing := settings.n_trees - sum(forest.n_trees for forest in forests):
@@ -206,20 +222,15 @@ def _grow_fold(rows: _TrainingRows, fold: int) -> Forest:
             only_for=np.flatnonzero(held_out),
         )
         forests.append(grown)
-    return join_forests(forests)
+    forest = join_forests(forests)
+    leaves = forest.leaves(asked)
+    answers = forest.probabilities_at(leaves)
+    return forest if fold == FINAL else forest.pruned_to_leaves(leaves), answers
 
 
-def _calibration(rows: _TrainingRows, fold_forests: list[Forest]) -> Calibration:
+def _calibration(rows: _TrainingRows, shares: Floats, n_folds: int) -> Calibration:
     if rows.settings.extends_default:
         return default_model().calibration
-    shares = _shares(rows.table, rows.folds, dict(enumerate(fold_forests)))
-    judged = (rows.folds < len(fold_forests)) & (rows.weights > 0)
+    judged = (rows.folds < n_folds) & (rows.weights > 0)
     # Confirmed labels are the hard cases: at full weight they would make all rows look hard.
     return fit_calibration(shares[judged], rows.labels[judged], rows.weights[judged].clip(max=1))
-
-
-def _shares(table: Floats, fold_of_row: Ints, forests: dict[int, Forest]) -> Floats:
-    shares = np.zeros((len(table), len(CLASSES)))
-    for fold, forest in forests.items():
-        shares[fold_of_row == fold] = forest.probabilities(table[fold_of_row == fold])
-    return shares

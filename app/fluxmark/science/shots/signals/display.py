@@ -6,6 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from fluxmark.science.arrays import Floats
+from fluxmark.science.large_arrays import picked
 from fluxmark.science.shots.shot import Signal
 from fluxmark.science.shots.signals.resampling import (
     GAP_STEPS,
@@ -93,7 +94,7 @@ def _frames(signal: Signal, times: Floats, length: int, stride: int) -> Floats:
     middles = sample_indices(signal, times)
     firsts = np.clip(middles - reach // 2, 0, len(signal.values) - reach)
     if firsts[-1] - firsts[0] > len(times) * reach:  # most samples lie between the windows
-        windows = sliding_window_view(signal.values, reach)[firsts]
+        windows = picked(sliding_window_view(signal.values, reach), firsts)
         frames = _summed(windows.ravel(), stride).reshape(len(times), length)
     else:
         summed = _summed(signal.values[firsts[0] : firsts[-1] + reach], stride)

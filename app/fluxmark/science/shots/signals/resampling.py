@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from fluxmark.science.arrays import Floats, Ints
-from fluxmark.science.large_arrays import batches, count_finite
+from fluxmark.science.large_arrays import batches, count_finite, every
 from fluxmark.science.shots.shot import Signal
 from fluxmark.science.shots.signals.cleaning import despike
 from fluxmark.science.shots.timeline import STEPS_PER_SECOND, millisecond_edges
@@ -110,7 +110,7 @@ def millisecond_statistics(signal: Signal, times: Floats) -> Floats:
 
 def quantiles(values: Floats, *shares: float) -> list[float]:
     """Of the values that are not NaN, or of a few thousand of them; NaN if there are none."""
-    some = values[:: len(values) // MOST_SORTED + 1]
+    some = every(values, len(values) // MOST_SORTED + 1)
     present = np.sort(some[~np.isnan(some)])
     if not len(present):
         return [np.nan] * len(shares)

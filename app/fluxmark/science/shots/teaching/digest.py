@@ -11,7 +11,7 @@ from numba import njit
 from scipy.ndimage import uniform_filter1d
 
 from fluxmark.science.arrays import Floats, Ints
-from fluxmark.science.large_arrays import MOST_IN_MEMORY, transformed
+from fluxmark.science.large_arrays import MOST_IN_MEMORY, every, transformed
 from fluxmark.science.results import Arrays, Result
 from fluxmark.science.shots.shot import Shot, Signal
 from fluxmark.science.shots.signals.cleaning import bridged
@@ -161,7 +161,7 @@ def digest(signal: Signal) -> Digest | None:
 
 def _standardised(values: Floats) -> Floats | None:
     """Of about unit range, in float32, with NaN for all that is no measurement."""
-    for sample in (values[:: 1 + len(values) // most] for most in (1000, MOST_IN_MEMORY)):
+    for sample in (every(values, 1 + len(values) // most) for most in (1000, MOST_IN_MEMORY)):
         sample = np.sort(sample[np.isfinite(sample)]).astype(float)
         if len(sample) and sample[-1] > sample[0]:
             break
