@@ -9,7 +9,8 @@ from fluxmark.science.arrays import Floats
 from fluxmark.science.shots.judgement import Label, joined
 from fluxmark.science.shots.shot import Channel, Signal
 from fluxmark.science.shots.simulation.campaign import SimulatedShot
-from fluxmark.science.shots.simulation.plasma import STATE_RATE, wander
+from fluxmark.science.shots.simulation.curves import wander
+from fluxmark.science.shots.simulation.pulse import STATE_RATE
 from fluxmark.science.shots.spans import Span
 from fluxmark.science.shots.timeline import Interval
 

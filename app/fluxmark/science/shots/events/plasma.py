@@ -60,7 +60,7 @@ def _find_plasma(results: ShotResults) -> Plasma:
     return Plasma(discharge, results.subject.span, times, spans.contains(discharge.pulses, times))
 
 
-PLASMA: Result[Shot, Plasma] = Result("plasma", 1, _find_plasma)
+PLASMA: Result[Shot, Plasma] = Result("plasma", 2, _find_plasma)
 
 
 def _view(role: str) -> Result[Shot, View]:

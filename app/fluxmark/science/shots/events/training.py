@@ -29,6 +29,7 @@ from fluxmark.science.shots.events.locked_mode.signs import count_signs
 from fluxmark.science.shots.events.plasma import PLASMA
 from fluxmark.science.shots.events.rotating_mode.candidates import MODES
 from fluxmark.science.shots.events.rotating_mode.episodes import TRACKS
+from fluxmark.science.shots.events.rotating_mode.oscillations import OSCILLATIONS
 from fluxmark.science.shots.events.sawteeth.candidates import CRASHES, TEETH
 from fluxmark.science.shots.events.sawteeth.crashes import LONE_STEPS, STEPS
 from fluxmark.science.shots.simulation.campaign import SimulatedShot, simulate_shot
@@ -135,6 +136,8 @@ def simulated_rows(stage: Stage, judges: Judges, index: int) -> Rows | None:
         return None
     if (found.ends > found.starts).any():
         verdicts, weights = _overlaps(made, stage.event, found, times)
+        if stage.event == "RTM":  # pickup beneath a mode is still pickup
+            verdicts &= _follows_a_mode(made, found, results[OSCILLATIONS].probe.rate)
     else:
         truth = instants(made.point_events, stage.event)
         nearest = np.searchsorted((found.starts[:-1] + found.starts[1:]) / 2, truth)
@@ -166,16 +169,14 @@ def _overlaps(
     so_far = np.append(0, np.cumsum(event_mask(made.truth, event, times)))
     firsts, lasts = np.searchsorted(times, (found.starts, found.ends))
     verdicts = so_far[lasts] - so_far[firsts] > (lasts - firsts) / 2
-    if event == "RTM":  # pickup beneath a mode is still pickup
-        verdicts &= _follows_a_mode(made, found)
     return verdicts, np.sqrt(np.clip((found.ends - found.starts) / STEP, 1, 150))
 
 
-def _follows_a_mode(made: SimulatedShot, found: Candidates) -> Bools:
+def _follows_a_mode(made: SimulatedShot, found: Candidates, rate: float) -> Bools:
     """Whether each track lies on a true mode, on one of its harmonics or on an alias of these."""
-    rate = max(signal.rate for signal in made.shot.signals.values())
     moments = np.linspace(found.starts, found.ends, 9)
     frequency, follows = found.features["frequency"], np.zeros(len(found.starts), dtype=bool)
+    is_brief = found.features["frames"] < np.log(32)
     for mode, harmonic in product(made.modes, (1, 2, 3)):
         true = harmonic * np.interp(moments, mode.times, mode.frequency)
         true = np.abs((true + rate / 2) % rate - rate / 2)
@@ -183,6 +184,9 @@ def _follows_a_mode(made: SimulatedShot, found: Candidates) -> Bools:
             np.abs(true.mean(axis=0) - frequency)
             < 0.04 * frequency + 0.5 * np.ptp(true, axis=0) + 40
         )
+        # Pickup holds still beneath a mode, which only a long track shows.
+        wander = np.median(np.abs(true - np.median(true, axis=0)), axis=0)
+        near &= is_brief | (found.features["wander"] > np.minimum(0.2 * wander / frequency, 0.004))
         follows |= near & (mode.times[0] < moments[4]) & (moments[4] < mode.times[-1])
     return follows
 

@@ -1,6 +1,7 @@
 """When a shot had a plasma, when its current was steady, and when it disrupted."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 from scipy.ndimage import median_filter
@@ -34,7 +35,7 @@ Span = tuple[float, float]
 @dataclass(frozen=True)
 class Discharge:
     pulses: list[Span]  # in whole milliseconds, each up to its disruption if it has one
-    flat_tops: list[Span]  # one for each pulse
+    flat_tops: list[Span]  # one for each pulse, and one more for each reversal of its current
     quenches: list[Quench]  # the ends of pulses that may be disruptions
     failure: str = ""  # why the current counts as failed
 
@@ -92,7 +93,8 @@ def find_discharge(shot: Shot) -> Discharge:
         pulse = round(float(max(start, record[0], edges[first])), 3), round(float(min(limits)), 3)
         if pulse[1] - pulse[0] > (SHORTEST_PULSE - 0.5) * STEP:
             pulses.append(pulse)
-            flat_tops.append(_flat_top(shot, current, times, pulse))
+            lobes = _between_reversals(current, times, pulse)
+            flat_tops += [_flat_top(shot, current, times, lobe) for lobe in lobes]
     discharge = Discharge(pulses, flat_tops, _with_stated(shot, [q for q in quenches if q]))
     return replace(discharge, failure=_failure(shot, current, discharge.flat_top, record))
 
@@ -126,7 +128,9 @@ def _quench(
     if current and ip and current.known[max(last - SHORTEST_PULSE, 0) : last].any():
         part = slice(first, last + SHORTEST_PULSE)
         return find_quench(current.size[part], times[part], current.zero[part], ip, sxr)
-    return find_thermal_quench(sxr, float(times[last - 1])) if sxr and last < len(times) else None
+    if sxr is None or last == len(times):
+        return None
+    return find_thermal_quench(sxr, float(times[first]), float(times[last - 1]))
 
 
 def _failure(shot: Shot, current: Current | None, flat_top: Span, record: Span) -> str:
@@ -136,6 +140,16 @@ def _failure(shot: Shot, current: Current | None, flat_top: Span, record: Span) 
     if length < min(SHORTEST_FLAT_TOP, (record[1] - record[0]) / 10):
         return f"the current failed: its flat-top lasts {length * 1e3:.0f} ms"
     return ""
+
+
+def _between_reversals(current: Current | None, times: Floats, pulse: Span) -> list[Span]:
+    if current is None:
+        return [pulse]
+    first, last = np.searchsorted(times, pulse).tolist()
+    high = first + np.flatnonzero((current.known & (current.size > current.peak / 2))[first:last])
+    turns = np.flatnonzero(np.diff(current.signs[high]))
+    middles = (times[high[turns]] + times[high[turns + 1]]) / 2
+    return list(pairwise([pulse[0], *middles.round(3).tolist(), pulse[1]]))
 
 
 def _flat_top(shot: Shot, current: Current | None, times: Floats, pulse: Span) -> Span:

@@ -7,6 +7,7 @@ from numba import njit
 from scipy.ndimage import median_filter
 
 from fluxmark.science.arrays import Bools, Floats
+from fluxmark.science.large_arrays import every
 from fluxmark.science.shots.shot import Shot, Signal
 from fluxmark.science.shots.signals.baseline import Rest, drifting_zero, opening_rest
 from fluxmark.science.shots.signals.cleaning import bridged, single_precision
@@ -27,6 +28,8 @@ CURRENT_OVER_NOISE = 8
 SENTINEL_JUMP = 0.4  # of the current in one sample
 LONGEST_REVERSAL = 5  # ms without current that do not end a pulse
 DARK_SHARE = 0.15  # of a signal's highest level
+FIRST_LIGHT = 0.12  # of a signal's range
+DARK_BETWEEN = 0.015  # of its highest level; a locked mode leaves more
 DARK_FLICKER = 1 / 3  # of the flicker with plasma
 
 
@@ -35,6 +38,7 @@ class Current:
     """One value for each millisecond."""
 
     size: Floats  # without its drift or its sign, and bridged where it is not known
+    signs: Floats
     zero: Floats
     known: Bools
     peak: float
@@ -57,15 +61,15 @@ def measure_current(shot: Shot, times: Floats) -> Current | None:
         head if _is_rest(head, PLASMA_SHARE * highest, highest / len(values)) else None,
         tail if _is_rest(tail, LARGEST_DRIFT * highest, highest / len(values)) else None,
     )
-    size, zero = (
-        np.pad(part, (first, len(times) - 1 - last), "edge")
-        for part in (np.abs(values - zero), zero)
+    signed, zero = (
+        np.pad(part, (first, len(times) - 1 - last), "edge") for part in (values - zero, zero)
     )
+    size = np.abs(signed)
     # A plain maximum would be the spike of a disruption.
     peak = quantiles(size[size >= 0.25 * size.max()], 0.8)[0]
     if peak <= CURRENT_OVER_NOISE * scatter(raw[known]):
         return None
-    return Current(size, zero, known & ~_dropouts(shot, size / peak, times), peak)
+    return Current(size, np.sign(signed), zero, known & ~_dropouts(shot, size / peak, times), peak)
 
 
 def carries_current(shot: Shot, current: Current, times: Floats) -> Bools:
@@ -94,12 +98,11 @@ def carries_current(shot: Shot, current: Current, times: Floats) -> Bools:
 
 
 def shows_plasma(shot: Shot, times: Floats) -> Bools:
-    """All the time but the dark start and end of the record, for want of a current."""
-    lit = [
-        _lit(signal, times)
-        for role in ("sxr", "density", "dalpha")
-        if (signal := shot.signal(role)) is not None
-    ]
+    """All the time in which some signal is not dark, for want of a current."""
+    signals = [signal for role in ("sxr", "density", "dalpha") if (signal := shot.signal(role))]
+    if len(signals) > 1 and all(map(_is_blank, signals)):
+        return np.zeros(len(times), dtype=bool)
+    lit = [_lit(signal, times) for signal in signals]
     telling = [mask for mask in lit if mask is not None]
     if not telling:
         return np.ones(len(times), dtype=bool)
@@ -119,7 +122,7 @@ def _without_sentinels(signal: Signal) -> Signal:
     """NaN for each run of one value to or from which the current jumps in one sample."""
     values = single_precision(signal.values)
     stride = len(values) // MOST_SORTED + 1
-    later, earlier = values[1::stride], values[:-1:stride]
+    later, earlier = every(values[1:], stride), every(values[:-1], stride)
     _blank_sentinels(values, SENTINEL_JUMP * quantiles(np.abs(later[later != earlier]), 0.98)[0])
     return replace(signal, values=values)
 
@@ -152,12 +155,12 @@ def _level(shot: Shot, times: Floats) -> Floats | None:
 
 
 def _dropouts(shot: Shot, share: Floats, times: Floats) -> Bools:
-    """Where the current has vanished at once, and the plasma has not noticed."""
+    """Where the current has vanished faster than in a quench, and the plasma has not noticed."""
     lost = np.zeros(len(times), dtype=bool)
     gaps = [
         (a, b)
         for a, b in runs(share < PLASMA_SHARE)
-        if a > 20 and share[a - 2] > max(0.5, 0.9 * share[a - 8])
+        if a > 20 and share[a - 2] > max(0.5, 0.9 * share[a - 8], 0.96 * share[a - 3])
     ]
     if gaps and (level := _level(shot, times)) is not None:
         for first, last in gaps:
@@ -176,15 +179,27 @@ def _stays_bright(shot: Shot, times: Floats, present: Bools, last: int) -> bool:
     dark = level[0] if not present[0] else 0.0
     with_plasma, after = median(level[present]) - dark, median(level[last:]) - dark
     before = median(level[max(last - 200, 0) : last]) - dark
+    polarity = np.sign(with_plasma) if present[0] else _polarity(level - dark)
     return bool(
-        abs(with_plasma) > 10 * scatter(level)
+        polarity * with_plasma > 10 * scatter(level)
         and after / with_plasma > 0.3
         and abs(after) < 1.5 * abs(before)
     )
 
 
+def _is_blank(signal: Signal) -> bool:
+    """Noise and hum swing evenly about zero, and the light of a plasma does not."""
+    low, high = quantiles(signal.values, 0.002, 0.998)
+    return low < 0 < high and abs(low + high) < 0.2 * (high - low)
+
+
+def _polarity(level: Floats) -> float:
+    """The way in which a level first leaves zero. A sinking baseline may later go further."""
+    return float(np.sign(level[np.argmax(np.abs(level) > FIRST_LIGHT * np.ptp(level))]))
+
+
 def _lit(signal: Signal, times: Floats) -> Bools | None:
-    """Between the signal's dark rests; None if it has only noise, and so cannot say."""
+    """Where the signal is not at its dark level; None if it has only noise, and so cannot say."""
     raw = per_millisecond(signal, times)
     known = np.flatnonzero(~np.isnan(raw))
     if len(known) < 12:
@@ -204,6 +219,8 @@ def _lit(signal: Signal, times: Floats) -> Bools | None:
         head = None
     dark = head.level if head else 0.0
     swing = max(high - dark, low - dark, key=abs)
+    if head and _polarity(level - dark) * swing < 0:
+        swing = low + high - 2 * dark - swing
     if tail and (tail.level - dark) / swing > DARK_SHARE / 3:
         tail = None
     lit = np.ones(len(times), dtype=bool)
@@ -211,6 +228,10 @@ def _lit(signal: Signal, times: Floats) -> Bools | None:
         lit[: first + head.length * 9 // 10] = False
     if tail:
         lit[last - tail.length :] = False
+    if head and tail:  # between two pulses it rests at the same level
+        resting = np.abs(level - drifting_zero(len(level), head, tail)) < DARK_BETWEEN * abs(swing)
+        for start, end in runs(resting):
+            lit[first + start : first + end] &= end - start <= LONGEST_REVERSAL
     return lit if lit.any() else None
 
 

@@ -7,6 +7,7 @@ from scipy.ndimage import median_filter
 from scipy.special import expit
 
 from fluxmark.science.arrays import Floats
+from fluxmark.science.large_arrays import every
 from fluxmark.science.shots.shot import Signal
 from fluxmark.science.shots.signals.cleaning import bridged, single_precision
 from fluxmark.science.shots.signals.resampling import (
@@ -27,7 +28,9 @@ SLOWEST_QUENCH = 0.4  # s, beyond that of the largest machines
 THERMAL_WINDOW = 0.002  # s, in which a thermal quench takes half of the soft X-ray or more
 SPIKE = 0.012  # the current rises by this share, or more, as its profile flattens
 CLEAR = 6.0  # standard deviations
-LEAST_FALL = 0.1  # of the soft X-ray's range, for it alone to show a disruption
+# Dα and the density outlast a thermal quench by up to this share of the pulse, and these seconds.
+AFTERGLOW_SHARE, LONGEST_AFTERGLOW = 0.25, 0.2
+LEAST_FALL = 0.04  # of the soft X-ray's range, for it alone to show a disruption
 WITHOUT_CURRENT = 0.8  # the chance that soft X-ray which goes dark at once shows a disruption
 
 
@@ -96,20 +99,27 @@ def find_quench(
     return replace(quench, chance=float(expit(score)))
 
 
-def find_thermal_quench(sxr: Signal, end: float) -> Quench | None:
+def find_thermal_quench(sxr: Signal, start: float, end: float) -> Quench | None:
     """Where there is no current to go by: whether the soft X-ray goes dark at once, near `end`."""
-    share, thermal = _thermal(sxr, (end - 0.02, end + 0.005), THERMAL_WINDOW, -np.inf)
+    afterglow = max(0.02, min(AFTERGLOW_SHARE * (end - start), LONGEST_AFTERGLOW))
+    times, level = _finely(sxr, end - afterglow, end + 0.005, THERMAL_WINDOW / 2)
+    if len(level) < 6:
+        return None
+    # The lock before it may have taken more, so the last large change is the one.
+    changes = np.abs(level[3:] - level[:-3])
+    large = changes >= max(changes.max() / 4, min(CLEAR * scatter(level), changes.max()))
+    sudden = float(times[np.flatnonzero(large)[-1] + 1])
+    share, thermal = _thermal(sxr, (sudden - 0.007, sudden + 0.006), THERMAL_WINDOW, -np.inf)
     if not share > 0.65:
         return None
     lowest, highest = quantiles(
-        single_precision(sxr.values[:: len(sxr.values) // 4000 + 1]), 0.02, 0.98
+        single_precision(every(sxr.values, len(sxr.values) // 4000 + 1)), 0.02, 0.98
     )
-    fall = np.ptp(_finely(sxr, thermal["time"] - 0.003, end + 0.003, 5e-4)[1])
-    return (
-        Quench(chance=WITHOUT_CURRENT, end=end, **thermal)
-        if fall > LEAST_FALL * (highest - lowest)
-        else None
-    )
+    before, after = np.interp(thermal["time"] + np.array([-0.002, 0.004]), times, level)
+    fall, left = abs(before - after), abs(after - level[-1])
+    if fall > LEAST_FALL * (highest - lowest) and left < fall / 3:
+        return Quench(chance=WITHOUT_CURRENT, end=end, **thermal)
+    return None
 
 
 def _finely(signal: Signal, start: float, end: float, step: float) -> tuple[Floats, Floats]:

@@ -8,7 +8,7 @@ from scipy.ndimage import grey_closing, grey_opening
 
 from fluxmark.errors import TooLarge
 from fluxmark.science.arrays import Bools, Floats, Ints
-from fluxmark.science.large_arrays import from_batches, transformed
+from fluxmark.science.large_arrays import every, from_batches, transformed
 from fluxmark.science.shots.shot import SIGNAL_NAMES, Shot, Signal
 from fluxmark.science.shots.signals.cleaning import bridged, despike, single_precision
 from fluxmark.science.shots.signals.resampling import (
@@ -121,7 +121,11 @@ def open_view(shot: Shot, role: str, times: Floats) -> View:
 
     bottom, top = float(np.nanmin(low)), float(np.nanmax(high))
     resolution = _resolution(values[edges[0] : edges[-1]])
-    stuck = (high == low) & (np.diff(edges) > 2) & (top - bottom > COARSE_LEVELS * resolution)
+    # A signal with less noise than its digitiser's step rests on one level without being dead.
+    may_rest = top - bottom <= COARSE_LEVELS * resolution or (
+        quantiles((high - low)[high > low], 0.1)[0] < 1.5 * resolution
+    )
+    stuck = (high == low) & (np.diff(edges) > 2) & (not may_rest)
     is_fine = top - bottom > COARSE_LEVELS / 2 * resolution
     if role != "mirnov" and is_fine:  # a clipped probe still oscillates, but a level does not
         touching = np.flatnonzero((high == top) | (low == bottom))
@@ -148,7 +152,7 @@ def too_slow(role: str, rate: float) -> str:
 def _resolution(values: Floats) -> float:
     """The least step, if it is taken as often as only a digitiser's is."""
     stride = len(values) // 4000 + 1
-    steps = np.abs(values[1::stride] - values[:-1:stride])
+    steps = np.abs(every(values[1:], stride) - every(values[:-1], stride))
     least, common = quantiles(steps[steps > 0], 0.02, 0.3)
     return common if common < 1.01 * least else 0.0
 

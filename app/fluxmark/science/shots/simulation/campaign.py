@@ -10,15 +10,17 @@ from fluxmark.science.shots.shot import Shot, Signal, single_channels
 from fluxmark.science.shots.signals.demodulation import Course
 from fluxmark.science.shots.simulation.conditions import JTEXT, Conditions, draw, on_some_machine
 from fluxmark.science.shots.simulation.crowding import crowd
-from fluxmark.science.shots.simulation.faults import spoil_further, spoil_mirnov, spoil_sxr
-from fluxmark.science.shots.simulation.plasma import STATE_RATE, Plasma, evolve, wander
+from fluxmark.science.shots.simulation.faults import slower, spoil_further, spoil_mirnov, spoil_sxr
+from fluxmark.science.shots.simulation.plasma import Plasma, evolve
+from fluxmark.science.shots.simulation.pulse import STATE_RATE
 from fluxmark.science.shots.simulation.scenario import draw_scenario
+from fluxmark.science.shots.simulation.slow_signals import slow_signals
 from fluxmark.science.shots.simulation.waveforms import record
 from fluxmark.science.shots.timeline import Interval
 
 PAPER_CAMPAIGN = 236  # shots
-SLOW_STRIDE = 2  # currents and density are recorded at 10 kHz
 SLOW_RATES = (1e3, 5e3)  # Hz
+TOOTH_SAMPLES = 25  # that a slower soft X-ray signal keeps, at least
 AUXILIARY_RATES = {"dalpha": (8e3, 2e5), "density": (1e3, 5e4)}  # Hz
 UNITS = {
     "dalpha": "a.u.",
@@ -62,7 +64,7 @@ def simulate_shot(seed: int, index: int, conditions: Conditions = JTEXT) -> Simu
     times = start + np.arange(int((end - start) * rate)) / rate
     waveforms = record(random, conditions, scenario, plasma, times)
 
-    signals = _slow_signals(random, conditions, plasma, start, end)
+    signals = slow_signals(random, conditions, plasma, start, end)
     truth, frequency = scenario.truth, np.gradient(plasma.mode_phase) * STATE_RATE
     modes = [
         Course(moments := np.linspace(*span, 200), np.interp(moments, plasma.times, frequency))
@@ -90,6 +92,10 @@ def simulate_shot(seed: int, index: int, conditions: Conditions = JTEXT) -> Simu
         if role != absent:
             signals[role] = Signal(np.ascontiguousarray(values[::stride]), start, rate / stride)
     if conditions.crowded:
+        if "sxr" in signals and "mirnov" in signals and random.random() < 0.4:
+            signals["sxr"] = slower(
+                random, signals["sxr"], TOOTH_SAMPLES / scenario.sawtooth_period
+            )
         signals = spoil_further(random, signals)
     shot = Shot(
         name=f"sim-{index:04d}",
@@ -100,48 +106,3 @@ def simulate_shot(seed: int, index: int, conditions: Conditions = JTEXT) -> Simu
     )
     disruption = scenario.end if scenario.disrupts else None
     return SimulatedShot(shot, truth, waveforms.crash_times, plasma, elm_times, disruption, modes)
-
-
-def _slow_signals(
-    random: np.random.Generator, conditions: Conditions, plasma: Plasma, start: float, end: float
-) -> dict[str, Signal]:
-    first, last = np.searchsorted(plasma.times, (start, end))
-    recorded = slice(first, last, SLOW_STRIDE)
-
-    def measured(values: Floats, noise: float) -> Signal:
-        kept = values[recorded]
-        noisy = (kept + noise * random.standard_normal(len(kept))).astype(np.float32)
-        return Signal(noisy, float(plasma.times[recorded][0]), STATE_RATE / SLOW_STRIDE)
-
-    sign = -1 if random.random() < conditions.reversed_chance else 1
-    density = 3 * np.sqrt(plasma.emission) * random.uniform(0.85, 1.15)
-    signals = {
-        "ip": measured(sign * random.uniform(115, 200) * plasma.current, 0.5),
-        "rmp": measured(plasma.rmp, 0.02),
-        "density": measured(density, 0.03),
-        "rotation": _rotation_frames(random, conditions, plasma, sign),
-    }
-    signals = {
-        role: signal
-        for role, signal in signals.items()
-        if random.random() >= conditions.missing_chance
-    }
-    if random.random() < conditions.locked_signal_chance:
-        # Saddle loops also see the coils, and their integrators drift.
-        stray = random.uniform(0, 0.04) * plasma.rmp + 0.03 * wander(random, plasma.times, 0.2)
-        field = sign * (plasma.locked_field + stray + random.uniform(0, 0.15))
-        signals["locked_mode"] = measured(field, draw(random, (0.01, 0.1)))
-    return signals
-
-
-def _rotation_frames(
-    random: np.random.Generator, conditions: Conditions, plasma: Plasma, sign: int
-) -> Signal:
-    """A spectrometer's exposures: each the mean over its frame, stamped at its middle."""
-    length = round(float(random.choice(conditions.rotation_frames)) * STATE_RATE)
-    exposed = plasma.rotation[: len(plasma.rotation) // length * length]
-    frames = exposed.reshape(-1, length).mean(axis=1)
-    frames = sign * (frames + random.normal(0, 1.0, len(frames)))
-    return Signal(
-        frames.astype(np.float32), float(plasma.times[length // 2]), float(STATE_RATE / length)
-    )

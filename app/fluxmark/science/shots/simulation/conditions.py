@@ -13,6 +13,7 @@ class Conditions:
 
     crowded: bool = False  # with ELMs, second modes, look-alikes and worse faults, all at random
     pace: float = 1.0  # how many times as long as on J-TEXT the ramps and phases last
+    inertia: float = 1.0  # how many times as long its modes and levels take to change
 
     # Plasma
     free_sequence: bool = False  # any order, with quiet and coexisting events; else the paper's
@@ -106,6 +107,7 @@ WIDE = Conditions(
 CROWDED = replace(
     WIDE,
     crowded=True,
+    rotation_frames=(0.002, 0.005, 0.01, 0.02, 0.05, 0.1),
     disruption_chance=0.25,
     heating_chance=0.4,
     heating_gain=(1.1, 2.5),
@@ -120,10 +122,11 @@ CROWDED = replace(
     mode_turbulence=(0.003, 0.8),
     mode_wander=(0.005, 0.15),
     slowing_time=(0.001, 0.04),
-    sxr_noise=(0.002, 0.03),
+    sxr_noise=(0.0006, 0.03),
     mirnov_noise=(0.008, 0.07),
     missing_chance=0.3,
     slow_chance=0.03,
+    locked_signal_chance=0.3,
     cropped_chance=0.1,
 )
 RATES = (10e3, 20e3, 20e3, 50e3, 50e3, 50e3, 100e3, 100e3, 100e3, 200e3, 250e3)  # Hz
@@ -155,6 +158,7 @@ def on_some_machine(random: np.random.Generator, conditions: Conditions) -> Cond
     return replace(
         conditions,
         pace=pace,
+        inertia=min(pace, 10) ** random.uniform(0, 1),
         slow_chance=conditions.slow_chance * (5 if pace > 4 else 1),
         rates=(rate,),
         flat_top_length=(0.25 * pace, 0.5 * pace),

@@ -1,85 +1,16 @@
 """What else happens in a crowded shot: ELMs, further modes, and the look-alikes of each event."""
 
-from dataclasses import dataclass, field
-
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from fluxmark.science.arrays import Floats
-from fluxmark.science.shots.signals.demodulation import Course
 from fluxmark.science.shots.simulation.conditions import Conditions, draw
-from fluxmark.science.shots.simulation.plasma import Plasma, wander
+from fluxmark.science.shots.simulation.curves import relax, wander
+from fluxmark.science.shots.simulation.plasma import Plasma
 from fluxmark.science.shots.simulation.scenario import Scenario
+from fluxmark.science.shots.simulation.scene import Scene
 from fluxmark.science.shots.simulation.waveforms import Waveforms, oscillation
-from fluxmark.science.shots.timeline import Interval, span_mask
-
-
-@dataclass
-class Scene:
-    """The signals on the fast time base, to which each happening adds its traces."""
-
-    random: np.random.Generator
-    conditions: Conditions
-    scenario: Scenario
-    times: Floats
-    crash_times: Floats
-    sxr: Floats
-    mirnov: Floats
-    dalpha: Floats  # its baseline is about 1
-    density: Floats  # about 1 too
-    truth: list[Interval]
-    elm_times: Floats = field(default_factory=lambda: np.empty(0))
-    modes: list[Course] = field(default_factory=list)  # beside the scenario's own
-
-    @property
-    def rate(self) -> float:
-        return self.conditions.rates[0]
-
-    def draw(self, low: float, high: float) -> float:
-        return draw(self.random, (low, high))
-
-    def window(self, least_share: float) -> tuple[float, float]:
-        """Some part of the flat-top."""
-        start, end = self.scenario.start, self.scenario.end
-        length = (end - start) * self.random.uniform(least_share, 1)
-        start = self.random.uniform(start, end - length)
-        return start, start + length
-
-    def series(self, period: float, jitter: float, least_share: float) -> Floats:
-        """Times that repeat over some part of the flat-top."""
-        start, end = self.window(least_share)
-        waits = period * np.exp(
-            jitter * self.random.standard_normal(int((end - start) / period) + 1)
-        )
-        times = start + np.cumsum(waits) - waits[0]
-        return times[times < end - 0.002]
-
-    def pulses(self, at: Floats, heights: Floats | float, rise: float, decay: float) -> Floats:
-        """Each rises steadily from its time, and then decays exponentially."""
-        since = np.arange(min(int((rise + 7 * decay) * self.rate) + 2, len(self.times))) / self.rate
-        shape = np.minimum(since / rise, np.exp(np.minimum(rise - since, 0) / decay))
-        total = np.zeros(len(self.times), np.float32)
-        firsts = np.searchsorted(self.times, at)
-        for first, height in zip(firsts, np.broadcast_to(heights, len(at)), strict=True):
-            total[first : first + len(shape)] += height * shape[: len(total) - first]
-        return total
-
-    def noise(self) -> Floats:
-        return self.random.standard_normal(len(self.times), dtype=np.float32)
-
-    def add_wave(self, size: Floats, frequency: Floats, in_sxr: float) -> None:
-        turns = np.cumsum(frequency) / self.rate
-        self.mirnov += size * (oscillation(turns) + self.draw(0.01, 0.4) * oscillation(2 * turns))
-        self.sxr *= 1 + in_sxr * size / (size.max() or 1) * oscillation(
-            turns + self.random.random()
-        )
-
-    def add_mode_to_truth(self, start: float, end: float, frequency: Floats) -> None:
-        times = np.linspace(start, end, 200)
-        self.modes.append(Course(times, np.interp(times, self.times, frequency)))
-        met = [i for i in self.truth if i.event == "RTM" and i.start <= end and start <= i.end]
-        start, end = min([start, *(i.start for i in met)]), max([end, *(i.end for i in met)])
-        self.truth = [*(i for i in self.truth if i not in met), Interval(start, end, "RTM")]
+from fluxmark.science.shots.timeline import span_mask
 
 
 def crowd(
@@ -126,7 +57,7 @@ def _elms(scene: Scene) -> None:
     times = scene.series(period, scene.draw(0.04, 0.4), 0.3)
     if random.random() < 0.5 and len(times):  # crashes trigger some
         crashes = scene.crash_times[span_mask([(times[0], times[-1])], scene.crash_times)]
-        crashes = crashes[random.random(len(crashes)) < random.uniform(0.15, 0.7)]
+        crashes = crashes[random.random(len(crashes)) < random.uniform(0.15, 1.1)]
         triggered = crashes + scene.draw(3e-5, 2e-3) * random.uniform(0.6, 1.4, len(crashes))
         clear = np.abs(times[:, None] - triggered).min(axis=1, initial=1) > period / 2
         times = np.sort(np.append(times[clear & (random.random() < 0.75)], triggered))
@@ -134,13 +65,18 @@ def _elms(scene: Scene) -> None:
     if not len(times):
         return
     sizes = np.exp(scene.draw(0.05, 0.4) * random.standard_normal(len(times)))
-    decay = min(scene.draw(1.5e-4, 3e-3), period / 5)
+    decay = min(scene.draw(1.5e-4, 4e-3) * scene.conditions.inertia**0.5, period / 4)
     rise = min(scene.draw(2e-5, 5e-4), 1.2 * decay)
     if small:
         rise, decay = scene.draw(1.2e-4, 5e-4), scene.draw(1.5e-4, 4e-4)
     if random.random() < 0.6:  # Dα drops in H-mode
         h_mode = span_mask([(times[0] - period, times[-1] + period)], scene.times)
         scene.dalpha *= 1 - random.uniform(0.2, 0.8) * h_mode
+        lag = scene.draw(0.004, 0.03) * scene.conditions.inertia
+        changes = [(times[0] - period, 1.0, lag), (times[-1] + period, 0.0, lag)]
+        confined = random.uniform(0, 0.6) * relax(scene.times, 0.0, changes, gently=True)
+        scene.sxr *= 1 + confined
+        scene.density *= 1 + random.random() * confined
     bursts = scene.pulses(times, sizes, rise, decay)
     if small:  # the light is restless between them
         between = span_mask([(times[0], times[-1])], scene.times)
@@ -184,7 +120,7 @@ def _beam_notches(scene: Scene) -> None:
     period = scene.draw(0.01, 0.1) * scene.conditions.pace**0.7
     times = scene.series(period, scene.draw(1e-4, 0.02), 0.3)
     off = max(period * scene.draw(0.03, 0.4), 0.001)
-    loss = scene.pulses(times, 1.0, off, period * scene.draw(0.1, 0.6))
+    loss = scene.pulses(times, 1.0, off, period * scene.draw(0.1, 1.0))
     scene.sxr *= np.exp(-scene.draw(0.03, 0.35) * loss)
     if scene.random.random() < 0.3:
         scene.dalpha *= 1 - 0.15 * span_mask(zip(times, times + off, strict=True), scene.times)
@@ -297,8 +233,8 @@ def _turbulence(scene: Scene) -> None:
 
 HAPPENINGS = (
     (0.5, _elms),
-    (0.15, _pellets),
-    (0.15, _beam_notches),
+    (0.18, _pellets),
+    (0.22, _beam_notches),
     (0.08, _switching),
     (0.4, _heat_pulses),
     (0.7, _flashes),

@@ -7,7 +7,7 @@ import numpy as np
 from fluxmark.science.arrays import Floats
 from fluxmark.science.shots.shot import Signal
 from fluxmark.science.shots.simulation.conditions import Conditions, draw
-from fluxmark.science.shots.simulation.plasma import wander
+from fluxmark.science.shots.simulation.curves import wander
 from fluxmark.science.shots.simulation.waveforms import oscillation
 
 
@@ -61,6 +61,14 @@ def _spoil(
     return (values * draw(random, conditions.gain)).astype(np.float32)
 
 
+def slower(random: np.random.Generator, signal: Signal, least_rate: float) -> Signal:
+    """As a slower digitiser records it, with or without a filter against aliasing."""
+    stride = max(int(signal.rate / max(draw(random, (4e3, 5e4)), least_rate)), 1)
+    blocks = signal.values[: len(signal.values) // stride * stride].reshape(-1, stride)
+    values = blocks.mean(axis=1) if random.random() < 0.6 else blocks[:, stride // 2].copy()
+    return Signal(values, signal.start + (stride - 1) / (2 * signal.rate), signal.rate / stride)
+
+
 def spoil_further(random: np.random.Generator, signals: dict[str, Signal]) -> dict[str, Signal]:
     """The faults of a crowded shot. Pickup reaches both fast signals at one frequency."""
     spoiled = {role: signal.values.copy() for role, signal in signals.items()}
@@ -75,7 +83,7 @@ def spoil_further(random: np.random.Generator, signals: dict[str, Signal]) -> di
                 values += loudness * noise * _fading_line(random, times, share * signals[role].rate)
         if role in ("sxr", "dalpha") and random.random() < 0.15:  # mains hum
             hum = oscillation(times * random.choice([50, 60, 100, 300, 600]))
-            values += draw(random, (0.3, 6)) * noise * hum
+            values += max(draw(random, (0.3, 6)) * noise, draw(random, (0.002, 0.06)) * size) * hum
         if role in ("sxr", "dalpha") and random.random() < 0.2:
             values -= draw(random, (0.5, 6)) * size * _drift(random, len(values))
         if role == "dalpha" and random.random() < 0.3:
@@ -86,8 +94,10 @@ def spoil_further(random: np.random.Generator, signals: dict[str, Signal]) -> di
         elif role != "rotation" and random.random() < 0.06:
             first = random.integers(len(values))
             values[first : first + int(draw(random, (0.002, 0.05)) * len(values))] = np.nan
-        if role in ("sxr", "mirnov", "dalpha") and random.random() < 0.15:
+        if role in ("sxr", "mirnov", "dalpha") and random.random() < 0.22:
             level = draw(random, (0.5, 4 if role == "dalpha" else 10)) * noise
+            if role == "sxr" and random.random() < 0.5:  # steps too coarse for the noise to blur
+                level = size * draw(random, (0.008, 0.06))
             values[:] = np.round(values / level) * level if level > 0 else values
     return {role: replace(signals[role], values=values) for role, values in spoiled.items()}
 

@@ -1,6 +1,6 @@
 """What happens in a simulated shot, and when."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 import numpy as np
@@ -36,6 +36,7 @@ BRIEF_LENGTH = (0.006, 0.02)  # s, as on a small machine
 BRIEF_CHANCE = 0.15
 FEWEST_TEETH = 4
 FEWEST_CYCLES = 15
+HEATING_LOSS_CHANCE, REVERSAL_CHANCE = 0.3, 0.12  # in a crowded shot
 
 
 @dataclass(frozen=True)
@@ -46,10 +47,21 @@ class Phase:
 
 
 @dataclass(frozen=True)
+class HeatingLoss:
+    """The beams trip, so the plasma cools and its rotation sags, much as at a lock."""
+
+    start: float
+    end: float
+    response_time: float
+
+
+@dataclass(frozen=True)
 class Scenario:
     phases: list[Phase]  # they fill the flat-top
     sawtooth_period: float
     disrupts: bool
+    heating_loss: HeatingLoss | None = None
+    reversal: Phase | None = None  # a quiet phase in which the current ramps through zero
 
     @property
     def start(self) -> float:
@@ -88,7 +100,37 @@ def draw_scenario(random: np.random.Generator, conditions: Conditions) -> Scenar
         for state, (start, end) in zip(states, pairwise(edges.tolist()), strict=True)
     ]
     chance = 0.7 if "LM" in phases[-1].events else conditions.disruption_chance
-    return Scenario(phases, period, random.random() < chance)
+    scenario = Scenario(phases, period, random.random() < chance)
+    if conditions.crowded and random.random() < REVERSAL_CHANCE:
+        scenario = _with_reversal(random, conditions.pace, scenario)
+    if conditions.crowded and random.random() < HEATING_LOSS_CHANCE:
+        scenario = _with_heating_loss(random, conditions.pace, scenario)
+    return scenario
+
+
+def _with_reversal(random: np.random.Generator, pace: float, scenario: Scenario) -> Scenario:
+    phases, length = scenario.phases, pace * draw(random, (0.08, 0.25))
+    places = [
+        place
+        for place, pair in enumerate(pairwise(phases), 1)
+        if not any("LM" in phase.events for phase in pair)
+    ]
+    if not places:
+        return scenario
+    place = int(random.choice(places))
+    reversal = Phase(phases[place].start, phases[place].start + length, frozenset())
+    later = [Phase(each.start + length, each.end + length, each.events) for each in phases[place:]]
+    return replace(scenario, phases=[*phases[:place], reversal, *later], reversal=reversal)
+
+
+def _with_heating_loss(random: np.random.Generator, pace: float, scenario: Scenario) -> Scenario:
+    phases, response = scenario.phases, draw(random, (0.002, 0.02)) * pace**0.7
+    start, length = random.uniform(scenario.start, scenario.end), pace * draw(random, (0.03, 0.2))
+    end = start + length if random.random() < 0.3 else np.inf
+    if "LM" not in phases[-1].events and random.random() < 0.7:  # sawteeth and modes die with it
+        start, end = scenario.end - random.uniform(0, 4) * response, np.inf
+        phases = [*phases, Phase(scenario.end, scenario.end + length, frozenset())]
+    return replace(scenario, phases=phases, heating_loss=HeatingLoss(start, end, response))
 
 
 def _free_sequence(

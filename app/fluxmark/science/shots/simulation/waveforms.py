@@ -6,7 +6,8 @@ import numpy as np
 
 from fluxmark.science.arrays import Floats
 from fluxmark.science.shots.simulation.conditions import Conditions, draw
-from fluxmark.science.shots.simulation.plasma import Plasma, wander
+from fluxmark.science.shots.simulation.curves import wander
+from fluxmark.science.shots.simulation.plasma import Plasma
 from fluxmark.science.shots.simulation.scenario import Scenario
 from fluxmark.science.shots.timeline import span_mask
 
@@ -112,7 +113,7 @@ def _sawteeth(
         lead, tail = draw(random, (0.08, 0.75)) * period, draw(random, (0.01, 0.2)) * period
         lead = min(lead, draw(random, (0.01, 0.1)))
         drift = random.choice([0, 0.4]) * random.normal() / (scenario.end - scenario.start)
-        saturation, partial = draw(random, (0.2, 5)), random.choice([0, 0, 0, 0, 0.25])
+        saturation, partial = draw(random, (0.2, 7)), random.choice([0, 0, 0, 0, 0.25])
 
     tooth_knots, precursor_knots = [(times[0], 0.0)], [(times[0], 0.0)]
     crash_times = []
@@ -147,9 +148,12 @@ def _sawteeth(
         for knots in (tooth_knots, precursor_knots)
     )
     if conditions.crowded and random.random() < 0.3:  # each crash tails off
-        width = max(1, round(fall / (times[1] - times[0])))
+        share = random.choice([1, random.uniform(0.1, 0.4)])
+        lag = fall if share == 1 else min(draw(random, (3e-4, 2e-3)), period / 15)
+        width = max(1, round(lag / (times[1] - times[0])))
         tail_shape = np.exp(-np.arange(4 * width) / width)
-        teeth = np.convolve(teeth, tail_shape / tail_shape.sum())[: len(teeth)].astype(np.float32)
+        lagged = np.convolve(teeth, tail_shape / tail_shape.sum())[: len(teeth)]
+        teeth = (teeth + share * (lagged - teeth)).astype(np.float32)
     if conditions.crowded and random.random() < 0.12:  # the kink never quite dies
         lasting = span_mask(scenario.spans("ST"), times) * np.float32(random.uniform(0.3, 0.65))
         precursor = lasting + (1 - lasting) * precursor

@@ -18,6 +18,8 @@ from fluxmark.science.shots.arrays.verdicts.revising import (
     with_arrays,
 )
 from fluxmark.science.shots.events.event_type import Detector, ShotResults
+from fluxmark.science.shots.events.locked_mode.candidates import STRETCHES
+from fluxmark.science.shots.events.locked_mode.rules import UNDECIDED, is_unfelt
 from fluxmark.science.shots.judgement import occupied
 from fluxmark.science.shots.spans import Span, Spans
 from fluxmark.science.shots.timeline import (
@@ -38,6 +40,10 @@ RISE = 0.015  # s in which a sudden field arrives
 SURE, LIKELY = 0.99, 0.8
 NOT_SEEN_TO_STOP = (
     "other signals suggest a lock, but no mode slowed to a stop; saddle loops would settle it"
+)
+UNFELT = (
+    "the saddle loops show an n = 1 field, but the plasma does not respond, so it may be a coil's; "
+    "that coil's current in the role rmp would settle it"
 )
 
 
@@ -182,11 +188,19 @@ def _locked_by_probes(results: ShotResults, found: Timeline) -> Timeline:
 def _locked_by_loops(results: ShotResults, found: Timeline) -> Timeline:
     field, lines = results[LOCKED_FIELD], results[ARRAY_MODES].survey.lines
     locks = _saddle_locks(results, occupied(found.intervals))
+    halts = np.array([line.end for line in lines if line.stops])
+    stretches = results[STRETCHES]
+    unfelt = [
+        lock
+        for lock in locks
+        if not np.any(abs(halts - lock[0]) < MEETING)
+        and is_unfelt(stretches.starts, stretches.ends, stretches.features, lock)
+    ]
+    locks = spans.difference(locks, unfelt)
     edges = millisecond_edges(field.times).tolist()
     recorded = [(edges[first], edges[last]) for first, last in runs(np.isfinite(field.phasors))]
     watched = spans.intersection(recorded, plasma_spans(results))
     # The loops miss a mode with n > 1, and two opposite ones miss a field that lies across them.
-    halts = np.array([line.end for line in lines if line.stops])
     unconfirmed = [
         replace(each, confidence=min(each.confidence, LIKELY))
         for each in found.intervals
@@ -195,10 +209,13 @@ def _locked_by_loops(results: ShotResults, found: Timeline) -> Timeline:
     ]
     seen = [Interval(*lock, "LM", SURE, _locked_reason(field, lock)) for lock in locks]
     intervals = merged([*seen, *inside(unconfirmed, watched), *outside(found.intervals, watched)])
-    judged = watched if field.has_phase else locks
+    judged = spans.union(watched if field.has_phase else locks, unfelt)
+    undecided = outside(
+        [Interval(*span, "LM", UNDECIDED[1], UNFELT) for span in unfelt], occupied(intervals)
+    )
     return Timeline(
         [each for each in intervals if each.end - each.start > 1.5 * STEP],
-        outside(found.cannot_tell, judged),
+        in_order([*outside(found.cannot_tell, judged), *undecided]),
     )
 
 

@@ -23,6 +23,9 @@ BEFORE = (-6, -3, -1.5, -0.7)  # ms
 AFTERGLOW = 0.1  # of a burst's height, more than its neighbours leave
 LAST_MOMENTS = 0.025  # s
 CROWDED = 0.009  # s
+SAME_WIDTH = 0.35  # the logarithm of the ratio
+TAIL = 0.003  # s after an ELM, in which a far smaller burst is part of it
+FILAMENT = 0.04  # of the largest bursts
 CLOSEST = 0.001  # s between two ELMs
 
 
@@ -51,17 +54,25 @@ def _find_bursts(results: ShotResults) -> Candidates:
     _follow_neighbours(rises, chances)
     # Light that stays on just before the plasma ends is the start of its collapse.
     chances[(features["afterglow"] > AFTERGLOW) & (features["until_end"] < LAST_MOMENTS)] /= 2.1
+    in_tail = (features["after_larger"] < np.log(TAIL)) & (features["over_peers"] < -1.2)
+    chances[in_tail] /= 2.1
+    # Faint flickers beside large ELMs are filaments, unless the forest is sure of them.
+    chances[(features["over_largest"] < np.log(FILAMENT)) & (chances < 0.8)] /= 2.1
     close, likelier = np.diff(times) < CLOSEST, np.diff(chances) > 0
     chances[np.append(close & likelier, False) | np.append(False, close & ~likelier)] /= 2.1
     return Candidates(unseen, times, times, chances, features)
 
 
 def _follow_neighbours(rises: Flashes, chances: Floats) -> None:
-    """Amid frequent ELMs, a doubtful burst as large as they are is one too. In place."""
+    """A doubtful burst amid frequent ELMs, or like those of a series, is one too. In place."""
     sure = np.flatnonzero(chances > 0.5)
     places = np.searchsorted(sure, np.arange(len(chances)))[:, None] + np.arange(-2, 2)
     nearby = np.append(sure, -1)[np.where((places < 0) | (places >= len(sure)), -1, places)]
-    near = np.abs(at(rises.times, nearby) - rises.times[:, None]) < CROWDED
+    waits = np.abs(at(rises.times, nearby) - rises.times[:, None])
+    period = np.fmax.reduce(np.diff(at(rises.times, nearby), axis=1), axis=1)
+    same_shape = np.abs(np.log(at(rises.widths, nearby) / rises.widths[:, None])) < SAME_WIDTH
+    near = (waits < CROWDED) | same_shape & (waits < 3 * period[:, None])
+    near &= waits > 0
     alike = rises.sizes > 0.6 * row_medians(at(rises.sizes, nearby))
     chosen = alike & (near.sum(axis=1) >= 2) & (chances > 0.08)
     chances[chosen] = np.maximum(chances[chosen], 0.6)
@@ -124,4 +135,4 @@ def _shapes(light: Waveform, rises: Flashes, dark: float) -> dict[str, Floats]:
     }
 
 
-BURSTS = stored_candidates("ELM candidates", 1, _find_bursts, DALPHA, DENSITY, JUDGES)
+BURSTS = stored_candidates("ELM candidates", 2, _find_bursts, DALPHA, DENSITY, JUDGES)

@@ -28,7 +28,7 @@ def _shipped_judges() -> Mapping[str, Model]:
 
 
 # A result, so that training can supply its own, and new forests outdate all stored evidence.
-JUDGES: Result[Shot, Mapping[str, Model]] = Result("judges", 1, lambda results: _shipped_judges())
+JUDGES: Result[Shot, Mapping[str, Model]] = Result("judges", 2, lambda results: _shipped_judges())
 
 
 def matrix(table: Table, names: tuple[str, ...]) -> Floats:

@@ -9,7 +9,8 @@ from fluxmark.science.shots.events.event_type import EventType, ShotResults, Sum
 from fluxmark.science.shots.events.evidence import EVIDENCE
 from fluxmark.science.shots.events.judging.correcting import covering
 from fluxmark.science.shots.events.judging.detector import lasting_detector
-from fluxmark.science.shots.events.locked_mode.candidates import STRETCHES, may_be_aliased
+from fluxmark.science.shots.events.locked_mode.candidates import STRETCHES
+from fluxmark.science.shots.events.locked_mode.rules import may_be_aliased
 from fluxmark.science.shots.events.rotating_mode.edges import SLOWED
 from fluxmark.science.shots.timeline import STEP, Interval, event_mask
 
@@ -33,6 +34,12 @@ def _describe(stretch: Mapping[str, float]) -> list[str]:
         "a mode spins up afterwards": stretch["spin_up_after"] > SLOWED,
         "a loss of heating would look the same, and a locked-mode signal would settle it": (
             loss > 0.05 and max(slowing, stretch["spin_up_after"]) <= SLOWED and not direct
+        ),
+        "the plasma hardly responds, so the field may be that of a coil": (
+            stretch["locked_signal"] > 0.3
+            and not loss > 0.05
+            and not stretch["level_step_in"] < 0.95
+            and slowing <= SLOWED
         ),
         "the mode may instead have sped up to the sampling rate": may_be_aliased(stretch),
     }

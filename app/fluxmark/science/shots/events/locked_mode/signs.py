@@ -17,12 +17,13 @@ from fluxmark.science.shots.timeline import STEP
 SHORTEST_REFERENCE = 4  # ms: a briefer stretch is a transition, with no level of its own
 JUST_BEFORE, SOON_AFTER = (-8, 0), (6, 20)  # ms from a change: a lock drains the core in between
 DARK = 0.02  # of the high level, added to both sides of a ratio so that noise stays near 1
-UNHINDERED_SHARE = 0.15  # of the time, taken as the plasma that rotates most freely
-WANDER_LAG = 10  # ms
-STEP_SHARE = 0.6  # of its range, which a signal covers in a fifteenth of the pulse at a lock
+ONE_WAY = 0.15  # of the fastest rotation: less the other way is noise
+UNHINDERED_SHARE = 0.1  # of the time, taken as the plasma that rotates most freely
 
 
-def mode_signs(stretches: Stretches, episodes: list[Episode], rate: float) -> dict[str, Floats]:
+def mode_signs(
+    stretches: Stretches, episodes: list[Episode], rate: float, pace: int
+) -> dict[str, Floats]:
     """How the modes on either side ended and began, unless sawteeth started in between."""
     before, after = _last_mode(stretches, 1), _last_mode(stretches, -1)
     rows = [
@@ -31,18 +32,24 @@ def mode_signs(stretches: Stretches, episodes: list[Episode], rate: float) -> di
             min((each.end.time - each.end.full_time) / STEP, 20),
             each.end.weakening,
             min(rate / each.end.usual, 12),
+            min(each.end.island_left, 1.5),
             each.chance,
             each.onset.slowing,
         )
         for each in episodes
     ]
-    slowing, fading, weakening, cycle, chance, spin_up = np.array([*rows, (np.nan,) * 6]).T
+    slowing, fading, weakening, cycle, island, chance, spin_up = np.array([*rows, (np.nan,) * 7]).T
     activity = _previous(stretches.active)
+    onsets = np.array([*(each.onset.full_time for each in episodes), np.nan])
     return {
+        "mode_age": ((stretches.changes[:-1] - onsets[stretches.episode]) / STEP / pace).clip(
+            0, 40
+        ),
         "slowing_before": np.nan_to_num(slowing[before], nan=-1),
         "fading_before": fading[before],
         "weakening_before": weakening[before],
         "samples_in_cycle": cycle[before],
+        "island_before": island[before],
         "mode_before": chance[before],
         "spin_up_after": np.nan_to_num(spin_up[after], nan=-1),
         "sawteeth_before": ((activity >= 0) & (stretches.sawteeth[activity] >= 0)).astype(float),
@@ -50,10 +57,11 @@ def mode_signs(stretches: Stretches, episodes: list[Episode], rate: float) -> di
     }
 
 
-def emission_signs(stretches: Stretches, level: Floats) -> dict[str, Floats]:
+def emission_signs(stretches: Stretches, level: Floats, pace: int) -> dict[str, Floats]:
     """A locked island drains the core, and the level comes back when it goes.
 
-    `level` is the soft X-ray emission in each millisecond, over the shot's high level.
+    `level` is the soft X-ray emission in each millisecond, over the shot's high level. It changes
+    `pace` times as slowly as on a small machine.
     """
     # A stretch's own change takes a while, so its level is the one that it settles to.
     settled = np.maximum(stretches.medians(level, 0.6, 0.95), 0) + DARK
@@ -72,11 +80,13 @@ def emission_signs(stretches: Stretches, level: Floats) -> dict[str, Floats]:
             0,
         )
         + DARK
-        for first, last in (JUST_BEFORE, SOON_AFTER)
+        for first, last in pace * np.array((JUST_BEFORE, SOON_AFTER))
     )
-    troughs = np.fmin.reduceat(
-        median_filter(np.nan_to_num(level, nan=np.inf), 5), stretches.bounds[:-1]
-    )
+    # A stretch may run on into the current's ramp, which is no trough that it recovers from.
+    firsts, lengths = stretches.bounds[:-1], np.diff(stretches.bounds)
+    parts = np.column_stack((firsts, firsts + np.ceil(0.8 * lengths).astype(int))).ravel()
+    smooth = median_filter(np.nan_to_num(level, nan=np.inf), 5)
+    troughs = np.fmin.reduceat(np.append(smooth, np.inf), parts)[::2]
     lowest = np.minimum(settled, np.maximum(troughs, 0) + DARK)
     # A silent stretch after some activity, or any stretch after a mode, hands its low point on.
     last_activity = _previous(stretches.active)
@@ -107,30 +117,18 @@ def rotation_shifts(
     present = ~np.isnan(rotation)
     if not present.any():
         return rotation, rotation
-    freedom = np.nan_to_num(columns["level"]) + np.nan_to_num(columns["on_flat_top"])
+    freedom = np.nan_to_num(columns["level"]) + 0.3 * np.nan_to_num(columns["on_flat_top"])
     freedom += 0.5 * columns["in_sawteeth"] - 0.25 * columns["in_mode"]
     freedom -= (columns["slowing_before"] > SLOWED) | (columns["spin_up_after"] > SLOWED)
     freest = present & (freedom >= quantiles(freedom[present], 1 - UNHINDERED_SHARE)[0])
-    unhindered = np.median(rotation[freest])
+    unhindered = median(rotation[freest])
+    # A plasma that never turns the other way is braked only towards rest.
+    slowest, fastest = sorted(quantiles(rotation, 0.03, 0.97), key=abs)
+    if fastest and slowest / fastest > -ONE_WAY and unhindered / fastest < 0.5:
+        unhindered = fastest
     scatter = max(scatter, 0.02 * np.abs(rotation[present]).max(), TINY)
     distance = np.abs(rotation - unhindered)
     return distance / (np.abs(rotation) + abs(unhindered) + scatter), distance / scatter
-
-
-def above_rest(values: Floats, usable: Bools) -> tuple[Floats, float]:
-    """A signal's size above its resting level as a share of its highest, and its wander as one."""
-    sizes = np.abs(values)
-    known = sizes[usable & ~np.isnan(sizes)]
-    if len(known) <= WANDER_LAG:
-        return np.full(len(values), np.nan), 1.0
-    rest, highest = quantiles(known, 0.05, 0.99)
-    wander = np.median(np.abs(known[WANDER_LAG:] - known[:-WANDER_LAG]))
-    # A signal that only wanders has no highest value worth the name.
-    extent = max(highest - rest, 12 * wander, TINY)
-    # A lock comes in a step, and the drift of an integrator does not.
-    lag = max(min(2 * WANDER_LAG, len(known) - 1), len(known) // 15)
-    extent /= np.clip(np.abs(known[lag:] - known[:-lag]).max() / (STEP_SHARE * extent), 0.1, 1) ** 2
-    return (sizes - rest) / extent, max(float(wander / extent), 0.005)
 
 
 def count_signs(columns: dict[str, Floats]) -> Floats:

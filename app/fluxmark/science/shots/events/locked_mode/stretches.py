@@ -1,7 +1,7 @@
 """Cutting a shot at every change, so that each stretch can be judged as a whole."""
 
 from bisect import bisect, insort
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -51,14 +51,20 @@ def cut_stretches(
     episodes: list[Episode],
     sawteeth: list[Sawteeth],
     limits: Iterable[float],
-    shifts: Iterable[float],
+    shifts: Mapping[int, Iterable[float]],
 ) -> Stretches:
-    """Cut at modes and sawteeth, and at those `limits` and `shifts` that tell something new."""
+    """Cut at modes and sawteeth, and at those `limits` and `shifts` that tell something new.
+
+    The shifts are listed by their pace, as a slow one is timed less closely.
+    """
     modes = [(episode.onset.time, episode.end.time) for episode in episodes]
     teeth = [(span.start, span.end) for span in sawteeth]
     start, end = millisecond_edges(times)[[0, -1]].tolist()
     changes = sorted([start, end, *(edge for span in modes + teeth for edge in span)])
-    for cuts, nearest in ((limits, STEP / 2), (shifts, SAME_CHANGE)):
+    for cuts, nearest in [
+        (limits, STEP / 2),
+        *((shifts[pace], pace * SAME_CHANGE) for pace in shifts),
+    ]:
         for cut in cuts:
             place = bisect(changes, cut)
             if (

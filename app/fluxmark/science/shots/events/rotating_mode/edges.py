@@ -7,7 +7,13 @@ from scipy.ndimage import grey_closing, uniform_filter1d
 
 from fluxmark.science.arrays import Floats
 from fluxmark.science.shots.events.rotating_mode.oscillations import Band
-from fluxmark.science.shots.events.rotating_mode.slowing import final_slowing, turning_points
+from fluxmark.science.shots.events.rotating_mode.slowing import (
+    NO_TURNS,
+    Turns,
+    final_slowing,
+    flux_before_slowing,
+    turning_points,
+)
 from fluxmark.science.shots.events.rotating_mode.spectra import Peaks
 from fluxmark.science.shots.events.rotating_mode.tracks import Tracks
 from fluxmark.science.shots.signals.demodulation import (
@@ -16,7 +22,7 @@ from fluxmark.science.shots.signals.demodulation import (
     demodulate,
     remove_oscillations,
 )
-from fluxmark.science.shots.signals.resampling import median, scatter
+from fluxmark.science.shots.signals.resampling import median, quantiles, scatter
 from fluxmark.science.shots.signals.waveform import Waveform
 
 # In frames.
@@ -33,6 +39,10 @@ SAMPLES_IN_CYCLE = 8  # for a walk
 AMBIENT_PIECE = 16  # quarters of a frame, over which slow noise is judged
 CLEAR_CYCLES = 5.0  # amplitude over the noise in half a cycle, for single cycles to be followed
 SLOWED = 0.4  # share of its frequency that a mode has lost if it is on its way to a stop
+FADED = 0.5  # of its usual flux, under which an island has faded rather than stopped
+SHRUNK = 0.7  # the same, for one that kept much of its frequency
+DEEPEST_SAG = 0.72  # of its frequency, that a mode may lose without being on its way to a stop
+SAGGED = 0.3  # the most slowing that counts for a mode which fades
 
 
 @dataclass(frozen=True)
@@ -43,6 +53,7 @@ class Edge:
     usual: float = np.nan  # that frequency
     # dB/dt falls with the frequency, by this power of it. That of an aliased mode does not.
     weakening: float = np.nan
+    island_left: float = np.nan  # the share of its usual flux that it has at this edge
 
 
 def find_edge(band: Band, tracks: Tracks, track: int, way: int) -> Edge:
@@ -73,23 +84,29 @@ def find_edge(band: Band, tracks: Tracks, track: int, way: int) -> Edge:
     turns = _walk(
         waveform, float(times[start]), float(peaks.frequency[start]), full_size, quiet, step
     )
-    walked = False
-    # A mode that has faded at its usual frequency leaves the walk only noise to follow.
-    faded = (peaks.amplitude[-3:] < 0.5 * full_size).all() and peaks.frequency[
-        -3:
-    ].min() > 0.8 * usual
-    if len(turns) >= FEWEST_TURNS and not faded:
-        frequency, duration = final_slowing(turns)
+    walked, island_left = False, _island_left(peaks, turns)
+    fades = island_left < FADED and slowing < DEEPEST_SAG
+    settled = slowing > SLOWED and np.ptp(peaks.frequency[-5:]) < 0.03 * peaks.frequency[-1]
+    if not fades and len(turns.times) >= FEWEST_TURNS:
+        frequency, duration = final_slowing(turns.times)
         stop = times[start] + duration
         if stop - time > -1.5 * step:  # otherwise the walk lost a mode that went on
             slowing = max(slowing, 1 - frequency / usual)
             walked = stop > times[-1] + step / 2 or frequency < 2.5 * tracks.frames.bin_width
             time = stop if slowing > SLOWED else time
+    # The rotation sags when the heating goes, and a mode may fade meanwhile without stopping.
+    if fades or ((island_left < SHRUNK or settled) and slowing < 1.5 * SLOWED):
+        slowing = min(slowing, SAGGED)
     if slowing > SLOWED and not walked and peaks.frequency[-1] > 2.5 * tracks.frames.bin_width:
         time = max(time, _coast(times, peaks.frequency, step))
-    return Edge(
-        way * float(time), way * full_time, max(slowing, 0.0), usual, _weakening(peaks, usual)
-    )
+    weakening = _weakening(peaks, usual)
+    return Edge(way * float(time), way * full_time, max(slowing, 0), usual, weakening, island_left)
+
+
+def _island_left(peaks: Peaks, turns: Turns) -> float:
+    flux = peaks.amplitude / peaks.frequency
+    last = flux_before_slowing(turns) if len(turns.times) >= FEWEST_TURNS else flux[-3:].max()
+    return float(last / quantiles(flux, 0.6)[0])
 
 
 def _smoothed(values: Floats) -> Floats:
@@ -146,11 +163,11 @@ def _fading(
 
 def _walk(
     waveform: Waveform, start: float, frequency: float, size: float, background: float, step: float
-) -> Floats:
+) -> Turns:
     rate, values = waveform.rate, waveform.values
     noise = background * np.sqrt(step * rate / 3)  # of one sample, from that in a Hann bin
     if size < CLEAR_CYCLES * noise / np.sqrt(max(rate / frequency / 2, 2)) or len(values) < 16:
-        return np.empty(0)
+        return NO_TURNS
     if (finer := int(np.ceil(SAMPLES_IN_CYCLE * frequency / rate))) > 1:
         mirrored = np.concatenate((values, values[::-1]))
         values = (

@@ -12,7 +12,7 @@ from fluxmark.science.shots.events.event_type import ShotResults
 from fluxmark.science.shots.events.judging.candidates import Candidates, Table
 from fluxmark.science.shots.events.judging.judges import JUDGES, judge
 from fluxmark.science.shots.events.plasma import PLASMA
-from fluxmark.science.shots.events.rotating_mode.edges import SLOWED, Edge, find_edge
+from fluxmark.science.shots.events.rotating_mode.edges import SHRUNK, SLOWED, Edge, find_edge
 from fluxmark.science.shots.events.rotating_mode.features import describe_tracks, segments
 from fluxmark.science.shots.events.rotating_mode.oscillations import OSCILLATIONS, Band
 from fluxmark.science.shots.events.rotating_mode.pickup import STRAY, is_known
@@ -25,6 +25,8 @@ from fluxmark.science.shots.timeline import Interval, mask_intervals
 LOWEST_MODE = 270.0  # Hz
 NEAREST_NYQUIST = 0.94  # of the Nyquist frequency
 STEADIEST_MODE = 0.004  # of its frequency; a track on a line of the profile wanders less
+FAINTEST_RIPPLE = 0.004  # of the soft X-ray level; pickup reaches that signal too, but faintly
+LONGEST_STEADY = 99  # frames for which a plasma might hold a mode as steady as pickup
 TOOTH_HARMONICS = 4.5  # fast sawteeth put lines in soft X-ray up to this many times their rate
 # In frames. A mode that is lost for no longer, and had not slowed, went on; a weak one for twice.
 LONGEST_LAPSE = 5
@@ -78,16 +80,19 @@ def _judge_tracks(results: ShotResults) -> Modes:
 
 def _weigh_steady_tones(features: Table, chances: Floats, known: Sequence[float]) -> None:
     """What is known of pickup overrules the forest, in place."""
-    steady, in_core = features["wander"] < STRAY, features["in_sxr"] > 0.5
+    # Noise makes a faint or slow line seem to wander.
+    blur = np.where(features["line_spells"] > 0, features["blur"], 0)
+    steady = features["wander"] < STRAY + blur
+    in_core = (features["in_sxr"] > 0.5) & (features["sxr_depth"] > FAINTEST_RIPPLE)
     throughout = features["plasma_share"] > 0.9
     # One loud, even spell of a tone may well be a mode, although it is as steady as pickup.
     loud = (features["prominence"] > 6) & (features["share"] > -0.3) & (features["swell"] < 0.45)
+    brief = ~throughout & (features["frames"] < np.log(LONGEST_STEADY))
+    alone = (features["line_spells"] == 1) | steady & np.isnan(features["line_spells"])
     once = (
-        loud
-        & (features["line_spells"] == 1)
-        & (in_core | ~throughout & np.isnan(features["in_sxr"]))
+        loud & alone & (in_core | brief & np.isnan(features["in_sxr"]) & (features["frames"] > 3))
     )
-    chances[steady & ~in_core] *= 0.6
+    chances[steady & ~in_core] *= np.where(brief, 0.6, 0.3)[steady & ~in_core]
     chances[once] = np.maximum(chances[once], 0.6)
     # A record may be too short to show pickup come and go.
     chances[(steady | (features["share"] < -3.5)) & throughout & ~in_core] /= 4
@@ -95,7 +100,7 @@ def _weigh_steady_tones(features: Table, chances: Floats, known: Sequence[float]
     chances[is_known(features["frequency"], known) & (features["wander"] < STEADIEST_MODE)] = 0
 
 
-TRACKS: Result[Shot, Modes] = Result("tracks", 2, _judge_tracks, (OSCILLATIONS, TRAINS, JUDGES))
+TRACKS: Result[Shot, Modes] = Result("tracks", 3, _judge_tracks, (OSCILLATIONS, TRAINS, JUDGES))
 
 
 def find_episodes(results: ShotResults) -> list[Episode]:
@@ -162,6 +167,7 @@ def _add(results: ShotResults, episodes: list[Episode], new: Episode) -> None:
             chance = float(np.average([old.chance, new.chance], weights=lengths))
             usual = np.fmax(new.end.usual, old.end.usual if lengths[1] < 0.03 else np.nan)
             slowing = 1 - (1 - new.end.slowing) * new.end.usual / usual
+            slowing = new.end.slowing if new.end.island_left < SHRUNK else slowing
             end = replace(new.end, usual=float(usual), slowing=float(slowing))
             episodes[place] = Episode(old.onset, end, chance, old.members + new.members)
             return

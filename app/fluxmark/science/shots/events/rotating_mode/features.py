@@ -7,6 +7,7 @@ from fluxmark.science.arrays import Floats
 from fluxmark.science.shots.events.event_type import ShotResults
 from fluxmark.science.shots.events.plasma import PLASMA, SXR
 from fluxmark.science.shots.events.rotating_mode.oscillations import OSCILLATIONS, Band
+from fluxmark.science.shots.events.rotating_mode.pickup import blur
 from fluxmark.science.shots.events.rotating_mode.tracks import Tracks
 from fluxmark.science.shots.events.sawteeth.crashes import STEPS, TRAINS
 from fluxmark.science.shots.events.sawteeth.emission import EMISSION, WORKING_RATE
@@ -72,6 +73,7 @@ def describe_tracks(results: ShotResults, band: Band, tracks: Tracks) -> dict[st
         "strength": np.log(amplitude / amplitude[lasting].max(initial=amplitude.min())).clip(-4, 0),
         "roughness": np.minimum(tracks.means(bends), 2),
         "wander": _wander(tracks) / frequency,
+        "blur": blur(tracks.frames, tracks.means(prominence)) / frequency,
         "chirp": (
             (peaks.frequency[lasts] - peaks.frequency[firsts]) / frequency * step / lengths
         ).clip(-0.3, 0.3),

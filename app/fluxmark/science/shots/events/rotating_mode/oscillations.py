@@ -10,7 +10,12 @@ from fluxmark.science.shots.events.event_type import ShotResults
 from fluxmark.science.shots.events.plasma import MIRNOV, PLASMA, SXR
 from fluxmark.science.shots.events.rotating_mode.pickup import Line, find_lines, line_of_peaks
 from fluxmark.science.shots.events.rotating_mode.spectra import find_peaks
-from fluxmark.science.shots.events.rotating_mode.tracks import Tracks, are_harmonics, follow
+from fluxmark.science.shots.events.rotating_mode.tracks import (
+    Tracks,
+    follow,
+    mark_harmonics,
+    without_noise,
+)
 from fluxmark.science.shots.shot import Shot
 from fluxmark.science.shots.signals.waveform import View, Waveform, too_slow
 
@@ -20,7 +25,10 @@ FEWEST_SAMPLES = 40  # in a window
 SLOW_RATE = 8e3  # Hz
 SLOW_BAND_TOP = 1400.0  # Hz
 SLOWEST = 8e3  # Hz: a slower signal is not searched
-SLOWEST_FOR_ALL = 15e3  # Hz: a slower one misses most tearing modes, or shows their aliases
+SLOWEST_FOR_ALL = 15e3  # Hz: a slower one misses many tearing modes, unless it shows their aliases
+FILTERED = (
+    0.25  # of the noise's power, that a filter against aliasing leaves near the Nyquist limit
+)
 MARGIN = 0.25  # s beside the plasma, in which pickup shows by itself
 
 
@@ -47,8 +55,10 @@ def _find_oscillations(results: ShotResults) -> Oscillations:
             [*mirnov.unseen, *(sxr.unseen if sxr.waveform is None else [too_slow("sxr", sxr.rate)])]
         )
         return Oscillations(probe, {reason: plasma.present}, [])
-    slow = plasma.present & (probe.rate < SLOWEST_FOR_ALL)
-    unseen = probe.unseen | {too_slow(probe.role, probe.rate): slow}
+    sees_all = probe.rate >= SLOWEST_FOR_ALL or (
+        probe.rate >= SLOWEST and _shows_aliases(probe.waveform.between(*plasma.discharge.plasma))
+    )
+    unseen = probe.unseen | {too_slow(probe.role, probe.rate): plasma.present & (not sees_all)}
     if probe.rate < SLOWEST:
         return Oscillations(probe, unseen, [])
     waveform = probe.waveform.between(plasma.times[0] - MARGIN, plasma.times[-1] + MARGIN)
@@ -56,8 +66,21 @@ def _find_oscillations(results: ShotResults) -> Oscillations:
     searches = [(waveform, window, np.inf)]
     if window < SLOW_WINDOW / 2:
         searches.append((waveform.filtered(SLOW_RATE), SLOW_WINDOW, SLOW_BAND_TOP))
-    bands = [_band(results, probe, *search) for search in searches]
-    return Oscillations(probe, unseen, [band for band in bands if band])
+    bands: list[Band] = []
+    for search in reversed(searches):  # the slow band's lines have overtones in the fast one
+        if band := _band(results, probe, *search, bands[0].lines if bands else []):
+            bands.insert(0, band)
+    return Oscillations(probe, unseen, bands)
+
+
+def _shows_aliases(waveform: Waveform) -> bool:
+    """Noise that keeps its level up to the Nyquist frequency met no filter, nor would a mode."""
+    length = 128
+    frames = waveform.values[: len(waveform.values) // length * length].reshape(-1, length)
+    if not len(frames := frames[:: len(frames) // 200 + 1]):
+        return False
+    power = np.abs(np.fft.rfft(frames * np.hanning(length))) ** 2
+    return bool(np.median(power[:, 57:]) > FILTERED * np.median(power[:, 34:46]))
 
 
 def _worth(view: View) -> float:
@@ -67,14 +90,21 @@ def _worth(view: View) -> float:
 
 
 def _band(
-    results: ShotResults, probe: View, waveform: Waveform, window: float, highest: float
+    results: ShotResults,
+    probe: View,
+    waveform: Waveform,
+    window: float,
+    highest: float,
+    slower_lines: list[Line],
 ) -> Band | None:
     plasma = results[PLASMA]
-    peaks, frames = find_peaks(waveform, window, highest, plasma.discharge.plasma)
+    peaks, frames = find_peaks(waveform, window, highest, plasma.discharge.plasma, without_noise)
     tracks = follow(peaks, frames, np.full(len(peaks.frames), -1))
     if not tracks.count:
         return None
-    lines = find_lines(tracks, plasma.discharge.pulses, results.subject.hints.pickup_lines)
+    lines = find_lines(
+        tracks, plasma.discharge.pulses, results.subject.hints.pickup_lines, slower_lines
+    )
     if lines:
         tracks = follow(peaks, frames, line_of_peaks(peaks, frames, lines))
     seen = plasma.shows(probe, tracks.times)
@@ -83,11 +113,7 @@ def _band(
     if not tracks.count:
         return None
     tracks = tracks.cut(tracks.numbers >= 0, _stops(tracks))
-    return (
-        Band(waveform, tracks, are_harmonics(tracks, waveform.rate), lines)
-        if tracks.count
-        else None
-    )
+    return Band(waveform, *mark_harmonics(tracks, waveform.rate), lines) if tracks.count else None
 
 
 def _stops(tracks: Tracks) -> Bools:
@@ -98,5 +124,5 @@ def _stops(tracks: Tracks) -> Bools:
 
 
 OSCILLATIONS: Result[Shot, Oscillations] = Result(
-    "oscillations", 1, _find_oscillations, (MIRNOV, SXR)
+    "oscillations", 2, _find_oscillations, (MIRNOV, SXR)
 )

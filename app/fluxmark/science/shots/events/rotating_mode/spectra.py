@@ -1,5 +1,6 @@
 """The peaks of a spectrogram, over a background of any colour and loudness."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ WIDEST_PEAK = 9  # bins: a wider hump in the usual spectrum is the colour of the
 NEIGHBOURHOOD = 8  # bins on each side of a peak, whose mean level is its background
 COLOUR_FRAMES = 96
 BINS_AT_ONCE = 2**16  # so that a batch stays in the processor's cache
+PEAKS_AT_ONCE = 200_000
 # Levels are natural logarithms of power.
 LEAST_PROMINENCE = 1.45  # noise passes it in 1.4% of the bins
 QUIET_SHARE = 0.35  # of a frame's bins, below which lies only noise
@@ -44,9 +46,16 @@ class Frames(NamedTuple):
 
 
 def find_peaks(
-    waveform: Waveform, window: float, highest: float, plasma: tuple[float, float]
+    waveform: Waveform,
+    window: float,
+    highest: float,
+    plasma: tuple[float, float],
+    sift: Callable[[Peaks, Frames], Peaks],
 ) -> tuple[Peaks, Frames]:
-    """In the order of their frames, and within each of their frequency."""
+    """In the order of their frames, and within each of their frequency.
+
+    Those of a long record pass through `sift` as they come, which bounds the memory.
+    """
     hop = next_fast_len(round(window * waveform.rate / 2), real=True)
     frames = Frames(waveform.start, hop / waveform.rate)
     bins = int(min(highest / frames.bin_width + 3, hop + 1))
@@ -64,17 +73,24 @@ def find_peaks(
     colour = _colour(
         spectra(np.unique(np.linspace(first, last, COLOUR_FRAMES).astype(int)))[1], floor
     )
-    rows = []
+    rows: list[Floats] = []
+    sifted, waiting = [], 0
     for first in range(0, count, at_once := max(BINS_AT_ONCE // hop, 8)):
         found, levels = spectra(np.arange(first - 1, min(first + at_once, count) + 1))
         some = (levels - colour)[:, :: len(colour) // 64 + 1]
         loudness = np.sort(some, axis=1)[:, int(QUIET_SHARE * some.shape[1])] - QUIET_LEVEL
         rows.append(_peaks(found, levels, colour, loudness.astype(float), bins, first - 1))
-    numbers, places, amplitude, prominence, sharpness = np.concatenate(rows).T
-    peaks = Peaks(
-        numbers.astype(np.intp), places * frames.bin_width, amplitude, prominence, sharpness
-    )
-    return peaks, frames
+        if (waiting := waiting + len(rows[-1])) > PEAKS_AT_ONCE:
+            sifted.append(sift(_gathered(rows, frames), frames))
+            rows, waiting = [], 0
+    return Peaks._make(
+        map(np.concatenate, zip(*sifted, _gathered(rows, frames), strict=True))
+    ), frames
+
+
+def _gathered(rows: list[Floats], frames: Frames) -> Peaks:
+    numbers, places, *sizes = np.concatenate([np.empty((0, 5)), *rows]).T
+    return Peaks(numbers.astype(np.intp), places * frames.bin_width, *sizes)
 
 
 def _colour(levels: Floats, floor: np.float32) -> Floats:

@@ -21,6 +21,8 @@ LARGEST_STEP_COST = 4.5
 FEWEST_PEAKS = 3
 MOST_AT_ONCE = 8  # tracks among which harmonics are looked for
 HIGHEST_HARMONIC = 8
+HARMONIC_SHARE = 0.7  # of its peaks, that make a track a harmonic
+SHORTEST_HEIR = 12  # peaks
 
 
 @dataclass(frozen=True)
@@ -78,18 +80,47 @@ class Tracks:
 
 def follow(peaks: Peaks, frames: Frames, lines: Ints) -> Tracks:
     """No track passes between a pickup line and what lies off it."""
-    scores = np.minimum(peaks.prominence, FULL_PROMINENCE) - NOISE_PROMINENCE
-    bins, levels = peaks.frequency / frames.bin_width, np.log(peaks.amplitude)
-    origins, totals = _link(peaks.frames, bins, levels, scores, lines)
-    owners = _share_out(origins, totals, np.argsort(-totals))
+    owners = _owners(peaks, frames, lines)
     order = np.flatnonzero(owners >= 0)
     order = order[np.argsort(owners[order], kind="stable")]
     tracks = Tracks(frames, peaks.pick(order), owners[order], lines[order])
     return tracks.cut(np.ones(len(order), dtype=bool))
 
 
-def are_harmonics(tracks: Tracks, rate: float) -> Bools:
-    """Which tracks keep to a multiple of another's frequency, or to its alias."""
+def without_noise(peaks: Peaks, frames: Frames) -> Peaks:
+    """Of a part of a record, the peaks that lie on tracks or may join those of the next parts."""
+    inner = np.minimum(peaks.frames - peaks.frames[0], peaks.frames[-1] - peaks.frames)
+    owners = _owners(peaks, frames, np.full(len(inner), -1))
+    return peaks.pick((owners >= 0) | (inner < 4 * LONGEST_GAP))
+
+
+def _owners(peaks: Peaks, frames: Frames, lines: Ints) -> Ints:
+    scores = np.minimum(peaks.prominence, FULL_PROMINENCE) - NOISE_PROMINENCE
+    bins, levels = peaks.frequency / frames.bin_width, np.log(peaks.amplitude)
+    origins, totals = _link(peaks.frames, bins, levels, scores, lines)
+    return _share_out(origins, totals, np.argsort(-totals))
+
+
+def mark_harmonics(tracks: Tracks, rate: float) -> tuple[Tracks, Bools]:
+    """The tracks, and which of them are harmonics.
+
+    A mode may take over from a harmonic at its frequency, and then gets a track of its own.
+    """
+    on_multiple = _on_multiples(tracks, rate)
+    breaks = np.zeros(len(on_multiple), dtype=bool)
+    long = np.diff(tracks.bounds) > SHORTEST_HEIR
+    for track in np.flatnonzero(long & (tracks.means(on_multiple) > HARMONIC_SHARE)).tolist():
+        part = tracks.part(track)
+        first, last = part.start + np.flatnonzero(on_multiple[part])[[0, -1]]
+        breaks[first] = first - part.start >= SHORTEST_HEIR
+        if part.stop - last > SHORTEST_HEIR:
+            breaks[last + 1] = True
+    tracks = tracks.cut(tracks.numbers >= 0, breaks)
+    return tracks, tracks.means(on_multiple) > HARMONIC_SHARE
+
+
+def _on_multiples(tracks: Tracks, rate: float) -> Bools:
+    """Which peaks lie at a multiple of another's frequency, or at its alias."""
     order = np.lexsort((tracks.peaks.frequency, tracks.peaks.frames))
     frames, frequency, amplitude, prominence, _ = tracks.peaks.pick(order)
     noise = tracks.frames.bin_width * (0.04 + 0.4 * np.exp(-prominence / 2))
@@ -109,7 +140,8 @@ def are_harmonics(tracks: Tracks, rate: float) -> Bools:
                 alias = np.abs((order_ * frequency[base] + rate / 2) % rate - rate / 2)
                 fits = np.abs(frequency[other] - alias) < noise[other] + order_ * noise[base]
                 harmonic[other[fits & (amplitude[other] < 0.8 * amplitude[base])]] = True
-    return np.bincount(tracks.numbers[order], harmonic) > 0.7 * np.diff(tracks.bounds)
+    harmonic[order] = harmonic.copy()
+    return harmonic
 
 
 @njit(cache=True, nogil=True)
@@ -120,6 +152,7 @@ def _link(
     count = len(frames)
     origins, totals = np.empty(count, np.int64), np.empty(count)
     settled, slopes = np.empty(count), np.empty(count)
+    leeway = np.sqrt(np.sqrt(np.arange(LONGEST_GAP + 1.0)))
     for peak in range(count):
         best, origin, best_cost = 0.0, -1, 0.0
         allowance = 0.55 + min(0.06 * bins[peak], 1.2)
@@ -130,7 +163,7 @@ def _link(
             if gap == 0 or settled[other] <= best or lines[other] != lines[peak]:
                 continue
             step = bins[peak] - bins[other]
-            step = min(abs(step), abs(step - slopes[other] * gap) + 0.1) / (allowance * gap**0.25)
+            step = min(abs(step), abs(step - slopes[other] * gap) + 0.1) / (allowance * leeway[gap])
             cost = (
                 step**2 / (0.7 + step)
                 + GAP_COST * (gap - 1)

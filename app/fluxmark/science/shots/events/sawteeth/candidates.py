@@ -59,13 +59,12 @@ def _find_sawteeth(results: ShotResults) -> Candidates:
         if _in_range(results, teeth.train)
     ]
     for train in find_trains(results, UNDECIDED * 0.7):
-        if (
-            len(train.members) > 2
-            and _in_range(results, train)
-            and (steps.chances[train.members] <= 0.5).mean() > 0.3
-        ):
+        chances = steps.chances[train.members]
+        if len(chances) > 2 and _in_range(results, train) and (chances <= 0.5).mean() > 0.3:
             first, last = steps.starts[train.members[[0, -1]]]
-            found.append((first, last, replace(train, chance=min(train.chance, 0.5))))
+            found.append(
+                (first, last, replace(train, chance=float(chances[chances <= 0.5].mean())))
+            )
     rows = [
         (
             *span,

@@ -27,6 +27,8 @@ FEWEST_SAMPLES = 10  # in the shortest sawtooth
 # pulse, within these seconds.
 SHORTEST_SHARE, SHORTEST_TEETH = 1 / 500, (0.00125, 0.01)
 WIDEST_STEP = 0.014  # s
+PELLET = 0.06  # of the density, which no crash adds
+SLOWEST_FALL = 0.002  # s
 FEWEST_CRASHES = 4  # fewer must each be the surer
 CLOCKWORK = 0.02  # of the period: slow falls that keep time so well are a machine's
 LONGEST_WAIT = 2.4  # periods: one crash may be missed
@@ -80,13 +82,19 @@ def _judge_in_context(results: ShotResults) -> Candidates:
         return steps
     features = {**steps.features, **in_context(steps.starts, steps.features, steps.chances)}
     chances, features["novelty"] = judge(results, "crash", features)
+    # A train's rhythm must not carry a pellet, or a fall far slower than its crashes.
+    fuelled = (features["density_jump"] > PELLET) & (features["density_significance"] > 6)
+    slow = features["fall_time"] > np.maximum(
+        np.log(SLOWEST_FALL), features["usual_fall_time"] + 1.5
+    )
+    chances[fuelled | slow] /= 4
     return replace(steps, chances=chances, features=features)
 
 
 LONE_STEPS: Result[Shot, Candidates] = Result(
     "lone steps", 2, _find_steps, (EMISSION, BURSTS, JUDGES)
 )
-STEPS: Result[Shot, Candidates] = Result("steps", 1, _judge_in_context, (LONE_STEPS,))
+STEPS: Result[Shot, Candidates] = Result("steps", 2, _judge_in_context, (LONE_STEPS,))
 
 
 def find_trains(results: ShotResults, least_chance: float) -> list[Train]:
@@ -119,11 +127,16 @@ def _is_plausible(train: Train, steps: Candidates, least_chance: float) -> bool:
         return median(steps.features[name][train.members])
 
     lacking = max(FEWEST_CRASHES - len(train.members), 0)
-    staircase = abs(usual("trend") + 1) < 0.1
+    # A digitiser turns a ramp into steps of one level each.
+    staircase = (
+        median(np.abs(steps.features["trend"][train.members] + 1)) < 0.12
+        or abs(usual("digits") - 1) < 0.2
+    )
+    staircase |= lacking > 0 and usual("stepped_back") > 0.4
     jitter = median(np.abs(np.diff(steps.starts[train.members]) / train.period - 1))
     notches = (
         jitter < CLOCKWORK
-        and usual("fallen_1") < 0.75 * usual("fallen_2")
+        and usual("fallen_1") < 0.62 * usual("fallen_2")
         and usual("significance") > np.log(12)
     )
     return train.chance > least_chance + 0.15 * lacking and not staircase and not notches

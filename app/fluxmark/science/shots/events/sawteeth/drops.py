@@ -25,6 +25,7 @@ PHASES = (
     (0.45, 0.6),
     (0.78, 0.92),
 )
+TROUGHS = (0.04, 0.1, 0.25)  # periods after a step, where it may be deepest
 ELM_LAGS = (-0.001, 0.003)  # s by which an ELM follows a step that belongs to it
 
 
@@ -71,6 +72,13 @@ def describe_drops(
         fallen = (level(-far, -near) - level(near, far)).clip(-1, 4)
         usable = (gap * emission.rate > 0.9) & (gap < period / 6)
         features[f"fallen_{place}"] = np.where(usable, fallen, np.nan)
+    # A crash is over within a millisecond on any machine, and a beam's notch takes longer.
+    near = np.minimum(max(FALL_GAPS[2], 1 / emission.rate), period / 8)
+    quick = level(-2 * near, -near) - level(near, 2 * near)
+    lowest = np.minimum.reduce([level(share * period, 1.4 * share * period) for share in TROUGHS])
+    features["sudden"] = (quick / np.maximum(level(-0.2 * period, -near) - lowest, 0.5)).clip(
+        0, 1.5
+    )
     return (
         features
         | density_jumps(results, times)

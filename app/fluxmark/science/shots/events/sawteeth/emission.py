@@ -13,6 +13,7 @@ from fluxmark.science.shots.signals.waveform import Waveform
 
 WORKING_RATE = 35e3  # Hz, at least
 ABOVE_FAST_TEETH = 2400.0  # Hz: a lower line in soft X-ray may be the sawteeth, and has to stay
+LOWEST_ALIAS = 1000.0  # Hz
 SHORTEST_NOTCH = 5  # frames: a briefer oscillation is a precursor, or the crash itself
 DARKNESS = 0.003  # s without plasma, from which the zero is taken
 AFTERGLOW = 0.008  # s
@@ -29,7 +30,11 @@ def _emission(results: ShotResults) -> Waveform | None:
     for band in oscillations.bands if view.rate >= 5e3 else ():
         tracks = band.tracks
         lasting = np.diff(tracks.bounds) >= SHORTEST_NOTCH
-        chosen = lasting & (tracks.means(tracks.peaks.frequency) > lowest)
+        frequency = tracks.peaks.frequency
+        # A notch at a frequency that is aliased to near zero would cut the crashes themselves.
+        alias = np.abs(frequency - emission.rate * np.rint(frequency / emission.rate))
+        harmful = tracks.means((alias < frequency / 2) & (alias < LOWEST_ALIAS)) > 0.3
+        chosen = lasting & ~harmful & (tracks.means(frequency) > lowest)
         courses = [tracks.course(track) for track in np.flatnonzero(chosen).tolist()]
         remove_oscillations(emission, courses, tracks.frames.step)
     return _from_zero(emission, whole, view.zero, results)
@@ -78,4 +83,4 @@ def _is_bridged(part: Waveform) -> bool:
     )
 
 
-EMISSION: Result[Shot, Waveform | None] = Result("emission", 1, _emission, (OSCILLATIONS,))
+EMISSION: Result[Shot, Waveform | None] = Result("emission", 2, _emission, (OSCILLATIONS,))

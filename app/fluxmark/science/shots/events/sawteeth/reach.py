@@ -13,6 +13,7 @@ from fluxmark.science.shots.signals.waveform import Waveform
 from fluxmark.science.shots.timeline import STEP
 
 LONGEST_TOOTH = 1.35  # periods
+LONGEST_EXCESS = 0.003  # s over the tooth beside it, as nothing shows where a slow tooth began
 # Without other evidence, in periods: the first tooth is nearly whole, the last is cut short.
 USUAL_REACH = {-1: 0.8, 1: 0.5}
 KNEE_CONTEXT = 0.008  # s beyond the tooth, in which a new trend shows
@@ -45,8 +46,8 @@ def span_sawteeth(
         times = steps[train.members]
         waits = np.diff(times)
         start, end = (
-            _reach(emission, float(crash), float(np.median(near)), way, episodes, limits)
-            for way, crash, near in ((-1, times[0], waits[:5]), (1, times[-1], waits[-5:]))
+            _reach(emission, float(crash), near, way, episodes, limits)
+            for way, crash, near in ((-1, times[0], waits[:5]), (1, times[-1], waits[:-6:-1]))
         )
         start = max(start, spans[-1].end) if spans else start
         spans.append(Sawteeth(start, end, train, times))
@@ -56,13 +57,17 @@ def span_sawteeth(
 def _reach(
     emission: Waveform,
     crash: float,
-    period: float,
+    waits: Floats,
     way: int,
     episodes: list[Episode],
     limits: list[float],
 ) -> float:
-    """Where the tooth beyond `crash` ends, going `way` in time. Moves a mode's edge to meet it."""
-    longest = LONGEST_TOOTH * period
+    """Where the tooth beyond `crash` ends, going `way` in time. Moves a mode's edge to meet it.
+
+    `waits` are the lengths of the teeth within, from the nearest.
+    """
+    period = float(np.median(waits))
+    longest = min(LONGEST_TOOTH * period, min(period, float(waits[0])) + LONGEST_EXCESS)
 
     def at(distance: float) -> float:
         return crash + way * distance
@@ -72,7 +77,7 @@ def _reach(
 
     guard = max(CRASH_GUARD * period, STEP / 4)
     knee = fit_knee(emission, between(guard, longest + KNEE_CONTEXT), between(0, longest))
-    reach = USUAL_REACH[way] * period if knee is None else way * (knee - crash)
+    reach = min(USUAL_REACH[way] * period, longest) if knee is None else way * (knee - crash)
     # What lies beyond the crash is a tooth if it slopes like the same part of the tooth within.
     # Up to a knee, it is enough that it does not slope the other way.
     part = min(max(reach, 2 * guard), period - guard)

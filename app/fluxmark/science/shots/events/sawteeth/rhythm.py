@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from fluxmark.science.arrays import Floats
+from fluxmark.science.arrays import Floats, Ints
 from fluxmark.science.shots.events.judging.candidates import Table
 from fluxmark.science.shots.signals.steps import at, row_medians
 
 LIKELY = 0.25
 NEIGHBOURS = 4  # on each side
+LEAST_SHARE = 0.4  # of a step's size: the drops of ELMs between crashes do not set their rhythm
+FURTHEST = 20  # likely steps
 # One step seldom tells sawteeth from ELMs, pellets or beam notches, but a whole train does.
 SHARED = (
     "at_elm",
@@ -15,10 +17,12 @@ SHARED = (
     "density_jump",
     "probe_burst",
     "precursor",
+    "fall_time",
     "fall_share",
     "fallen_1",
     "fallen_2",
     "fallen_3",
+    "sudden",
     "tooth_2",
     "tooth_4",
     "tooth_6",
@@ -32,12 +36,8 @@ def in_context(times: Floats, features: Table, chances: Floats) -> dict[str, Flo
     for rises in (0, 1):
         own = np.flatnonzero(features["rises"] == rises)
         likely = own[chances[own] > LIKELY]
-        before = np.searchsorted(likely, own)[:, None] + np.arange(-NEIGHBOURS, 0)
-        after = np.searchsorted(likely, own, "right")[:, None] + np.arange(NEIGHBOURS)
-        places = np.hstack((before, after))
-        neighbours[own] = np.append(likely, -1)[
-            np.where((places < 0) | (places >= len(likely)), -1, places)
-        ]
+        before, after = (_nearest(features["size"], own, likely, way) for way in (-1, 1))
+        neighbours[own] = np.hstack((before[:, ::-1], after))
     their_times = at(times, neighbours)
     waits = np.diff(their_times, axis=1)
     gap, waits = waits[:, NEIGHBOURS - 1], np.delete(waits, NEIGHBOURS - 1, axis=1)
@@ -74,3 +74,13 @@ def in_context(times: Floats, features: Table, chances: Floats) -> dict[str, Flo
         "over_neighbours": np.log(features["size"] / usual("size")).clip(-2, 2),
         "sharper": features["fall_share"] - context["usual_fall_share"],
     }
+
+
+def _nearest(sizes: Floats, own: Ints, likely: Ints, way: int) -> Ints:
+    """For each step the next likely ones, going `way`, that are not much smaller; then -1."""
+    nexts = np.searchsorted(likely, own, "right") if way > 0 else np.searchsorted(likely, own) - 1
+    places = nexts[:, None] + way * np.arange(FURTHEST)
+    others = np.append(likely, -1)[np.where((places < 0) | (places >= len(likely)), -1, places)]
+    small = ~(at(sizes, others) >= LEAST_SHARE * sizes[own, None])
+    others[small] = -1
+    return np.take_along_axis(others, np.argsort(small, kind="stable")[:, :NEIGHBOURS], axis=1)
