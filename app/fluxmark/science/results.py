@@ -61,5 +61,14 @@ class Results(Generic[Subject]):
         value: Value = self._values[result.name]
         return value
 
+    def including(self, arrays: Mapping[str, Arrays]) -> "Results[Subject]":
+        """As it would be with these stored too, by their names."""
+        both = Results(
+            lambda: self.subject,
+            lambda result: arrays[result.name] if result.name in arrays else self._stored(result),
+        )
+        both._values = {name: value for name, value in self._values.items() if name not in arrays}
+        return both
+
     def as_arrays(self, wanted: Iterable[Result[Subject, Any]]) -> dict[str, Arrays]:
         return {result.name: result.to_arrays(self[result]) for result in wanted}

@@ -41,12 +41,15 @@ def save(files: FileStore, wanted: Wanted, arrays: Mapping[str, Arrays]) -> Save
 def save_each(
     files: FileStore, wanted: Wanted, members: Iterable[Mapping[str, Arrays]]
 ) -> list[Saved]:
+    members = list(members)
     flat = (
         {f"{name}/{key}": array for name, its in arrays.items() for key, array in its.items()}
         for arrays in members
     )
-    stamps = {result.name: result.stamp for result in wanted}
-    return [Saved(file, stamps) for file in files.put_each_arrays(flat)]
+    return [
+        Saved(file, {result.name: result.stamp for result in wanted if result.name in arrays})
+        for file, arrays in zip(files.put_each_arrays(flat), members, strict=True)
+    ]
 
 
 def forget(connection: Connection, domain: str, member_id: int) -> None:

@@ -8,6 +8,7 @@ import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any, Literal
 
@@ -20,6 +21,7 @@ from fluxmark.science.large_arrays import released_when_read
 Fault = Literal["missing", "damaged"]
 
 PARTIAL = ".partial-"
+_SMALL_ARCHIVE_BYTES = 2**20
 _WRITERS = ThreadPoolExecutor(8, "writer")
 
 
@@ -98,6 +100,10 @@ class FileStore:
         self.folder = folder
         self._sound: dict[str, tuple[int, ...]] = {}
         self._thread = threading.local()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For a further process to read from."""
+        return FileStore, (self.folder,)
 
     def path(self, name: str) -> Path:
         return self.folder / name[:2] / name
@@ -195,7 +201,7 @@ class FileStore:
         Each has a checksum of its own, so the rest of the file need not be read.
         """
         try:
-            with self.path(name).open("rb") as file, np.load(file) as archive:
+            with self._archive(name) as archive:
                 keys = (key for key in only or archive.files if key.startswith(prefix))
                 found = {key.removeprefix(prefix): archive[key] for key in keys}
         except Exception:  # zipfile and NumPy each fail in many ways
@@ -204,3 +210,18 @@ class FileStore:
         if not found:
             self._checked(name)
         return found
+
+    @contextmanager
+    def _archive(self, name: str) -> Iterator[Any]:
+        size, *_ = state = self._state(name)
+        if size <= _SMALL_ARCHIVE_BYTES:
+            yield _small_archive(self.path(name), state)
+        else:
+            with self.path(name).open("rb") as file, np.load(file) as archive:
+                yield archive
+
+
+@lru_cache(maxsize=8)
+def _small_archive(path: Path, _state: tuple[int, ...]) -> Any:
+    """A shot's dozen results share a file, and to open it costs more than to read one of them."""
+    return np.load(io.BytesIO(path.read_bytes()))

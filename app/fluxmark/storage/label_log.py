@@ -4,15 +4,17 @@ A row labels an extent of a subject, and may supersede one earlier row. The rows
 supersedes are the heads; the heads with a value are the labels in force.
 """
 
+import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, Result, bindparam, exists, func, select
 
 from fluxmark.errors import Conflict, NotFound
-from fluxmark.storage.database import Query, Shape, matching, now
+from fluxmark.storage.database import Query, Shape, insert_rows, matching, now
 from fluxmark.storage.schema import labels
 
 Domain = Literal["orbits", "shots"]
@@ -66,12 +68,24 @@ class Head(Entry):
     time: str = field()
 
 
+_PLAIN = tuple(each.name for each in fields(Entry) if each.name not in ("coverage", "time"))
+_plain = attrgetter(*_PLAIN)
+
+
 def append(connection: Connection, action: str, entries: Sequence[Entry]) -> list[LogRow]:
     if not entries:
         return []
     time = now()
-    rows = [vars(entry) | {"action": action, "time": entry.time or time} for entry in entries]
-    connection.execute(labels.insert(), rows)
+    rows = [
+        (
+            *_plain(each),
+            None if each.coverage is None else json.dumps(each.coverage),
+            each.time or time,
+            action,
+        )
+        for each in entries
+    ]
+    insert_rows(connection, labels, (*_PLAIN, "coverage", "time", "action"), rows)
     return of_action(connection, action)
 
 

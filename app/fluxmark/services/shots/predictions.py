@@ -1,12 +1,15 @@
 """Stored evidence and samples through the active models, into the stored lanes."""
 
 import json
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import islice
 
 from sqlalchemy import Connection, select
 
+from fluxmark.errors import passing_over_damage
 from fluxmark.jobs.task import Task
 from fluxmark.science.results import Arrays, Results
 from fluxmark.science.shots.events.event_type import ShotResults
@@ -31,7 +34,7 @@ from fluxmark.services.shots.clusters.assigning import recluster
 from fluxmark.services.shots.event_types import vocabulary
 from fluxmark.services.shots.labelling.review_log import read_review
 from fluxmark.services.shots.recordings import SAMPLES, results_of, with_results
-from fluxmark.services.stored_results import Saved, Wanted
+from fluxmark.services.stored_results import Wanted
 from fluxmark.services.workspace import Workspace
 from fluxmark.storage.database import Record, find, update
 from fluxmark.storage.files import FileStore, name_of
@@ -118,7 +121,7 @@ class Predictor:
 
 
 def from_arrays(shot: Shot, arrays: dict[str, Arrays]) -> ShotResults:
-    return Results(lambda: shot, lambda result: arrays.get(result.name))
+    return Results.of(shot).including(arrays)
 
 
 def active_clustering(files: FileStore, connection: Connection) -> Clustering:
@@ -168,35 +171,50 @@ def stale_shots(workspace: Workspace, active: Predictor, limit: int | None = Non
 def refresh_predictions(workspace: Workspace, task: Task) -> None:
     active = predictor(workspace)
     recluster(workspace, task, active.clustering.name, active.clustering.fit)
-    stale, pending = stale_shots(workspace, active), []
-    sound = with_results(workspace, stale, active.kept_results)
-    for shot, results in task.track(sound, "Predicting", len(stale)):
-        saved = keep_results(workspace, shot.id, results, active.kept_results)
-        pending.append((shot.id, saved, active.predict(results), results))
-        if len(pending) == SHOTS_PER_WRITE:
-            _write(workspace, active, pending)
-    _write(workspace, active, pending)
+    stale = stale_shots(workspace, active)
+    waiting: deque[tuple[int, ShotResults]] = deque()
+
+    def jobs() -> Iterator[tuple[ShotResults, list[str]]]:
+        for shot, results in with_results(workspace, stale, ()):
+            with workspace.database.read() as connection:
+                index = stored_results.indexes(connection, "shots", [shot.id])[shot.id]
+            waiting.append((shot.id, results))
+            yield (
+                results,
+                [each.name for each in stored_results.missing(index, active.kept_results)],
+            )
+
+    # The results read the workspace's files, which Dask's workers may not see.
+    work = partial(_predict_again, active)
+    found = task.map_many(work, jobs(), len(stale)) if task.is_local else map(work, jobs())
+    done = ((*waiting.popleft(), each) for each in task.track(found, "Predicting", len(stale)))
+    sound = ((shot_id, results, *each) for shot_id, results, each in done if each)
+    while batch := list(islice(sound, SHOTS_PER_WRITE)):
+        _write(workspace, active, batch)
 
 
-def keep_results(
-    workspace: Workspace, shot_id: int, results: ShotResults, wanted: Wanted
-) -> Saved | None:
-    """Works out and saves those that are not stored, and leaves the others alone."""
-    with workspace.database.read() as connection:
-        index = stored_results.indexes(connection, "shots", [shot_id])[shot_id]
-    if missing := stored_results.missing(index, wanted):
-        return stored_results.save(workspace.files, missing, results.as_arrays(missing))
+def _predict_again(
+    active: Predictor, job: tuple[ShotResults, list[str]]
+) -> tuple[dict[str, Arrays], Prediction] | None:
+    """With the results that are not stored yet. None if the shot is too damaged."""
+    results, missing = job
+    with passing_over_damage():
+        for result in active.kept_results:
+            results[result]
+        arrays = results.as_arrays(each for each in active.kept_results if each.name in missing)
+        return arrays, active.predict(results.including(arrays))
     return None
 
 
 def _write(
     workspace: Workspace,
     active: Predictor,
-    pending: list[tuple[int, Saved | None, Prediction, ShotResults]],
+    batch: Sequence[tuple[int, ShotResults, dict[str, Arrays], Prediction]],
 ) -> None:
+    new = {shot_id: arrays for shot_id, _, arrays, _ in batch if arrays}
+    saved = stored_results.save_each(workspace.files, active.kept_results, new.values())
     with workspace.database.write() as connection:
-        for shot_id, saved, prediction, results in pending:
-            if saved:
-                saved.record(connection, "shots", shot_id)
-            active.write(connection, shot_id, prediction, results)
-    pending.clear()
+        for shot_id, its in zip(new, saved, strict=True):
+            its.record(connection, "shots", shot_id)
+        for shot_id, results, arrays, prediction in batch:
+            active.write(connection, shot_id, prediction, results.including(arrays))

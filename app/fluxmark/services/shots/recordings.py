@@ -69,7 +69,7 @@ def _results(
         row.shot_id: stored_results.opened(
             files,
             indexes[row.shot_id],
-            partial(shot_from, files, row.name, row.simulated, row._mapping),
+            partial(shot_from, files, row.name, row.simulated, row._asdict()),
         )
         for row in connection.execute(_RECORDED.where(recordings.c.shot_id.in_(ids)))
     }
