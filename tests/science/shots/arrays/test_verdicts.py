@@ -62,6 +62,18 @@ def test_the_locked_field_and_its_phase_beside_the_coils(seed):
     assert not locked_field(shot_of(saddle=loops[::2])).has_phase
 
 
+@pytest.mark.parametrize(("loss", "is_lock"), [(0, False), (0.3, True)])
+def test_a_field_on_the_loops_is_a_lock_only_if_the_plasma_responds(loss, is_lock):
+    random, times = np.random.default_rng(0), np.arange(0, 0.5, 5e-5)
+    field = 0.5 * ((times > 0.2) & (times < 0.35))
+    loops = record_loops(random, times, field, 0 * times, 0 * times)
+    sxr = Signal(1 - 2 * loss * field + random.normal(0, 0.005, len(times)), 0, 2e4)
+    found = predict(BUILT_IN, Results.of(shot_of(saddle=loops, sxr=[(Channel("sxr"), sxr)])), {})
+    (part,) = (each for each in (*found.intervals, *found.cannot_tell) if each.event == "LM")
+    assert (part.start, part.end) == pytest.approx((0.2, 0.35), abs=0.002)
+    assert (part in found.intervals) == is_lock == ("coil" not in part.reason)
+
+
 def test_a_crash_inverts_and_an_elm_does_not():
     crashes, elms = np.arange(0.02, 0.06, 0.005), np.arange(0.072, 0.11, 0.006)
     level = np.clip(TIMES / 0.01, 0, 1)

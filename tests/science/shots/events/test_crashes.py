@@ -3,6 +3,7 @@ import pytest
 from scipy.ndimage import uniform_filter1d
 
 from fluxmark.science.shots.events.evidence import find_crashes
+from fluxmark.science.shots.shot import Signal
 
 
 def crashes_of(make, sxr, **others):
@@ -50,3 +51,23 @@ def test_other_shapes_are_not_crashes(make, impostor):
 def test_the_disruption_that_ends_the_sawteeth_is_not_their_last_crash(make):
     crashes = crashes_of(make, (1 + 0.2 * make.teeth(0.01)) * make.during(0, 0.2))
     assert crashes.times[-1] == pytest.approx(0.19, abs=1e-4)
+
+
+def test_pickup_at_the_soft_x_ray_sampling_rate_does_not_blunt_them(make):
+    sxr = Signal((1 + 0.15 * make.teeth(0.03) + make.noise(0.003))[::20], 0, 1e4)
+    shot = make.shot(sxr=sxr, mirnov=make.sine(9.9e3) + make.noise(0.05))
+    assert find_crashes(shot).times == pytest.approx(0.03 * np.arange(1, 10), abs=2e-4)
+
+
+def test_a_ramp_in_a_coarse_digitiser_has_no_crashes_and_is_not_dead(make):
+    ramp = np.interp(make.times, [0, 0.03, 0.3], [0, 150, 135])
+    timeline = make.timeline(sxr=np.round(ramp + make.noise(0.02)), mirnov=make.noise(0.05))
+    assert timeline.intervals == ()
+    assert not [part for part in timeline.cannot_tell if part.end > 0.1]
+
+
+def test_a_pellet_on_the_beat_of_the_sawteeth_is_no_crash(make):
+    pellet = make.approach(0.21, 3e-4) - make.approach(0.21, 0.02)
+    sxr = (1 + 0.15 * make.teeth(0.015, 0, 0.195)) * (1 - 0.15 * pellet)
+    crashes = crashes_of(make, sxr, density=1 + 0.2 * pellet + make.noise(0.01))
+    assert crashes.times[-1] == pytest.approx(0.195, abs=2e-4)

@@ -6,8 +6,9 @@ import pytest
 from fluxmark.science.results import Results
 from fluxmark.science.shots.events.evidence import EVIDENCE
 from fluxmark.science.shots.events.predicting import predict
+from fluxmark.science.shots.events.rotating_mode import spectra
 from fluxmark.science.shots.events.rotating_mode.declaration import ROTATING_MODE
-from fluxmark.science.shots.shot import Hints
+from fluxmark.science.shots.shot import Hints, Signal
 
 
 @pytest.mark.parametrize("frequency", [2.5e3, 18e3, 85e3])
@@ -85,3 +86,37 @@ def test_a_profile_rules_out_its_pickup_and_leaves_what_is_outside_its_band_unto
     (unseen,) = outside.cannot_tell
     assert not outside.intervals and "outside the band" in unseen.reason
     assert (unseen.start, unseen.end) == pytest.approx((0.1, 0.2), abs=0.002)
+
+
+def test_a_mode_that_takes_over_from_a_harmonic_is_kept(make):
+    first = make.mode(0.02, 0.22, 4e3) + 0.3 * make.mode(0.02, 0.22, 8e3)
+    mirnov = first + 0.3 * make.mode(0.02, 0.26, 8e3) * make.during(0.22, 1) + make.noise(0.03)
+    assert make.spans(mirnov=mirnov) == {"RTM": pytest.approx([0.02, 0.26], abs=0.002)}
+
+
+def test_a_slow_probe_is_trusted_only_if_it_shows_aliases(make):
+    mirnov = make.mode(0.1, 0.2, 7e3) + make.noise(0.05)
+    spectrum = np.fft.rfft(mirnov) * (np.fft.rfftfreq(len(mirnov), 1 / 200e3) < 4e3)
+    raw, filtered = (
+        predict([ROTATING_MODE], make.results(mirnov=Signal(values[::20], 0, 1e4)), {})
+        for values in (mirnov, np.fft.irfft(spectrum))
+    )
+    assert len(raw.intervals) == 1 and not raw.cannot_tell
+    assert not filtered.intervals and "too slowly" in filtered.cannot_tell[0].reason
+
+
+@pytest.mark.parametrize(("loss", "is_told"), [(0, False), (0.2, True)])
+def test_a_mode_that_shakes_the_core_may_be_a_kink_unless_it_drains_it(make, loss, is_told):
+    mode = make.mode(0.1, 0.2)
+    level = 1 - loss * (make.approach(0.1) - make.approach(0.2))
+    sxr = level * (1 + 0.12 * mode) + make.noise(0.005)
+    timeline = predict([ROTATING_MODE], make.results(mirnov=mode + make.noise(0.05), sxr=sxr), {})
+    assert (len(timeline.intervals), len(timeline.cannot_tell)) == (is_told, not is_told)
+
+
+def test_sifting_the_peaks_of_a_long_record_keeps_its_modes(make, monkeypatch):
+    mirnov = make.mode(0.05, 0.25) + make.noise(0.3)
+    whole = make.spans(mirnov=mirnov)
+    monkeypatch.setattr(spectra, "BINS_AT_ONCE", 2**13)
+    monkeypatch.setattr(spectra, "PEAKS_AT_ONCE", 100)
+    assert make.spans(mirnov=mirnov) == whole == {"RTM": pytest.approx([0.05, 0.25], abs=0.002)}

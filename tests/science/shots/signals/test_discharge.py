@@ -53,3 +53,22 @@ def test_a_record_that_ends_at_a_lower_current_still_has_its_plasma(make):
 def test_a_profile_may_state_the_window(make):
     shot = replace(make.shot(ip=current(make)), hints=Hints(plasma_window=(0.1, 0.28)))
     assert edges(shot) == pytest.approx([0.1, 0.28])
+
+
+def test_each_direction_of_the_current_has_its_own_flat_top(make):
+    knots = [0.01, 0.03, 0.1, 0.14, 0.25, 0.28], [0, 1, 1, -1, -1, 0]
+    flat_tops = find_discharge(make.shot(ip=current(make, knots))).flat_tops
+    assert np.ravel(flat_tops) == pytest.approx([0.03, 0.1, 0.14, 0.25], abs=0.003)
+
+
+def test_without_a_current_the_light_shows_each_pulse_and_its_quench(make):
+    times = [0.01, 0.03, 0.09, 0.095, 0.11, 0.1103, 0.16, 0.18, 0.25, 0.28]
+    sxr = current(make, (times, [0, 1, 1, 0.3, 0.3, 0, 0, 1, 1, 0]))
+    afterglow = [0.01, 0.03, 0.11, 0.125, 0.16, 0.18, 0.25, 0.28], [0, 1, 1, 0, 0, 1, 1, 0]
+    found = find_discharge(make.shot(sxr=sxr, density=current(make, afterglow)))
+    assert np.ravel(found.pulses) == pytest.approx([0.01, 0.11, 0.16, 0.28], abs=0.003)
+    assert [quench.time for quench in found.quenches] == pytest.approx([0.11], abs=5e-4)
+
+
+def test_hum_and_noise_alone_are_no_plasma(make):
+    assert not len(edges(make.shot(sxr=make.sine(50) + make.noise(0.1), dalpha=make.noise(1))))
