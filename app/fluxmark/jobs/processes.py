@@ -1,5 +1,7 @@
 """Further Python processes for a long map, since threads take turns between the kernels."""
 
+import os
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
@@ -17,7 +19,7 @@ MOST_PROCESSES = 7  # each takes about 200 MB
 _WORTH_A_PROCESS = 3.0  # seconds of work, of which its start takes about one
 _USUAL_ITEM = 0.05  # seconds, until some have been timed
 _ITEMS_PER_PROCESS = 2  # one to work on, and one on its way
-_IDLE_SECONDS = 20  # after which a process ends, as it must if this one was killed
+_WATCH_SECONDS = 0.5
 
 
 class Processes(Generic[Item, Result]):
@@ -56,7 +58,7 @@ class Processes(Generic[Item, Result]):
             from loky import ProcessPoolExecutor
 
             process = ProcessPoolExecutor(
-                1, timeout=_IDLE_SECONDS, initializer=_adopt, initargs=(self._function,)
+                1, initializer=_adopt, initargs=(self._function, os.getpid())
             )
             self.started.append(process)
             process.submit(int).add_done_callback(partial(self._take_on, process))
@@ -84,9 +86,21 @@ class Processes(Generic[Item, Result]):
 _adopted: list[Callable[[Any], Any]] = []  # in a further process, its one function
 
 
-def _adopt(function: Callable[[Any], Any]) -> None:
+def _adopt(function: Callable[[Any], Any], parent: int) -> None:
     """Once, since a function may carry models that are slow to send."""
     _adopted.append(function)
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    """One that is killed cannot stop its processes."""
+    import psutil
+
+    with suppress(psutil.NoSuchProcess):
+        watched = psutil.Process(parent)
+        while watched.is_running() and watched.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(_WATCH_SECONDS)
+    os._exit(1)
 
 
 def _call(item: Any) -> Any:
