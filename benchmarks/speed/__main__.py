@@ -36,7 +36,7 @@ def options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description="Time Fluxmark; prints Markdown tables.")
     parser.add_argument("--only", nargs="*", choices=PARTS, default=list(PARTS))
     parser.add_argument("--toktagger", type=Path, help="its command, to time it on the same shots")
-    parser.add_argument("--inputs", type=Path, help="keep the inputs here (5 GB) for later runs")
+    parser.add_argument("--inputs", type=Path, help="keep the inputs here (10 GB) for later runs")
     parser.add_argument("--fill", type=Path, help="a page to put the tables in")
     parser.add_argument("--trial", action="store_true", help="small sizes, to see that it runs")
     return parser.parse_args()

@@ -70,9 +70,11 @@ def campaigns(inputs: Inputs) -> Iterator[Row]:
 def second_core(inputs: Inputs) -> Iterator[Row]:
     yield "Command", "One core", "Two cores", "Gain", "Goal"
     copies, shots = inputs.sizes.scales[-1], inputs.sizes.shots
+    campaign = inputs.campaign(shots)[0]
     for name, arguments in {
         f"Classify {4 * copies} plots": ("orbits", "classify", inputs.many_plots(copies)),
-        f"Classify {shots:,} shots": ("shots", "classify", inputs.campaign(shots)[0]),
+        f"Classify {shots:,} shots": ("shots", "classify", campaign),
+        "The same, four times over": ("shots", "classify", *[campaign] * 4),
     }.items():
         run = partial(run_command, workspaces.empty(inputs), *arguments)
         with on_one_core():

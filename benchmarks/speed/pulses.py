@@ -13,18 +13,13 @@ from benchmarks.speed.timing import megabytes, peak_memory, run_command
 def measure(inputs: Inputs) -> Iterator[Row]:
     yield "Pulse", "Import", "Open its page; the server's memory", "Goal of the import"
     long, longest = inputs.sizes.pulse_seconds, inputs.sizes.longest_pulse_seconds
-    tenth = longest // 10
-    for name, (pulse, options, goal) in {
-        f"{long} s, three signals at 50 kHz": ((long, *[50_000] * 3), (), "15 s of CPU, 1 GB"),
-        f"{long} s, three signals at 100 kHz": ((long, *[100_000] * 3), (), "In proportion"),
-        f"A window of {tenth} s in {longest:,} s, with the probe at 500 kHz": (
-            (longest, 50_000, 500_000, 1000),
-            ("--window", f"{tenth + 0.001},{2 * tenth}"),
-            "In proportion",
-        ),
+    for name, (pulse, goal) in {
+        f"{long} s, three signals at 50 kHz": ((long, *[50_000] * 3), "15 s of CPU, 1 GB"),
+        f"{long} s, three signals at 100 kHz": ((long, *[100_000] * 3), "In proportion"),
+        f"{longest:,} s, three signals at 500 kHz": ((longest, *[500_000] * 3), "In proportion"),
     }.items():
         workspace = workspaces.empty(inputs)
-        cost = run_command(workspace, "shots", "import", inputs.long_pulse(*pulse), *options)
+        cost = run_command(workspace, "shots", "import", inputs.long_pulse(*pulse))
         with serving(workspace) as (server, page):
             opening = first_opening(page, "/shots/1", SHOWN)
             memory = megabytes(peak_memory(server.process.pid))

@@ -5,6 +5,7 @@ import tempfile
 
 import h5py
 import numpy as np
+import pandas as pd
 import pytest
 
 from fluxmark.errors import Unavailable
@@ -44,14 +45,34 @@ def with_time_axes(shot, path):
             file[f"{name}/time"].attrs["units"] = "ms"
 
 
-@pytest.mark.parametrize("write", [as_jddb, with_time_axes])
-def test_a_shot_gives_the_same_events_in_batches(shot, write, tmp_path, monkeypatch):
-    write(shot, path := tmp_path / "1.hdf5")
+def on_one_time_axis(shot):
+    times = shot.signal("mirnov").times
+    columns = {
+        name: np.interp(times, each.times, each.values) for name, each in shot.signals.items()
+    }
+    return columns | {"time": times}
+
+
+def as_parquet(shot, path):
+    pd.DataFrame(on_one_time_axis(shot)).to_parquet(path, row_group_size=50_000)
+
+
+def as_npz(shot, path):
+    with path.open("wb") as file:
+        np.savez(file, **on_one_time_axis(shot))
+
+
+@pytest.mark.parametrize(
+    ("write", "suffix"),
+    [(as_jddb, "hdf5"), (with_time_axes, "h5"), (as_parquet, "parquet"), (as_npz, "npz")],
+)
+def test_a_shot_gives_the_same_events_in_batches(shot, write, suffix, tmp_path, monkeypatch):
+    write(shot, path := tmp_path / f"1.{suffix}")
     whole = classify_shot(path).classified
     shrink(monkeypatch)
     read = read_shot(path).shot.signal("mirnov").values
     assert is_mapped(read)
-    np.testing.assert_array_equal(read, shot.signal("mirnov").values)
+    np.testing.assert_allclose(read, shot.signal("mirnov").values)
     batched = classify_shot(path).classified
     for ours, theirs in (
         (batched.intervals, whole.intervals),

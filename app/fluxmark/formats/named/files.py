@@ -21,6 +21,7 @@ from fluxmark.formats.named.array import Arrays, NamedArray
 from fluxmark.formats.named.hdf5_files import hdf5_arrays
 from fluxmark.formats.named.memory import arrays_in
 from fluxmark.formats.named.zarr_stores import is_zarr, zarr_arrays
+from fluxmark.science.large_arrays import MOST_IN_MEMORY, in_temporary_file
 
 SUFFIXES = (".mat", ".nc", ".nc4", ".cdf", ".h5", ".hdf5", ".hdf", ".npz", ".sav", ".idl")
 SAFE_LINE = 'np.savez("shot.npz", time=time, sxr=sxr)'
@@ -102,7 +103,9 @@ def _member(
         if math.prod(shape) * dtype.itemsize > member.file_size:
             raise BadInput(f"cut short: it is too small for its array of shape {shape}.")
         with archive.open(member) as file:
-            return npy.read_array(file, allow_pickle=False)
+            values = npy.read_array(file, allow_pickle=False)
+        is_long = values.ndim == 1 and len(values) > MOST_IN_MEMORY and dtype.kind == "f"
+        return in_temporary_file(iter([values])) if is_long else values
 
     return NamedArray(shape, lambda part: whole()[part], is_text=dtype.kind in "SU")
 

@@ -21,6 +21,7 @@ from fluxmark.formats.tables.memory import UNNAMED_INDEX
 from fluxmark.formats.tables.spelling import identifier, is_true
 from fluxmark.formats.tables.table import Cells, Table, name_key
 from fluxmark.science.arrays import Floats, Ints
+from fluxmark.science.large_arrays import BATCH, transformed
 from fluxmark.science.shots.shot import ROLES, Signal
 
 TIME_KEYS = ("time", "t", "times", "timebase", "seconds", "ms", name_key(UNNAMED_INDEX))
@@ -77,7 +78,9 @@ def table_source(table: Table, options: ShotOptions) -> Source:
     times, order = _sorted_times(table, cells, time)
     heading = table.headings[time]
     stated_unit = heading.unit or {"seconds": "s", "ms": "ms"}.get(heading.key)
-    times = times / TimeUnits(options, source.notes).per_second(times, stated_unit)
+    glance = np.append(times[:-1][:BATCH], times[-1])
+    per_second = TimeUnits(options, source.notes).per_second(glance, stated_unit)
+    times = transformed(lambda part: part / per_second, times)
     source.simulated = simulated is not None and is_true(cells.texts[simulated][0])
     return source
 

@@ -9,6 +9,7 @@ import numpy as np
 from fluxmark.formats import limits
 from fluxmark.formats.tables.memory import UNNAMED_INDEX, cells_of, heading_of
 from fluxmark.formats.tables.table import Cells, Table
+from fluxmark.science.large_arrays import MOST_IN_MEMORY, in_temporary_file
 
 
 class ParquetTable(Table):
@@ -54,12 +55,21 @@ class ParquetTable(Table):
         )
         # As dictionaries, or one long text repeated on every row would be copied for each.
         with pq.ParquetFile(self._path, read_dictionary=list(names.values())) as file:
-            stored = file.read(list(names.values()), use_threads=False)
-        columns = {i: _to_numpy(stored.column(name)) for i, name in names.items()}
+            columns = {i: _read_column(file, self._fields[i], count) for i in names}
         for column in wanted - names.keys():
             index = self._ranges[column - len(self._fields)]
             columns[column] = index["start"] + index["step"] * np.arange(count)
         return cells_of(self, columns, numbers, texts)
+
+
+def _read_column(file: Any, field: Any, count: int) -> Any:
+    import pyarrow as pa
+
+    if count <= MOST_IN_MEMORY or not pa.types.is_floating(field.type):
+        return _to_numpy(file.read([field.name], use_threads=False).column(field.name))
+    groups = range(file.num_row_groups)
+    parts = (file.read_row_group(group, [field.name], use_threads=False) for group in groups)
+    return in_temporary_file(_to_numpy(part.column(field.name)) for part in parts if part.num_rows)
 
 
 def _to_numpy(column: Any) -> Any:

@@ -34,6 +34,10 @@ class PlotSettings(PlotChange):
     name: Name = "plot"
 
 
+class DatasetSettings(TransformChange):
+    model_config = PlotSettings.model_config
+
+
 class AxisChange(Body):
     model_config = example({"axis": [1.6, 0.0]})
     axis: tuple[Finite, Finite] | None = Field(description="R and Z; null estimates it")
@@ -61,7 +65,7 @@ def change_plot(workspace: Space, _: Reviewer, plot_id: Id, change: PlotSettings
 
 @router.patch("/datasets/{dataset_id}/plots")
 def change_plots(
-    workspace: Space, _: Reviewer, dataset_id: Id, change: TransformChange
+    workspace: Space, _: Reviewer, dataset_id: Id, change: DatasetSettings
 ) -> Page[PlotSummary]:
     """Gives all the dataset's plots these punctures per turn, or this rough ι or q."""
     return plots.change_dataset(workspace, dataset_id, **change.changes())
