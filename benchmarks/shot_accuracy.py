@@ -28,7 +28,7 @@ from fluxmark.science.shots.simulation.conditions import JTEXT, UNSEEN, Conditio
 from fluxmark.science.shots.timeline import Interval, Timeline, event_mask, event_masks, instants
 
 SEED = 6060
-INDEPENDENT_SEEDS = range(2000, 2400)
+INDEPENDENT_SEEDS = range(5000, 6000)
 EVENTS = ("RTM", "ST", "LM")
 POINT_EVENTS = ("crash", "ELM", "disruption")
 CRASH_TOLERANCE = 0.001  # s

@@ -71,3 +71,15 @@ def test_a_pellet_on_the_beat_of_the_sawteeth_is_no_crash(make):
     sxr = (1 + 0.15 * make.teeth(0.015, 0, 0.195)) * (1 - 0.15 * pellet)
     crashes = crashes_of(make, sxr, density=1 + 0.2 * pellet + make.noise(0.01))
     assert crashes.times[-1] == pytest.approx(0.195, abs=2e-4)
+
+
+@pytest.mark.parametrize("lag", [0, 5e-4])
+def test_crashes_that_all_trigger_an_elm_are_not_ruled_out(make, lag):
+    teeth = make.teeth(0.015)
+    timeline = make.timeline(
+        sxr=1 + 0.2 * teeth + make.noise(0.005),
+        dalpha=0.2 + np.exp(-((make.times - lag) % 0.015) / 8e-4) + make.noise(0.01),
+        mirnov=0.4 * make.sine(8e3) * teeth**8 + make.noise(0.05),
+    )
+    (found,) = timeline.intervals if lag else timeline.cannot_tell
+    assert found.event == "ST" and found.end - found.start > 0.2

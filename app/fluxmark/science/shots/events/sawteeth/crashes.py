@@ -88,6 +88,10 @@ def _judge_in_context(results: ShotResults) -> Candidates:
         np.log(SLOWEST_FALL), features["usual_fall_time"] + 1.5
     )
     chances[fuelled | slow] /= 4
+    # A mode that grows until each drop suggests crashes, even if an ELM comes with every one.
+    heralded = (features["at_elm"] > 0) & (features["precursor"] > 1) & (features["rhythm"] < 0.3)
+    heralded &= (features["significance"] > np.log(12)) & ~fuelled
+    chances[heralded] = np.maximum(chances[heralded], 0.4)
     return replace(steps, chances=chances, features=features)
 
 
