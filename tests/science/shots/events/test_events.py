@@ -157,7 +157,9 @@ def odd_signals(draw):
 @pytest.mark.filterwarnings("error")
 @given(
     st.dictionaries(
-        st.sampled_from(["sxr", "mirnov", "ip", "rotation", "locked_mode", "dalpha", "density"]),
+        st.sampled_from(
+            ["sxr", "mirnov", "ip", "rotation", "locked_mode", "dalpha", "density", "rmp"]
+        ),
         odd_signals(),
         min_size=1,
     )

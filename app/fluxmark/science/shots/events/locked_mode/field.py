@@ -41,9 +41,8 @@ def locked_field(results: ShotResults, on_flat_top: Bools) -> Excess:
     values = per_millisecond(signal, times, plasma.discharge.disruption)
     # The wall's currents swamp the loops in a quench.
     quenches = spans.union((each.time, each.end) for each in plasma.discharge.quenches)
-    known = ~np.isnan(values) & ~(
-        spans.contains(quenches, times) & ~np.pad(plasma.present, (lead, 0))
-    )
+    swamped = spans.contains(quenches, times) & ~np.pad(plasma.present, (lead, 0))
+    known = ~np.isnan(values) & ~swamped
     if np.count_nonzero(known[lead:]) <= WANDER_LAG:
         return Excess(plasma.times * np.nan, 1.0)
     sources, has_current = _sources(results, times)
@@ -55,9 +54,8 @@ def locked_field(results: ShotResults, on_flat_top: Bools) -> Excess:
     # With the current's own field gone, the ramp shows the resting level too.
     usable = plasma.present if has_current else on_flat_top
     resting = 0.05 if has_current or not is_dark_first else 0.15
-    return above_rest(
-        values[lead:], usable, resting, FIT_ERROR * np.ptp(strays[lead:], axis=0).max()
-    )
+    least = FIT_ERROR * np.ptp(strays[lead:], axis=0).max()
+    return above_rest(values[lead:], usable, resting, least)
 
 
 def above_rest(values: Floats, usable: Bools, resting: float = 0.05, least: float = 0.0) -> Excess:
