@@ -13,12 +13,14 @@ from fluxmark.science.results import Result
 from fluxmark.science.shots.events.event_type import Example, ShotResults
 from fluxmark.science.shots.events.judging.candidates import Candidates
 from fluxmark.science.shots.events.judging.judges import SHIPPED
+from fluxmark.science.shots.events.judging.limits import Limit, find_limit, moved_beyond
 from fluxmark.science.shots.events.texture import TEXTURE, TEXTURE_NAMES
 from fluxmark.science.shots.shot import Shot
 from fluxmark.science.shots.timeline import event_mask, has_partner, instants, span_mask
 
 ANCHORS_FILE = "anchors.npz"
 VERDICTS = ("keep", "add", "remove")
+REMOVE = VERDICTS.index("remove")
 TREES = 24
 MOST_ROWS = 20_000  # of the reviewed shots
 # Anchors are simulated rows on which the shipped model stands. They weigh as this many shots.
@@ -36,6 +38,13 @@ def covering(found: Candidates, times: Floats) -> Ints:
     for index, first, last in zip(order.tolist(), firsts, lasts, strict=True):
         indices[first:last] = index
     return indices
+
+
+def _limit_in(names: Sequence[str], shots: list[tuple[Floats, Ints, Floats]]) -> Limit | None:
+    rows, verdicts, weights = map(np.concatenate, zip(*shots, strict=True))
+    numbers = np.repeat(np.arange(len(shots)), [len(shot[0]) for shot in shots])
+    found = rows[:, 0] > 0.5
+    return find_limit(names, rows[found], verdicts[found] == REMOVE, weights[found], numbers[found])
 
 
 @dataclass(frozen=True)
@@ -86,8 +95,16 @@ class Corrector:
         if not any(len(rows) for rows, _, _ in parts):
             return None
         anchor_weights = np.full(len(anchors), ANCHOR_SHOTS / len(anchors))
+        limit = _limit_in(names, parts)
         parts.append((anchors, np.zeros(len(anchors), np.intp), anchor_weights))
         rows, verdicts, weights = map(np.concatenate, zip(*parts, strict=True))
+        if limit:
+            accepted = rows[:, 0] > 0.5
+            is_anchor = np.arange(len(rows)) >= len(rows) - len(anchors)
+            verdicts[is_anchor & accepted & limit.excludes(rows)] = REMOVE
+            rows = np.vstack((rows, moved_beyond(limit, rows[accepted], random)))
+            verdicts = np.append(verdicts, np.full(accepted.sum(), REMOVE))
+            weights = np.append(weights, weights[accepted])
         forest = grow_forest(
             rows,
             verdicts,
