@@ -3,7 +3,8 @@
 import json
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -19,6 +20,7 @@ Format = Annotated[
     Literal["table", "csv", "json"] | None,
     typer.Option("--format", help="By default a table on a terminal, and otherwise csv."),
 ]
+MANY_FILES = 32
 Rows = Sequence[Mapping[str, Any]]
 
 
@@ -141,6 +143,18 @@ def _watched(workers: "Workers") -> Iterator["Task"]:
             bar.update(line, description=_printable(now.stage), completed=now.done, total=now.total)
 
         yield Task(workers, report)
+
+
+def expecting(paths: Sequence[Path], module: str) -> AbstractContextManager[None]:
+    """Before the slow imports of a command whose workers run `module` on each of these files."""
+    from fluxmark.jobs.processes import spare_process
+    from fluxmark.jobs.workers import Workers
+    from fluxmark.settings import Settings
+
+    workers = Workers(Settings().scheduler)
+    files = sum(len(list(islice(path.rglob("*"), MANY_FILES))) or 1 for path in paths)
+    is_long = workers.is_local and workers.slots > 1 and files >= MANY_FILES
+    return spare_process(f"fluxmark.services.{module}") if is_long else nullcontext()
 
 
 @contextmanager

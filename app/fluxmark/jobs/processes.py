@@ -1,12 +1,14 @@
 """Further Python processes for a long map, since threads take turns between the kernels."""
 
+import gc
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
+from importlib import import_module
 from queue import Empty, SimpleQueue
 from typing import Any, Generic, TypeVar
 
@@ -20,6 +22,7 @@ _WORTH_A_PROCESS = 3.0  # seconds of work, of which its start takes about one
 _USUAL_ITEM = 0.05  # seconds, until some have been timed
 _ITEMS_PER_PROCESS = 2  # one to work on, and one on its way
 _WATCH_SECONDS = 0.5
+_LARGE_BLOCK = 2**24
 
 
 class Processes(Generic[Item, Result]):
@@ -36,6 +39,7 @@ class Processes(Generic[Item, Result]):
         self._with_room: SimpleQueue[Any] = SimpleQueue()
         self._seconds: list[float] = []
         self.started: list[Any] = []
+        _keep_freed_memory()
 
     def submit(self, item: Item, is_bulky: bool) -> Future[Result]:
         if not is_bulky:
@@ -54,16 +58,13 @@ class Processes(Generic[Item, Result]):
         # The first items also load the kernels, so the quickest of the latest says the most.
         is_timed = len(self._seconds) > 2 * self._workers.slots
         seconds = self._left * (min(self._seconds[-8:]) if is_timed else _USUAL_ITEM)
-        while len(self.started) < min(self._most, seconds // _WORTH_A_PROCESS):
-            from loky import ProcessPoolExecutor
+        while len(self.started) < min(self._most, max(seconds // _WORTH_A_PROCESS, len(_spares))):
+            self.started.append(process := _spares.pop() if _spares else _new_process())
+            with suppress(BrokenExecutor):
+                adopting = process.submit(_adopt, self._function)
+                adopting.add_done_callback(partial(self._take_on, process))
 
-            process = ProcessPoolExecutor(
-                1, initializer=_adopt, initargs=(self._function, os.getpid())
-            )
-            self.started.append(process)
-            process.submit(int).add_done_callback(partial(self._take_on, process))
-
-    def _take_on(self, process: Any, start: Future[int]) -> None:
+    def _take_on(self, process: Any, start: Future[None]) -> None:
         for _ in range(0 if start.exception() else _ITEMS_PER_PROCESS):
             self._with_room.put(process)
 
@@ -83,12 +84,50 @@ class Processes(Generic[Item, Result]):
         return result
 
 
+_spares: list[Any] = []
+
+
+@contextmanager
+def spare_process(module: str) -> Iterator[None]:
+    """For a command that expects a long map: one process imports `module` while this one does."""
+    _spares.append(_new_process())
+    _spares[-1].submit(_import, module)
+    try:
+        yield
+    finally:
+        while _spares:
+            _spares.pop().shutdown(kill_workers=True)
+
+
+def _new_process() -> Any:
+    from loky import ProcessPoolExecutor
+
+    return ProcessPoolExecutor(1, initializer=_begin, initargs=(os.getpid(),))
+
+
 _adopted: list[Callable[[Any], Any]] = []  # in a further process, its one function
 
 
-def _adopt(function: Callable[[Any], Any], parent: int) -> None:
+def _adopt(function: Callable[[Any], Any]) -> None:
     """Once, since a function may carry models that are slow to send."""
     _adopted.append(function)
+    _keep_freed_memory()
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands back whatever is free beyond twice the largest block that it has ever freed.
+
+    Each item's arrays would then be fetched from the system anew, which took 5% of a shot's time.
+    """
+    bytes(_LARGE_BLOCK)
+
+
+def _import(module: str) -> None:
+    import_module(module)
+
+
+def _begin(parent: int) -> None:
+    gc.set_threshold(200_000)  # importing makes a million objects and no garbage
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
 
 

@@ -14,6 +14,7 @@ from fluxmark.cli.terminal import (
     Rows,
     changing,
     end_with,
+    expecting,
     report_import,
     running,
     say,
@@ -58,7 +59,8 @@ def _classify(
     rows_of: Callable[[Any], Rows],
     format: str | None,
 ) -> None:
-    tables, failures = classify_each(paths, options, model, rows_of)
+    with expecting(paths, "orbits.files.classifications"):
+        tables, failures = classify_each(paths, options, model, rows_of)
     if rows := [row for table in tables for row in table]:
         show(rows, rows[0], format)
     end_with(failures)
@@ -93,9 +95,12 @@ def import_plots(
     paths: Paths, options: Any, dataset: IntoDataset = None, format: Format = None
 ) -> None:
     """Store plots, with their predictions, for review."""
-    from fluxmark.services.orbits.files import imports
+    with (
+        expecting(paths, "orbits.files.imports"),
+        changing("orbits", "create") as (workspace, task),
+    ):
+        from fluxmark.services.orbits.files import imports
 
-    with changing("orbits", "create") as (workspace, task):
         report = imports.import_plots(workspace, task, paths, options, dataset)
     report_import(report, format)
 

@@ -13,6 +13,7 @@ from fluxmark.cli.terminal import (
     Format,
     changing,
     end_with,
+    expecting,
     report_import,
     running,
     say,
@@ -22,6 +23,8 @@ from fluxmark.cli.terminal import (
 from fluxmark.errors import BadInput
 
 app = typer.Typer()
+
+_CLASSIFYING = "shots.files.classifications"
 
 Method = Annotated[
     Literal["default", "kmeans", "published", "analytic"],
@@ -58,7 +61,7 @@ def classify(
     format: Format = None,
 ) -> None:
     """Print the intervals of each event that lasts. Needs no workspace."""
-    with _classified(paths, options, method, model) as shots:
+    with expecting(paths, _CLASSIFYING), _classified(paths, options, method, model) as shots:
         rows = [row for shot in shots for row in shot.rows(cannot_tell)]
         show(rows, ["shot", "start", "end", "event", "confidence", "reason"], format)
 
@@ -76,7 +79,7 @@ def point_events(
     """Print the time of each crash, ELM and disruption. Needs no workspace."""
     if method != "default":
         raise BadInput(f"The method {method} finds no point events; only the default one does.")
-    with _classified(paths, options, method, model) as shots:
+    with expecting(paths, _CLASSIFYING), _classified(paths, options, method, model) as shots:
         rows = [row for shot in shots for row in shot.point_rows(cannot_tell)]
         show(rows, ["shot", "time", "event", "confidence", "until", "reason"], format)
 
@@ -137,9 +140,12 @@ def import_shots(
     paths: Paths, options: Any, dataset: IntoDataset = None, format: Format = None
 ) -> None:
     """Store shots, with their predictions, for review."""
-    from fluxmark.services.shots.files import imports
+    with (
+        expecting(paths, "shots.files.stored_shots"),
+        changing("shots", "create") as (workspace, task),
+    ):
+        from fluxmark.services.shots.files import imports
 
-    with changing("shots", "create") as (workspace, task):
         report = imports.import_shots(workspace, task, paths, options, dataset)
     report_import(report, format)
 

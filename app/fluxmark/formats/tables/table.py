@@ -5,6 +5,7 @@ import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from fluxmark.errors import BadInput
 from fluxmark.formats.failures import listed, quoted
@@ -20,6 +21,7 @@ TRAILING_UNIT = re.compile(
 )
 
 
+@lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
     """What stays the same when a name is typed in another case, spacing or with a backslash."""
     return re.sub(r"[\s_\-\\\"']+", "", unicodedata.normalize("NFKC", name)).casefold()

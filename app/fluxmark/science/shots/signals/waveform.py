@@ -42,8 +42,9 @@ class Waveform:
 
     def positions(self, times: Floats) -> Ints:
         """The nearest sample to each time."""
-        nearest = np.rint((times - self.start) * self.rate)
-        return np.minimum(np.maximum(nearest, 0), len(self.values) - 1).astype(np.intp)
+        flat = np.array(times, float).reshape(-1)
+        nearest = _nearest(flat, float(self.start), float(self.rate), len(self.values) - 1)
+        return nearest.reshape(np.shape(times))
 
     def between(self, start: float, end: float) -> "Waveform":
         first, last = self.positions(np.array([start, end])).tolist()
@@ -194,7 +195,16 @@ def _railed(values: Floats, edges: Ints, bins: Ints, bottom: float, top: float) 
     return shares
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
+def _nearest(times: Floats, start: float, rate: float, last: int) -> Ints:
+    positions = np.empty(len(times), np.intp)
+    for place in range(len(times)):
+        nearest = np.rint((times[place] - start) * rate)
+        positions[place] = min(nearest, last) if nearest > 0 else min(0, last)
+    return positions
+
+
+@njit(cache=True)
 def _means(values: Floats, firsts: Ints, lasts: Ints) -> Floats:
     means = np.empty(len(firsts))
     for place in range(len(firsts)):
