@@ -63,6 +63,9 @@ def test_accept_saves_the_rows_and_the_note_of_the_shot_in_view_alone(page, serv
     page.locator("#note").fill("about c")
     press(page, "Enter", "a")
     assert shown(page) == "2"
+    saved(page)
+    page.reload()
+    expect(page.locator("#content")).to_have_attribute("aria-busy", "false")
     expect(page.locator("#note")).to_have_value("about b")
     press(page, "a", "n")
     expect(page.locator("#notices")).to_contain_text("whole list is accepted")

@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from fluxmark.errors import BadInput, Conflict
 from fluxmark.storage import label_log, migration, references, schema
 from fluxmark.storage.database import Database, find, insert
 from fluxmark.storage.label_log import Entry
+from tests.support.server import wait_until
 
 
 def entry(subject, value, supersedes=None):
@@ -103,3 +105,21 @@ def test_undo_behaves_as_a_stack_and_the_past_stays_readable(workspace, steps):
             assert getattr(in_force(), "value", None) == expected
             past[label_log.position(connection)] = expected
         assert {at: getattr(in_force(at), "value", None) for at in past} == past
+
+
+def test_long_work_gives_way_to_a_writer_that_waits(tmp_path):
+    order = []
+    with closing(Database(tmp_path / "a.db")) as database, ThreadPoolExecutor(1) as reviewer:
+
+        def label():
+            with database.write():
+                order.append("label")
+
+        def write(connection, part):
+            order.append(part)
+            if part == 2:
+                reviewer.submit(label)
+                wait_until(lambda: database._waiting)
+
+        database.write_each(range(5), write)
+    assert order == [0, 1, 2, "label", 3, 4]

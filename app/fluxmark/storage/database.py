@@ -5,7 +5,9 @@ import json
 import re
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator, Sequence
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cache, partial
@@ -34,6 +36,7 @@ from fluxmark.storage.schema import MOSTLY_DERIVED, UNCOPIED
 Record = Row[*tuple[Any, ...]]
 Query = Select[*tuple[Any, ...]]
 Rows = Sequence[tuple[Any, ...]]
+Part = TypeVar("Part")
 Shape = TypeVar("Shape")
 
 CHANGED = "changed"  # in a connection's `info`
@@ -44,6 +47,7 @@ _DAMAGE = re.compile(
 )
 _WRITERS_LOCK = 0x464C5558  # any number that no other program on the database uses
 _BUSY_SECONDS = 60
+_LONGEST_TURN_SECONDS = 0.25
 _SQLITE_PRAGMAS = (
     "journal_size_limit=4000000",
     "cache_size=-32000",  # kB, which holds the indexes that a retraining rewrites
@@ -79,6 +83,7 @@ class Database:
         self.on_change: Callable[[], None] = lambda: None
         # SQLite's own waiting is by polling, which starves some writers of a busy server.
         self._turn = threading.Lock()
+        self._waiting: set[int] = set()  # the threads that want their turn
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -93,13 +98,37 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """All or nothing, and on the disk when the block ends."""
-        with self._turn, translated_errors(), self.engine.begin() as connection:
+        with self._in_turn(), translated_errors(), self.engine.begin() as connection:
             self.begin_writing(connection)
             connection.info.pop(CHANGED, None)
             yield connection
             has_changed = connection.info.pop(CHANGED, False)
         if has_changed:
             self.on_change()
+
+    def write_each(self, parts: Iterable[Part], write: Callable[[Connection, Part], None]) -> None:
+        """Long work whose parts need not be saved together. A reviewer's label waits for one part.
+
+        Writers in other processes cannot be seen, so they wait a quarter of a second at most.
+        """
+        left = deque(parts)
+        while left:
+            with self.write() as connection:
+                deadline = time.monotonic() + _LONGEST_TURN_SECONDS
+                write(connection, left.popleft())
+                while left and not self._waiting and time.monotonic() < deadline:
+                    write(connection, left.popleft())
+            # The lock is not fair, so this thread would take it straight back.
+            waiting = set(self._waiting)
+            while left and waiting & self._waiting:
+                time.sleep(0.001)
+
+    @contextmanager
+    def _in_turn(self) -> Iterator[None]:
+        self._waiting.add(thread := threading.get_ident())
+        with self._turn:
+            self._waiting.remove(thread)
+            yield
 
     def verify(self) -> None:
         """PostgreSQL looks after its own pages."""

@@ -1,5 +1,7 @@
 // The decisions that a tab can undo, oldest first. They outlive a reload.
 
+import { UnsavedNotes } from "./unsaved_notes.js";
+
 const KEPT = 200;
 
 /**
@@ -20,6 +22,7 @@ export class UndoHistory {
   constructor(storage, { workspace, name }, page, isBlind) {
     this.#storage = storage;
     this.#key = `fluxmark/${workspace}/${name}/undo/${page}/${isBlind ? "opinions" : "labels"}`;
+    this.notes = new UnsavedNotes(storage, `${this.#key}/notes`);
   }
 
   /** @returns {Decision[]} */

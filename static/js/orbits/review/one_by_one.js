@@ -25,8 +25,6 @@ export class OneByOne extends EventTarget {
   shown = null;
   /** @type {Scope} */
   scope = "this";
-  /** @type {Map<string, string>} Notes that were typed and not yet saved, by the item on offer. */
-  #notes = new Map();
   #server;
 
   /**
@@ -47,11 +45,11 @@ export class OneByOne extends EventTarget {
   }
 
   get note() {
-    return (this.offered && this.#notes.get(keyOf(this.offered))) ?? "";
+    return this.offered ? this.history.notes.get(keyOf(this.offered)) : "";
   }
 
   set note(text) {
-    if (this.offered) this.#notes.set(keyOf(this.offered), text);
+    if (this.offered) this.history.notes.set(keyOf(this.offered), text);
   }
 
   /** A line that was lost before it could be judged has no class. */
@@ -133,7 +131,7 @@ export class OneByOne extends EventTarget {
       if (answer && !answer.overwrote && answer.events.length === changed.length) return;
       if (!answer) {
         this.history.remove(action);
-        this.#notes.set(keyOf(derived), note);
+        this.history.notes.set(keyOf(derived), note);
       }
       this.queue.reopen(covered);
       this.#server.forget(orbit_id);

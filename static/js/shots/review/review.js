@@ -34,7 +34,6 @@ export class Review {
   /** @type {Labels} */ labels;
   /** @type {Lane} */ lane;
   /** @type {Interval} */ selected = null;
-  /** @type {Map<number, string>} */ #notes = new Map();
   /** @type {Map<number, Promise<unknown>>} */ #saving = new Map();
   #version = 0; // of what is shown; an answer about an older one is dropped
   #isOutdated = false; // the server holds something other than what is shown
@@ -54,11 +53,11 @@ export class Review {
 
   /** A note waits with its own shot until the next decision on that shot. */
   get note() {
-    return this.#notes.get(this.shot.id) ?? "";
+    return this.history.notes.get(this.shot.id);
   }
 
   set note(text) {
-    this.#notes.set(this.shot.id, text);
+    this.history.notes.set(this.shot.id, text);
   }
 
   get isAccepted() {
@@ -170,7 +169,7 @@ export class Review {
 
   /** @param {Decision} decision */
   #refused({ shot, note, covers }) {
-    this.#notes.set(shot.id, this.#notes.get(shot.id) || note);
+    this.history.notes.set(shot.id, this.history.notes.get(shot.id) || note);
     if (covers) this.onState(shot.id, false);
   }
 }

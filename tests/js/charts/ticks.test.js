@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { roundValues, tickLabels } from "../../../static/js/charts/ticks.js";
+import { roundValues, tickLabels } from "#js/charts/ticks.js";
 
 const labelsOf = (range, most = 5) => tickLabels(roundValues(range, most));
 
