@@ -76,7 +76,7 @@ def print_speeds() -> None:
             Workspace(Settings(workspace=folder, token=TOKEN)) as space,
         ):
             copies = [(str(number), replace(shot, name=str(number))) for number in range(OPENINGS)]
-            stored = store_shots(space, space.task(), copies, "Shots", ShotOptions())
+            stored = store_shots(space, space.task(), copies, "Shots", ShotOptions(), OPENINGS)
             api = client_of(space)
             times = [cpu_time(partial(open_shot, api, each.id)) for each in stored]
         print(f"Serving the page of a shot with {words}: {1000 * np.median(times):.0f} ms of CPU")

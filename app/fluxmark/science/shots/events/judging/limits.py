@@ -14,7 +14,7 @@ import numpy as np
 from fluxmark.science.arrays import Bools, Floats, Ints
 
 LIMITED = ("frequency", "loudness", "period", "share", "height")
-PURITY = 0.8  # of what lies beyond a limit was removed, and of what was removed lies beyond it
+PURITY = 0.8  # of what lies beyond a limit must have been removed
 LEAST_ODDS = 50  # against the shots' falling on their sides of a limit by chance
 
 
@@ -48,7 +48,7 @@ def find_limit(
 def _is_clear(beyond: Bools, removed: Bools, weights: Floats, shots: Ints) -> bool:
     explained = weights[beyond & removed].sum()
     outer, inner = (len(np.unique(shots[each])) for each in (beyond & removed, ~beyond & ~removed))
-    is_pure = explained > PURITY * max(weights[beyond].sum(), weights[removed].sum())
+    is_pure = explained > max(PURITY * weights[beyond].sum(), weights[removed].sum() / 2)
     return bool(is_pure and outer > 1 and comb(outer + inner, outer) >= LEAST_ODDS)
 
 

@@ -38,6 +38,10 @@ def apply_rules(
     chances[will_lock[stretches.episode] & ~field] *= VAGUE
     driven = (signs["rotation_shift"] > HALTED) & (signs["rmp"] > 0.5)
     chances[(signs["mode_age"] < YOUNG) & ~field & ~driven] *= VAGUE**2
+    # Nor is a rotation that this mode had already braked any news.
+    braked = (signs["rotation_shift"] > 0.5) & (signs["in_mode"] > 0) & ~field & ~driven
+    for index in np.flatnonzero(braked[:-1] & braked[1:] & (np.diff(stretches.episode) == 0)):
+        chances[index + 1] = min(chances[index + 1], chances[index])
 
     aliased = may_be_aliased(signs) & ~measured
     stopped = (signs["slowing_before"] > 0.7) & (signs["island_before"] > SHRUNK) & ~denied

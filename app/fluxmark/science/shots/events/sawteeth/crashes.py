@@ -84,6 +84,7 @@ def _judge_in_context(results: ShotResults) -> Candidates:
     chances, features["novelty"] = judge(results, "crash", features)
     # A train's rhythm must not carry a pellet, or a fall far slower than its crashes.
     fuelled = (features["density_jump"] > PELLET) & (features["density_significance"] > 6)
+    fuelled &= features["trend"] < 0.3  # a plasma that recovers from a mode grows denser too
     slow = features["fall_time"] > np.maximum(
         np.log(SLOWEST_FALL), features["usual_fall_time"] + 1.5
     )
@@ -98,7 +99,7 @@ def _judge_in_context(results: ShotResults) -> Candidates:
 LONE_STEPS: Result[Shot, Candidates] = Result(
     "lone steps", 2, _find_steps, (EMISSION, BURSTS, JUDGES)
 )
-STEPS: Result[Shot, Candidates] = Result("steps", 2, _judge_in_context, (LONE_STEPS,))
+STEPS: Result[Shot, Candidates] = Result("steps", 3, _judge_in_context, (LONE_STEPS,))
 
 
 def find_trains(results: ShotResults, least_chance: float) -> list[Train]:
