@@ -6,12 +6,14 @@ import signal
 import threading
 import time
 from contextlib import closing
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 from fluxmark.errors import BadInput
 from fluxmark.formats.shots.timebase import RepeatedTime
+from fluxmark.jobs.processes import spare_process
 from fluxmark.jobs.task import Cancelled, Progress, Task
 from fluxmark.jobs.workers import Workers
 from fluxmark.services import jobs
@@ -116,7 +118,9 @@ def until_helped(results):
     pytest.fail("No other process helped")
 
 
-def test_a_further_process_joins_a_long_map_and_may_be_killed():
+def test_a_further_process_joins_a_long_map_and_may_be_killed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "pickle.py").write_text("raise SystemExit('A file of the user was run')")
     with closing(TwoCores()) as workers:
         results = Task(workers).map_many(where, range(2000), 2000)
         os.kill(until_helped(results), signal.SIGKILL)
@@ -131,6 +135,12 @@ def test_short_maps_and_bulky_items_stay_in_this_process(monkeypatch):
     with closing(TwoCores()) as workers:
         assert list(Task(workers).map_many(abs, range(20), 20)) == list(range(20))
         assert list(Task(workers).map_many(abs, range(900), 900, lambda _: True)) == [*range(900)]
+
+
+def test_threads_do_all_where_no_process_can_start(monkeypatch):
+    monkeypatch.setattr("loky.ProcessPoolExecutor", Mock(side_effect=OSError))
+    with closing(TwoCores()) as workers, spare_process("fluxmark"):
+        assert list(Task(workers).map_many(abs, range(900), 900)) == [*range(900)]
 
 
 def test_an_error_comes_back_from_a_worker_as_it_was():

@@ -23,6 +23,9 @@ _USUAL_ITEM = 0.05  # seconds, until some have been timed
 _ITEMS_PER_PROCESS = 2  # one to work on, and one on its way
 _WATCH_SECONDS = 0.5
 _LARGE_BLOCK = 2**24
+_SAFE_PATH = "PYTHONSAFEPATH"
+# Without shared memory, at the limit on processes, or within another pool's worker.
+_CANNOT_START = (OSError, NotImplementedError, AssertionError, BrokenExecutor)
 
 
 class Processes(Generic[Item, Result]):
@@ -59,10 +62,13 @@ class Processes(Generic[Item, Result]):
         is_timed = len(self._seconds) > 2 * self._workers.slots
         seconds = self._left * (min(self._seconds[-8:]) if is_timed else _USUAL_ITEM)
         while len(self.started) < min(self._most, max(seconds // _WORTH_A_PROCESS, len(_spares))):
-            self.started.append(process := _spares.pop() if _spares else _new_process())
-            with suppress(BrokenExecutor):
+            try:
+                process = _spares.pop() if _spares else _new_process()
+                self.started.append(process)
                 adopting = process.submit(_adopt, self._function)
                 adopting.add_done_callback(partial(self._take_on, process))
+            except _CANNOT_START:
+                self._most = 0
 
     def _take_on(self, process: Any, start: Future[None]) -> None:
         for _ in range(0 if start.exception() else _ITEMS_PER_PROCESS):
@@ -90,8 +96,9 @@ _spares: list[Any] = []
 @contextmanager
 def spare_process(module: str) -> Iterator[None]:
     """For a command that expects a long map: one process imports `module` while this one does."""
-    _spares.append(_new_process())
-    _spares[-1].submit(_import, module)
+    with suppress(*_CANNOT_START):
+        _spares.append(_new_process())
+        _spares[-1].submit(_import, module)
     try:
         yield
     finally:
@@ -102,7 +109,15 @@ def spare_process(module: str) -> Iterator[None]:
 def _new_process() -> Any:
     from loky import ProcessPoolExecutor
 
-    return ProcessPoolExecutor(1, initializer=_begin, initargs=(os.getpid(),))
+    # Or the new Python would import from the working folder, where a user may have a signal.py.
+    usual = os.environ.get(_SAFE_PATH, "")
+    os.environ[_SAFE_PATH] = "1"
+    try:
+        process = ProcessPoolExecutor(1, initializer=_begin, initargs=(os.getpid(),))
+        process.submit(int)  # which starts it
+    finally:
+        os.environ[_SAFE_PATH] = usual
+    return process
 
 
 _adopted: list[Callable[[Any], Any]] = []  # in a further process, its one function

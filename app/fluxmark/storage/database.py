@@ -47,10 +47,10 @@ _DAMAGE = re.compile(
 )
 _WRITERS_LOCK = 0x464C5558  # any number that no other program on the database uses
 _BUSY_SECONDS = 60
+_USUAL_CACHE_KB, _LARGE_CACHE_KB = 2000, 32_000
 _LONGEST_TURN_SECONDS = 0.25
 _SQLITE_PRAGMAS = (
     "journal_size_limit=4000000",
-    "cache_size=-32000",  # kB, which holds the indexes that a retraining rewrites
     "synchronous=FULL",
     "foreign_keys=ON",
 )
@@ -113,7 +113,7 @@ class Database:
         """
         left = deque(parts)
         while left:
-            with self.write() as connection:
+            with self.write() as connection, self._with_large_cache(connection):
                 deadline = time.monotonic() + _LONGEST_TURN_SECONDS
                 write(connection, left.popleft())
                 while left and not self._waiting and time.monotonic() < deadline:
@@ -122,6 +122,15 @@ class Database:
             waiting = set(self._waiting)
             while left and waiting & self._waiting:
                 time.sleep(0.001)
+
+    @contextmanager
+    def _with_large_cache(self, connection: Connection) -> Iterator[None]:
+        """Pages that spill from SQLite's cache are written twice, and lock the readers out."""
+        if self.is_sqlite:
+            connection.exec_driver_sql(f"PRAGMA cache_size=-{_LARGE_CACHE_KB}")
+        yield
+        if self.is_sqlite:
+            connection.exec_driver_sql(f"PRAGMA cache_size=-{_USUAL_CACHE_KB}")
 
     @contextmanager
     def _in_turn(self) -> Iterator[None]:
