@@ -74,6 +74,21 @@ def test_a_field_on_the_loops_is_a_lock_only_if_the_plasma_responds(loss, is_loc
     assert (part in found.intervals) == is_lock == ("coil" not in part.reason)
 
 
+def test_a_field_that_no_other_signal_can_confirm_is_unsure():
+    times = np.arange(0, 0.5, 2e-4)
+    field = 0.5 * ((times > 0.2) & (times < 0.35))
+    loops = record_loops(np.random.default_rng(0), times, field, 0 * times, 0 * times)
+    (lock,) = predict(BUILT_IN, Results.of(shot_of(saddle=loops)), {}).intervals
+    assert lock.confidence < 0.7 and "coil" in lock.reason
+
+
+@pytest.mark.parametrize(("frequency", "is_sure"), [(20e3, True), (46e3, False)])
+def test_a_mode_faster_than_a_plasma_rotates_may_be_alfvenic(frequency, is_sure):
+    shot = shot_of(mirnov=probes(mode(2, 1, frequency)))
+    (found,) = predict(BUILT_IN, Results.of(shot), {}).intervals
+    assert (found.confidence > 0.9) == is_sure == ("Alfvén" not in found.reason)
+
+
 def test_a_crash_inverts_and_an_elm_does_not():
     crashes, elms = np.arange(0.02, 0.06, 0.005), np.arange(0.072, 0.11, 0.006)
     level = np.clip(TIMES / 0.01, 0, 1)

@@ -37,7 +37,11 @@ TAIL = 0.004  # s for which one probe may follow a mode beyond the array's last 
 SHORTEST = 0.003  # s
 PLAIN_FIELD, SUDDEN_FIELD = 30, 12  # times the noise, for a field that nothing else confirms
 RISE = 0.015  # s in which a sudden field arrives
-SURE, LIKELY = 0.99, 0.8
+SURE, LIKELY, UNSURE = 0.99, 0.8, 0.6
+# Hz. An island turns with the plasma, at n times its rotation, and Alfvén eigenmodes are faster.
+FASTEST_ROTATION, ALFVENIC = 30e3, 45e3
+TOO_FAST = "few plasmas rotate so fast, so it may be an Alfvén eigenmode"
+UNCHECKED = "no other signal shows the plasma's response, so the field may be a coil's"
 NOT_SEEN_TO_STOP = (
     "other signals suggest a lock, but no mode slowed to a stop; saddle loops would settle it"
 )
@@ -60,11 +64,7 @@ def _rotating(results: ShotResults, found: Timeline) -> Timeline:
     if not survey.probes:
         return found
     locks = _saddle_locks(results, ())
-    tearing = [
-        Interval(*_until_rest(line, locks), "RTM", SURE, _rotating_reason(line))
-        for line in survey.lines
-        if line.kind == "tearing"
-    ]
+    tearing = [_rotating_interval(line, locks) for line in survey.lines if line.kind == "tearing"]
     tearing = [each for each in tearing if each.end - each.start >= SHORTEST]
     undecided = _lasting(line for line in survey.lines if line.kind == "mode")
     undecided = spans.union((start - TAIL, end + TAIL) for start, end in undecided)
@@ -79,6 +79,13 @@ def _rotating(results: ShotResults, found: Timeline) -> Timeline:
         watched = spans.intersection(survey.recorded, plasma_spans(results))
         judged = spans.union(judged, spans.difference(watched, undecided))
     return Timeline(intervals, outside(found.cannot_tell, judged))
+
+
+def _rotating_interval(line: Line, locks: Spans) -> Interval:
+    interval = Interval(*_until_rest(line, locks), "RTM", SURE, _rotating_reason(line))
+    if line.frequency > max(ALFVENIC, FASTEST_ROTATION * (line.n or 1)):
+        return replace(interval, confidence=UNSURE, reason=f"{interval.reason}; {TOO_FAST}")
+    return interval
 
 
 def _lasting(lines: Iterable[Line]) -> Spans:
@@ -208,6 +215,13 @@ def _locked_by_loops(results: ShotResults, found: Timeline) -> Timeline:
         and (not field.has_phase or np.any(abs(halts - each.start) < MEETING))
     ]
     seen = [Interval(*lock, "LM", SURE, _locked_reason(field, lock)) for lock in locks]
+    if np.isnan(stretches.column("level")).all():
+        seen = [
+            each
+            if np.any(abs(halts - each.start) < MEETING)
+            else replace(each, confidence=UNSURE, reason=f"{each.reason}; {UNCHECKED}")
+            for each in seen
+        ]
     intervals = merged([*seen, *inside(unconfirmed, watched), *outside(found.intervals, watched)])
     judged = spans.union(watched if field.has_phase else locks, unfelt)
     undecided = outside(
