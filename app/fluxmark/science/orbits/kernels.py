@@ -13,6 +13,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Relative lengths below this are rounding; no tracer resolves them.
 SMALLEST = 1e-9
+_FINITE = {"nnan", "ninf", "nsz"}
 _OPTIONS: dict[str, Any] = {
     "cache": True,
     "nogil": True,
@@ -27,7 +28,12 @@ def kernel(function: Function) -> Function:
     Sums keep their order. Otherwise a kernel that others call would round one way when just
     compiled and another when loaded from the cache, and workers would disagree.
     """
-    return njit(fastmath={"nnan", "ninf", "nsz"}, **_OPTIONS)(function)
+    return njit(fastmath=_FINITE, **_OPTIONS)(function)
+
+
+def inlined_kernel(function: Function) -> Function:
+    """For a few lines that run once a point, where a call would cost more than they do."""
+    return njit(fastmath=_FINITE, forceinline=True, **_OPTIONS)(function)
 
 
 def vector_kernel(function: Function) -> Function:

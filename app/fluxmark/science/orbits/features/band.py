@@ -37,6 +37,11 @@ def find_band(flat: Flattened) -> Band:
     return Band(*_band(flat.turns, flat.rise, flat.offset, flat.order))
 
 
+def scatter_of(flat: Flattened) -> float:
+    """The band's `scatter` alone."""
+    return NOISE_PER_JUMP * _jumps(flat.turns, flat.offset, flat.order)[0]
+
+
 def count_clusters(flat: Flattened) -> int | None:
     """The number of separate pieces round the curve, if there is a clear gap."""
     turns = flat.turns[flat.order]

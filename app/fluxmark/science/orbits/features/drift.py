@@ -11,7 +11,7 @@ import numpy as np
 
 from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.geometry.straightening import GOLDEN
-from fluxmark.science.orbits.kernels import SMALLEST, decades
+from fluxmark.science.orbits.kernels import SMALLEST, decades, kernel
 from fluxmark.science.orbits.physics.fourier import Fit, harmonics, least_squares
 
 LEAST_CREEP = 0.2  # a line whose radius follows the time less closely than this does not drift
@@ -38,14 +38,14 @@ def find_drift(ring: Floats, winding: Floats, creep: float) -> Drift:
     ring, winding, time = ring[chosen], winding[chosen], 2 * chosen / total - 1
     count = min(MOST_HARMONICS, len(ring) // POINTS_PER_HARMONIC)
 
-    powers = np.polynomial.legendre.legvander(time, ANGLE_DEGREE)[:, 1:]
-    lead = least_squares(np.hstack([powers, harmonics(winding, count)]), winding)
-    basis = harmonics(powers @ lead.coefficients[:ANGLE_DEGREE], count)
+    powers = _legendre(time)
+    lead = least_squares(np.hstack([powers, harmonics(winding, count)]), winding[:, None])
+    basis = harmonics(powers @ lead.coefficients[:ANGLE_DEGREE, 0], count)
     steady = least_squares(basis, ring)
     drifting = least_squares(
         np.hstack([basis, time[:, None] * basis, powers[:, 1:2] * basis]), ring
     )
-    middle, slope, _ = np.split(drifting.coefficients, 3)
+    middle, slope, _ = drifting.coefficients.reshape(3, -1, 2)
     first, last = (math.sqrt(_area(middle + end * slope) / math.pi) for end in (-1, 1))
 
     outwards = ring / np.maximum(np.hypot(*ring.T), SMALLEST)[:, None]
@@ -58,6 +58,18 @@ def drift_features(drift: Drift) -> dict[str, float]:
         "drift_gain": decades(drift.steady_misfit, drift.misfit),
         "drift_over_misfit": decades(abs(drift.outwards), drift.misfit),
     }
+
+
+@kernel
+def _legendre(time: Floats) -> Floats:
+    """A column for each of Legendre's polynomials, from degree 1."""
+    powers = np.empty((len(time), ANGLE_DEGREE))
+    for i, t in enumerate(time):
+        lower, value = 1.0, t
+        for degree in range(1, ANGLE_DEGREE + 1):
+            powers[i, degree - 1] = value
+            lower, value = value, ((2 * degree + 1) * t * value - degree * lower) / (degree + 1)
+    return powers
 
 
 def _misfit(fit: Fit, outwards: Floats) -> float:

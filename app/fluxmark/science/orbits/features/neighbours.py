@@ -69,10 +69,15 @@ def _neighbourhoods(turns: Floats, rise: Floats, order: Ints) -> tuple[Ints, flo
         centre = query * count // queries
         for place in range(NEIGHBOURS):
             nearest[place], distances[place] = centre, 1e300
+        too_far = 0  # candidates in a row; after one on each side, all the rest are farther
         for attempt in range(2 * REACH):
             other = centre + (attempt // 2 + 1) * (1 - attempt % 2 * 2)
-            if not 0 <= other < count:
+            if not 0 <= other < count or (x[other] - x[centre]) ** 2 >= distances[-1]:
+                too_far += 1
+                if too_far == 2:
+                    break
                 continue
+            too_far = 0
             distance = (x[other] - x[centre]) ** 2 + (y[other] - y[centre]) ** 2
             place = NEIGHBOURS - 1
             if distance < distances[place]:

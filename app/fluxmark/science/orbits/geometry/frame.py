@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fluxmark.science.arrays import Floats
-from fluxmark.science.orbits.features.band import find_band
+from fluxmark.science.orbits.features.band import scatter_of
 from fluxmark.science.orbits.geometry.axis import Ring, estimate_axis
 from fluxmark.science.orbits.geometry.cutout import (
     Box,
@@ -171,7 +171,7 @@ def find_frame(plot: Plot) -> Frame:
     else:
         frame = _toroidal_frame(samples, plot.axis)
     flats = (frame.flattened(points[:NOISE_POINTS]) for points in orbits)
-    scatters, trends = zip(*((find_band(f).scatter, _creep(f)) for f in flats), strict=True)
+    scatters, trends = zip(*((scatter_of(f), _creep(f)) for f in flats), strict=True)
     noise = np.quantile(scatters, QUIET_SHARE, method="lower")
     return replace(frame, noise=float(noise) * frame.size, creep=_common_trend(trends))
 
@@ -179,7 +179,8 @@ def find_frame(plot: Plot) -> Frame:
 def _creep(flat: Flattened) -> float:
     """Even the best tracers creep a little, which shows on a surface that is thin enough."""
     correlation = trend(flat.rise)
-    return correlation if abs(correlation) * flat.rise.std() > HARMLESS_CREEP else 0.0
+    spread = math.sqrt(flat.rise @ flat.rise / len(flat.rise))
+    return correlation if abs(correlation) * spread > HARMLESS_CREEP else 0.0
 
 
 def _common_trend(trends: Sequence[float]) -> float:
@@ -222,7 +223,8 @@ def _frame_of_window(samples: list[Floats], axis: tuple[float, float] | None, bo
 
 def _sized(axis: Floats, samples: list[Floats]) -> Frame:
     """The size is the widest orbit's median distance, which escaping points do not inflate."""
-    size = max(float(np.median(np.hypot(*(sample - axis).T))) for sample in samples)
+    distances = (np.sort(np.hypot(*(sample - axis).T)) for sample in samples)
+    size = max(float(each[len(each) // 2] + each[(len(each) - 1) // 2]) / 2 for each in distances)
     return Frame((float(axis[0]), float(axis[1])), size=size or 1.0)
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from fluxmark.science.arrays import Floats
-from fluxmark.science.orbits.kernels import SMALLEST, kernel, solve_symmetric
+from fluxmark.science.orbits.kernels import SMALLEST, inlined_kernel, kernel, solve_symmetric
 
 FEWEST_KNOTS = 8
 # Each knot must lower the squared error by this many points' share of it. Fitting noise gains
@@ -28,24 +28,17 @@ def fit_periodic(turns: Floats, values: Floats, most_knots: int) -> Floats:
     best_cost = 1e300
     knots = FEWEST_KNOTS
     while knots <= max(FEWEST_KNOTS, most_knots):
-        system = np.zeros((knots, knots + 1))
-        for i in range(count):
-            first, weights, _ = _basis(turns[i], knots)
-            for one in range(4):
-                row = (first + one) & (knots - 1)
-                system[row, knots] += weights[one] * values[i]
-                for other in range(4):
-                    system[row, (first + other) & (knots - 1)] += weights[one] * weights[other]
+        system = _normal_equations(turns, values, knots)
         pull = TENSION * count / knots
         for row in range(knots):
             following = (row + 1) & (knots - 1)
             system[row, row] += 2 * pull
             system[min(row, following), max(row, following)] -= pull
         coefficients = solve_symmetric(system)
-        fitted, _ = evaluate_periodic(coefficients, turns)
         error = count * SMALLEST**2
         for i in range(count):
-            error += (values[i] - fitted[i]) ** 2
+            first, weights, _ = _basis(turns[i], knots)
+            error += (values[i] - _blend(coefficients, first, weights)) ** 2
         cost = math.log(error) + KNOT_PRICE * knots / count
         if cost < best_cost:
             best, best_cost = coefficients, cost
@@ -60,16 +53,47 @@ def evaluate_periodic(coefficients: Floats, turns: Floats) -> tuple[Floats, Floa
     values, slopes = np.empty(len(turns)), np.empty(len(turns))
     for i in range(len(turns)):
         first, weights, rates = _basis(turns[i], knots)
-        value = slope = 0.0
-        for one in range(4):
-            coefficient = coefficients[(first + one) & (knots - 1)]
-            value += weights[one] * coefficient
-            slope += rates[one] * coefficient
-        values[i], slopes[i] = value, slope * knots
+        values[i] = _blend(coefficients, first, weights)
+        slopes[i] = _blend(coefficients, first, rates) * knots
     return values, slopes
 
 
 @kernel
+def _normal_equations(turns: Floats, values: Floats, knots: int) -> Floats:
+    """The upper triangle, with the right-hand side as one more column."""
+    band = np.zeros((knots, 5))  # each B-spline times itself, the next three, and the values
+    for i in range(len(turns)):
+        first, (a, b, c, d), _ = _basis(turns[i], knots)
+        # Written out, since a loop over a tuple is several times slower.
+        _add_products(band, first, (a, b, c, d, values[i]))
+        _add_products(band, first + 1, (b, c, d, 0.0, values[i]))
+        _add_products(band, first + 2, (c, d, 0.0, 0.0, values[i]))
+        _add_products(band, first + 3, (d, 0.0, 0.0, 0.0, values[i]))
+    system = np.zeros((knots, knots + 1))
+    for knot in range(knots):
+        system[knot, knots] = band[knot, 4]
+        for apart in range(4):
+            partner = (knot + apart) & (knots - 1)
+            system[min(knot, partner), max(knot, partner)] = band[knot, apart]
+    return system
+
+
+@inlined_kernel
+def _add_products(band: Floats, knot: int, factors: tuple[float, ...]) -> None:
+    row = np.uint64(knot & (len(band) - 1))
+    for column in range(5):
+        band[row, column] += factors[0] * factors[column]
+
+
+@inlined_kernel
+def _blend(coefficients: Floats, first: int, weights: tuple[float, ...]) -> float:
+    total = 0.0
+    for one in range(4):
+        total += weights[one] * coefficients[np.uint64((first + one) & (len(coefficients) - 1))]
+    return total
+
+
+@inlined_kernel
 def _basis(turn: float, knots: int) -> tuple[int, tuple[float, ...], tuple[float, ...]]:
     """The first of the four B-splines that reach `turn`, their values and their derivatives."""
     first = math.floor(turn * knots)

@@ -49,12 +49,12 @@ def own_shape(sample: Floats, may_bend: bool = True) -> Floats:
     return _fit_shape(sample, may_bend)
 
 
+@kernel
 def unstraighten(u: float, v: float, shape: Floats) -> tuple[float, float]:
-    along = u * shape[LENGTH]
-    across = v * shape[WIDTH] + np.polyval(shape[MIDLINE:][::-1], u)
+    along, across = u * shape[LENGTH], v * shape[WIDTH] + _midline(u, shape)
     return (
-        float(shape[CENTRE_X] + along * shape[COSINE] - across * shape[SINE]),
-        float(shape[CENTRE_Y] + along * shape[SINE] + across * shape[COSINE]),
+        shape[CENTRE_X] + along * shape[COSINE] - across * shape[SINE],
+        shape[CENTRE_Y] + along * shape[SINE] + across * shape[COSINE],
     )
 
 
@@ -95,12 +95,17 @@ def straighten(points: Floats, shape: Floats) -> Floats:
     for i in range(len(points)):
         x, y = points[i, 0] - shape[CENTRE_X], points[i, 1] - shape[CENTRE_Y]
         u = (x * shape[COSINE] + y * shape[SINE]) / shape[LENGTH]
-        midline = 0.0
-        for power in range(MIDLINE_TERMS - 1, -1, -1):
-            midline = midline * u + shape[MIDLINE + power]
         straight[i, 0] = u
-        straight[i, 1] = (y * shape[COSINE] - x * shape[SINE] - midline) / shape[WIDTH]
+        straight[i, 1] = (y * shape[COSINE] - x * shape[SINE] - _midline(u, shape)) / shape[WIDTH]
     return straight
+
+
+@kernel
+def _midline(u: float, shape: Floats) -> float:
+    midline = 0.0
+    for power in range(MIDLINE_TERMS - 1, -1, -1):
+        midline = midline * u + shape[MIDLINE + power]
+    return midline
 
 
 @kernel

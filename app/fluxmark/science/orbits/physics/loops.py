@@ -58,24 +58,47 @@ def find_loops(points: Floats, period: int, phase: Floats, geometry: Geometry) -
     outlines = (harmonics(OUTLINE_TURNS, count) @ coefficients).reshape(-1, *islands.shape[1:])
     outlines = np.ascontiguousarray((outlines * scales).transpose(1, 0, 2))
     width = max(_width(outline, geometry == "slab") for outline in outlines)
+    tangents = harmonics(turns, count) @ _derivative(coefficients)
+    misfit, growth = _misfit_and_growth(values - coefficients[0], residuals, tangents)
+    return Loops(width, misfit * float(scales[1]), growth / seen)
 
-    along = (harmonics(turns, count) @ _derivative(coefficients)).view(complex)
-    outwards = along / np.maximum(np.abs(along), SMALLEST) * 1j
-    across = (residuals.view(complex) * outwards.conj()).real
-    reach = ((values - coefficients[0]).view(complex) * outwards.conj()).real
-    time = np.linspace(-0.5, 0.5, returns)[:, None]
-    swelling = np.mean(across * np.sign(reach.sum(axis=0)) * time)
-    growth = 12 * swelling / max(np.abs(reach).mean(), SMALLEST)
-    return Loops(width, float(np.sqrt(np.mean(across**2)) * scales[1]), float(growth) / seen)
+
+@kernel
+def _misfit_and_growth(places: Floats, residuals: Floats, tangents: Floats) -> tuple[float, float]:
+    """Of the distances across the loops. Rows are returns, with x and y of each loop in turn."""
+    squares = swelling = reaches = 0.0
+    for x in range(0, places.shape[1], 2):
+        outwards = trend = 0.0
+        for i in range(len(places)):
+            speed = max(math.sqrt(tangents[i, x] ** 2 + tangents[i, x + 1] ** 2), SMALLEST)
+            normal_x, normal_y = -tangents[i, x + 1] / speed, tangents[i, x] / speed
+            across = residuals[i, x] * normal_x + residuals[i, x + 1] * normal_y
+            reach = places[i, x] * normal_x + places[i, x + 1] * normal_y
+            squares, reaches, outwards = squares + across**2, reaches + abs(reach), outwards + reach
+            trend += across * (i / (len(places) - 1) - 0.5)
+        swelling += trend if outwards > 0 else -trend
+    count = places.size / 2
+    return math.sqrt(squares / count), 12 * swelling / max(reaches, SMALLEST * count)
 
 
 def _strongest_frequency(series: Floats) -> float:
     size = 2 << len(series).bit_length()
-    power = np.abs(np.fft.rfft((series - series.mean()) * np.hanning(len(series)), size))
+    power = np.abs(np.fft.rfft(_tapered(series), size))
     peak = int(power[1:-1].argmax()) + 1
-    below, top, above = np.log(power[peak - 1 : peak + 2] + SMALLEST**2)
+    below, top, above = np.log(power[peak - 1 : peak + 2] + SMALLEST**2).tolist()
     shift = (above - below) / (4 * top - 2 * below - 2 * above + SMALLEST)
-    return (peak + float(np.clip(shift, -1, 1))) / size
+    return (peak + min(max(float(shift), -1.0), 1.0)) / size
+
+
+@kernel
+def _tapered(series: Floats) -> Floats:
+    """Less its mean, under a Hann window."""
+    tapered, mean = np.empty(len(series)), 0.0
+    for value in series:
+        mean += value / len(series)
+    for i, value in enumerate(series):
+        tapered[i] = (value - mean) * math.sin(math.pi * i / (len(series) - 1)) ** 2
+    return tapered
 
 
 def _fit(values: Floats, frequency: float) -> tuple[Floats, Floats, Floats] | None:
@@ -93,7 +116,7 @@ def _fit(values: Floats, frequency: float) -> tuple[Floats, Floats, Floats] | No
         coefficients, residuals = least_squares(basis, values)
         if min(count, most) >= FEWEST_HARMONICS:
             spare = returns - len(coefficients)
-            error = np.sum(residuals**2) / spare + SMALLEST**2
+            error = np.vdot(residuals, residuals) / spare + SMALLEST**2
             cost = math.log(error) + HARMONIC_PRICE * min(count, most) / returns
             if cost < least_cost:
                 best, least_cost = (turns, coefficients, residuals * (returns / spare) ** 0.5), cost
@@ -102,15 +125,19 @@ def _fit(values: Floats, frequency: float) -> tuple[Floats, Floats, Floats] | No
             if error < EXACT**2 or count == STAGES[-1]:
                 break
         slope = least_squares(basis, time[:, None] * (basis @ _derivative(coefficients)))[1]
-        frequency += np.sum(slope * residuals) / (np.sum(slope**2) + SMALLEST)
+        frequency += np.vdot(slope, residuals) / (np.vdot(slope, slope) + SMALLEST)
     return best
 
 
+@kernel
 def _derivative(coefficients: Floats) -> Floats:
     """The coefficients of the series' slope per turn."""
-    rates = math.tau * np.arange(1, len(coefficients) // 2 + 1)[:, None]
-    slopes = np.zeros_like(coefficients)
-    slopes[1::2], slopes[2::2] = rates * coefficients[2::2], -rates * coefficients[1::2]
+    slopes = np.zeros(coefficients.shape)
+    for cosine in range(1, len(coefficients), 2):
+        rate = math.pi * (cosine + 1)
+        for column in range(coefficients.shape[1]):
+            slopes[cosine, column] = rate * coefficients[cosine + 1, column]
+            slopes[cosine + 1, column] = -rate * coefficients[cosine, column]
     return slopes
 
 
@@ -130,11 +157,13 @@ def _width(outline: Floats, upright: bool) -> float:
         chord = circle = 1e300
         last_depth = last_aside = 0.0
         for step in range(1, count):
-            other = outline[(i + step) % count]
-            x, y = other[0] - outline[i, 0], other[1] - outline[i, 1]
+            other = i + step - count
+            x, y = outline[other, 0] - outline[i, 0], outline[other, 1] - outline[i, 1]
             depth, aside = x * inward_x + y * inward_y, x * inward_y - y * inward_x
-            if depth > 0 and not upright:
-                circle = min(circle, (x * x + y * y) / depth)
+            if x * x + y * y < circle * depth and not upright:
+                circle = (x * x + y * y) / depth
+                if circle < widest:
+                    break
             # A circle slips between the corners of a thin outline; the chord does not.
             if aside * last_aside < 0 or (aside == 0 and step > 1):
                 crossing = depth + (last_depth - depth) * aside / (aside - last_aside + 1e-300)

@@ -87,7 +87,9 @@ def skips_punctures(along: Floats) -> bool:
 
 def _sample(lines: Sequence[Floats]) -> list[Floats]:
     lines = [line[:MOST_POINTS] for line in lines[:: math.ceil(len(lines) / MOST_LINES) or 1]]
-    lines = [line[np.isfinite(line[:, 0]) & np.isfinite(line[:, 1])] for line in lines]
+    lines = [
+        line if (finite := np.isfinite(line)).all() else line[finite.all(axis=1)] for line in lines
+    ]
     return [line for line in lines if len(line) >= FEWEST_POINTS]
 
 
@@ -148,11 +150,10 @@ def _keeps_growing(lines: list[Floats], column: int) -> bool:
     """Whether most lines run one way for turn after turn, while the other coordinate stays."""
     growing = 0
     for line in lines:
-        steps = np.diff(line[:, column])
-        travel = abs(steps.sum())
+        travel = abs(line[-1, column] - line[0, column])
         # Points that are sorted by a coordinate also run one way, but no farther than the other.
-        far = travel > max(2 * math.tau, 20 * np.ptp(line[:, 1 - column]))
-        growing += far and travel > STEADY * np.abs(steps).sum()
+        far = travel > 2 * math.tau and travel > 20 * np.ptp(line[:, 1 - column])
+        growing += far and travel > STEADY * np.abs(np.diff(line[:, column])).sum()
     return 2 * growing > len(lines)
 
 

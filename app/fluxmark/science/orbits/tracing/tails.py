@@ -1,5 +1,6 @@
 """Cut what a tracer writes after it has lost a line, and read round punctures that it missed."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -110,8 +111,8 @@ def _longest_stretch(orbit: Orbit) -> Orbit:
 
 def _box(lines: Sequence[Floats]) -> tuple[Floats, Floats]:
     """The middle of the lines, and half their extent."""
-    low = np.min([[column.min() for column in line.T] for line in lines if len(line)], axis=0)
-    high = np.max([[column.max() for column in line.T] for line in lines if len(line)], axis=0)
+    columns = np.concatenate(lines).T
+    low, high = np.array([(column.min(), column.max()) for column in columns]).T
     return (low + high) / 2, np.maximum((high - low) / 2, np.finfo(float).tiny ** 0.25)
 
 
@@ -120,25 +121,29 @@ def _without_escapes(orbits: list[Orbit]) -> list[Orbit]:
     long = [orbit.points for orbit in orbits if len(orbit.points) >= FEWEST_POINTS]
     if len(long) <= FEWEST_CONFINED:
         return orbits
-    centre = np.median([points[0] for points in long], axis=0)
+    centre = np.median([points[0] for points in long], axis=0).tolist()
     flights = [_flight_from(orbit.points, centre) for orbit in orbits]
     middle, half = _box([o.points[:at] for o, at in zip(orbits, flights, strict=True)])
     cut = []
     for orbit, flight in zip(orbits, flights, strict=True):
-        outside = (np.abs(orbit.points[flight:] - middle) / half).max(axis=1) > ESCAPED
+        outside = np.abs(orbit.points[flight:] - middle) > ESCAPED * half
         # A slow line may leave the box as well, but not by leaps.
-        escapes = outside[-1:].any() and _leaps(orbit.points[flight - 1 :], half)
-        if escapes:
-            count = flight + int(outside.argmax())
+        if outside[-1:].any() and _leaps(orbit.points[flight - 1 :], half):
+            count = flight + int(outside.any(axis=1).argmax())
             orbit = _lost_after(orbit, len(_before_flight(orbit.points, count)))
         cut.append(orbit)
     return cut
 
 
-def _flight_from(points: Floats, centre: Floats) -> int:
+def _flight_from(points: Floats, centre: list[float]) -> int:
     """From which point on the distance from the centre only grows."""
-    x, y = points[:, 0] - centre[0], points[:, 1] - centre[1]
-    return int(np.flatnonzero(np.diff(x * x + y * y) <= 0).max(initial=-1)) + 2
+    later = math.inf
+    for place in range(len(points) - 1, -1, -1):
+        distance = math.dist(points[place].tolist(), centre)
+        if distance >= later:
+            return place + 2
+        later = distance
+    return 1
 
 
 def _leaps(points: Floats, half: Floats) -> bool:
