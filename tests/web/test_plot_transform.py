@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from fluxmark import classify_orbits
 from tests.support.data import answer, circles, exported, import_files, items, npy
 
 IOTA = 0.6 * np.sqrt(2)
@@ -57,6 +58,24 @@ def test_a_files_winding_and_lost_lines_are_stored(api):
     assert answer(api.get("/plots/1"))["iota_source"] == "file"
     assert (first["iota"], first["lost"]) == (pytest.approx(IOTA, abs=1e-4), False)
     assert (last["lost"], last["lost_after"], last["start_z"]) == (True, 37, 3 + 1 / 9)
+
+
+def test_a_window_is_stored_with_the_classes_that_a_file_gets(api):
+    angle, action = np.full(24, 0.5), np.linspace(-0.3, 0.3, 24)
+    z = np.empty((24, 2500), complex)
+    for step in range(2500):
+        z[:, step] = (1 + action) * np.exp(2j * np.pi * angle)
+        action = action + 0.9 / (2 * np.pi) * np.sin(2 * np.pi * angle)
+        angle = angle + action
+    lines = np.full((24, 2500, 2), np.nan)
+    for line, seen in zip(lines, (each[each.imag > 0.5][:900] for each in z), strict=True):
+        line[: len(seen)] = np.column_stack([seen.real, seen.imag])
+    import_files(api, "orbits", {"window.npy": npy(lines)})
+    table = classify_orbits(lines).table
+    assert table["note"].str.contains("What it shows cannot decide").any()
+    assert [each["predicted"] for each in items(api, "/plots/1/orbits")] == list(table["class"])
+    counts = answer(api.get("/plots/1"))["classes"]
+    assert counts["unknown"] == (table["class"] == "unknown").sum()
 
 
 @pytest.mark.parametrize(

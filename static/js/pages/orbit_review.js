@@ -61,7 +61,7 @@ function showFacts() {
   const plot = isBlind ? orbit.plot : link(`orbits/plots/${orbit.plot_id}`, orbit.plot);
   fill(byId("name"), plot, `, orbit ${orbit.name}, ${plural(derived.points, "point")}`, simulatedBadge(orbit.simulated));
   if (isBlind) return;
-  byId("accept").disabled = !derived.probabilities;
+  byId("accept").disabled = prediction() === "unknown";
   byId("keep").disabled = !derived.label;
   showStanding(byId("standing"), derived, orbit.opinions, feed.pickedAnswer(derived));
   showLengths(byId("lengths"), orbit.lengths, derived.points, review.inScope, (length) => turn(() => review.look(length)));

@@ -52,6 +52,16 @@ def test_an_angle_is_recognised_in_any_unit_range_and_column(unit, lowest, swapp
         assert orbit.winding == (pytest.approx(iota) if lowest is None else None)
 
 
+def test_an_angle_under_the_heading_r_is_recognised_unless_the_user_says_otherwise():
+    turns, flux = slab()
+    data = table(R=360 * ((turns + 0.5) % 1 - 0.5), Z=flux)
+    assert read(data).plot.geometry == "slab"
+    plane = read(data, coordinates="cartesian").plot
+    assert plane.geometry == "toroidal"
+    # The lines start near 0, and no point of theirs is an overflow.
+    assert [(len(orbit.points), orbit.lost) for orbit in plane.orbits] == [(200, False)] * 8
+
+
 @pytest.mark.parametrize("radius", [0.5, 1, math.pi, 180])
 @pytest.mark.parametrize("count", [1, 8])
 def test_circles_of_a_telling_radius_are_no_angle(radius, count):

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fluxmark.science.orbits.features.catalogue import (
+    ARC_FEATURES,
     DYNAMICS_FEATURES,
     FEATURE_NAMES,
     PAPER_FEATURES,
@@ -47,7 +48,7 @@ def test_the_layout_and_precision_of_the_array_do_not_matter(make, label):
     single = np.asfortranarray(make.of_class(label).astype(np.float32))
     single.flags.writeable = False
     expected = measure(np.array(single, dtype=float, order="C")).features
-    assert np.isfinite(expected).all()
+    assert tuple(np.array(FEATURE_NAMES)[~np.isfinite(expected)]) == ARC_FEATURES
     np.testing.assert_array_equal(measure(single).features, expected)
 
 
@@ -122,7 +123,7 @@ def test_points_out_of_order_have_no_dynamics(make, label, reordering):
     assert measure(points).note == ""
     measured = measure(points[np.argsort(REORDERINGS[reordering](points))])
     missing = np.array(FEATURE_NAMES)[np.isnan(measured.features)]
-    assert tuple(missing) == DYNAMICS_FEATURES
+    assert tuple(missing) == ARC_FEATURES + DYNAMICS_FEATURES
     assert "not in tracing order" in measured.note
     assert measured.rotation_number is None
     assert label != "island" or measured.island_count == 5
@@ -130,6 +131,13 @@ def test_points_out_of_order_have_no_dynamics(make, label, reordering):
 
 def test_a_slow_line_is_not_taken_for_a_sorted_one(make):
     assert measure(make.surface(rotation=5e-4)).note == ""
+
+
+def test_evenly_spread_points_that_are_sorted_by_angle_are_no_slow_line(make):
+    points = make.surface(500, rotation=199 / 500 + 1e-8)
+    measured = measure(points[np.arctan2(points[:, 1], points[:, 0]).argsort()])
+    assert "not in tracing order" in measured.note
+    assert measured.rotation_number is None
 
 
 def test_the_first_points_of_a_sorted_orbit_are_not_judged(make):

@@ -65,6 +65,12 @@ def test_a_value_between_two_candidates_or_far_from_all_settles_nothing():
         assert words in settle(TOKAMAK / periods, **options)[1].note
 
 
+def test_a_close_value_settles_a_profile_whose_mirror_is_within_a_tenth():
+    true = np.linspace(0.96, 0.4, len(RADII))
+    assert iotas(true, anchor=Anchor("axis", 0.95)) == close(true)
+    assert set(iotas(true, anchor=Anchor("axis", 0.99))) == {None}
+
+
 def test_the_punctures_per_turn_are_never_assumed():
     assert set(iotas(TOKAMAK, field_periods=None, anchor=Anchor("axis", 1.15))) == {None}
 

@@ -21,6 +21,15 @@ class Placed(NamedTuple):
     notes: list[str]
 
 
+def is_no_plane(orbits: list[Orbit]) -> bool:
+    """Whether points that a file calls R and Z hold an angle all the same.
+
+    Z may well run from −1 to 1, but R does not start at 0, and neither fills just 2π or 360.
+    """
+    found = angles.find_angle([orbit.points for orbit in orbits])
+    return found is not None and (found.column == 0 or found.unit in _UNIT_WORDS)
+
+
 def placed(orbits: list[Orbit], coordinates: Coordinates | None, unit: str | None) -> Placed:
     """What neither the file nor the user has said is told from the points."""
     if coordinates == "cartesian":

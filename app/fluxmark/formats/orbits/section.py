@@ -8,7 +8,7 @@ from fluxmark.errors import BadInput
 from fluxmark.formats import limits
 from fluxmark.formats.catalogue import Reader
 from fluxmark.formats.failures import listed
-from fluxmark.formats.orbits.coordinates import placed
+from fluxmark.formats.orbits.coordinates import is_no_plane, placed
 from fluxmark.formats.orbits.options import AngleUnit, Coordinates, PlotOptions, PlotReading
 from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.geometry.given_axis import OUTSIDE_NOTE, is_among_points
@@ -98,6 +98,8 @@ def finish(section: Section, name: str, options: PlotOptions) -> PlotReading:
     # An axis is a point of the plane, so whoever gives one has R and Z.
     stated = options.coordinates or section.coordinates or ("cartesian" if options.axis else None)
     orbits = [without_stall(_without_padding(line)) for line in section.lines]
+    if stated == "cartesian" and not (options.coordinates or options.axis) and is_no_plane(orbits):
+        stated = None
     orbits, coordinates, assumed = placed(orbits, stated, options.angle_unit or section.angle_unit)
     geometry: Geometry = "slab" if coordinates == "slab" else "toroidal"
     orbits = without_tails(orbits, geometry)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.classifier.verdict import verdict
+from fluxmark.science.orbits.measurement import WINDOW_NOTE
 from fluxmark.science.orbits.physics.transform import Transform, rounded
 from fluxmark.science.orbits.plot import CLASSES, UNKNOWN, Orbit
 
@@ -79,7 +80,8 @@ def finding(
     """`measured` is a `Measurement`, or the stored row that has its fields."""
     predicted, confidence, notes = UNKNOWN, None, [measured.note]
     if probabilities is not None:
-        predicted, confidence, advice = verdict(probabilities, measured.points)
+        in_window = WINDOW_NOTE in measured.note
+        predicted, confidence, advice = verdict(probabilities, measured.points, in_window)
         notes.append(advice)
     kind = label or predicted
     number, error = measured.rotation_number, measured.rotation_error

@@ -8,7 +8,14 @@ from typing import Literal
 import numpy as np
 
 from fluxmark.science.arrays import Floats
-from fluxmark.science.orbits.features.band import Band, band_features, count_clusters, find_band
+from fluxmark.science.orbits.features.arcs import arc_features
+from fluxmark.science.orbits.features.band import (
+    Band,
+    band_features,
+    count_clusters,
+    find_band,
+    sea_features,
+)
 from fluxmark.science.orbits.features.catalogue import FEATURE_NAMES, PAPER_FEATURES
 from fluxmark.science.orbits.features.dynamics import Dynamics, find_dynamics
 from fluxmark.science.orbits.features.neighbours import (
@@ -35,9 +42,11 @@ CLEAR_GAIN = 3.0  # a drifting surface fits this many times better than one that
 LEAST_DRIFT = 1e-3  # of the radius; less is harmless
 SMALL_GROWTH, LARGE_GROWTH = 0.03, 0.4  # of an island's loop
 WINDOW_NOTE = (
-    "The plot is a cut-out window, so this line is judged by its shape alone. "
+    "The plot is a cut-out window, so some of this line's punctures may be missing. "
     "For its rotation and width, save the whole section round the axis."
 )
+STAND_IN_NOTE = "Give the axis, which a window does not show."
+NEEDS_AXIS_NOTE = "This loop may be a surface or an island. Give the axis to tell which."
 UNORDERED_NOTE = "The points are not in tracing order, so they are judged by geometry alone."
 PIECE_NOTE = "The points are sorted, so the first of them are only a piece: see the whole orbit."
 _UNMEASURED = dict.fromkeys(FEATURE_NAMES, math.nan)
@@ -86,15 +95,21 @@ def _measure(orbit: Orbit, length: int, frame: Frame, feature_set: FeatureSet) -
     flat = frame.flattened(points)
     nearest, band = find_neighbours(flat), find_band(flat)
     values |= band_features(band, frame.noise / frame.size) | neighbour_features(nearest)
+    values |= sea_features(flat)
     values["cut_out"] = float(frame.shows_part(points))
     if values["cut_out"]:
         values |= divergence_features(nearest)
-        return Measurement(count, _row(values), note=" ".join([*notes, WINDOW_NOTE]))
+        values |= arc_features(frame.centred(points), not frame.axis_is_stand_in)
+        notes += [STAND_IN_NOTE, WINDOW_NOTE] if frame.axis_is_stand_in else [WINDOW_NOTE]
+        return Measurement(count, _row(values), note=" ".join(notes))
 
+    if frame.needs_axis(points):
+        return Measurement(count, _row(values), judged=False, note=NEEDS_AXIS_NOTE)
     order = find_order(points, theta, flat, nearest)
     if order == "sorted" and not whole:
         return Measurement(count, _row({}), judged=False, note=PIECE_NOTE)
     values["axis_gap"] = band.largest_gap if flat.at_axis else axis_gap / math.tau
+    values["unordered"] = float(order != "traced")
     if order == "traced":
         dynamics = find_dynamics(points, frame.geometry, flat, nearest)
         values["plot_creep"] = frame.creep

@@ -7,6 +7,7 @@ from fluxmark.science.arrays import Floats
 
 CLASSES = ("quasiperiodic", "separatrix", "island", "stochastic")
 LETTERS = dict(zip(CLASSES, "QSIR", strict=True))
+CHAOTIC = [CLASSES.index("separatrix"), CLASSES.index("stochastic")]
 UNKNOWN = "unknown"
 FEWEST_POINTS = 20  # fewer show neither a shape nor a rotation
 

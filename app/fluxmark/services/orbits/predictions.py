@@ -14,8 +14,9 @@ from fluxmark.jobs.task import Task
 from fluxmark.science.arrays import Bools, Floats, Ints
 from fluxmark.science.learning.model import Model
 from fluxmark.science.orbits.classifier.labelled import UNLABELLED
+from fluxmark.science.orbits.classifier.verdict import is_withheld
 from fluxmark.science.orbits.features.catalogue import FEATURE_NAMES
-from fluxmark.science.orbits.plot import CLASSES
+from fluxmark.science.orbits.plot import CLASSES, UNKNOWN
 from fluxmark.services.datasets import in_use
 from fluxmark.services.models import model_history
 from fluxmark.services.orbits.plot_results import FEATURES, plot_results
@@ -156,24 +157,25 @@ def _probabilities(by: Predictor, rows: tuple[Ints, Floats]) -> Floats:
 
 
 def prediction_columns(
-    by: Predictor, probabilities: Floats, orbits: Sequence[int]
+    by: Predictor, features: Floats, probabilities: Floats, orbits: Sequence[int]
 ) -> list[dict[str, Any]]:
     """For rows in which the lengths of each orbit follow one another."""
-    rows = _prediction_rows(by, probabilities, orbits)
+    rows = _prediction_rows(by, features, probabilities, orbits)
     return [dict(zip(PREDICTED_COLUMNS, row, strict=True)) for row in rows]
 
 
 def _prediction_rows(
-    by: Predictor, probabilities: Floats, orbits: Sequence[int], *more: list[Any]
+    by: Predictor, features: Floats, probabilities: Floats, orbits: Sequence[int], *more: list[Any]
 ) -> list[tuple[Any, ...]]:
     """The values of PREDICTED_COLUMNS, and then one from each of `more`."""
     best = probabilities.argmax(axis=1)
+    withheld = is_withheld(probabilities, features[:, FEATURE_NAMES.index("cut_out")] > 0)
     changes = np.zeros(len(best), bool)
     changes[1:] = (np.diff(orbits) == 0) & (np.diff(best) != 0)
     columns = (
         [by.name] * len(best),
         [by.label_position] * len(best),
-        np.array(CLASSES)[best].tolist(),
+        np.where(withheld, UNKNOWN, np.array(CLASSES)[best]).tolist(),
         probabilities.max(axis=1).tolist(),
         changes.tolist(),
         *probabilities.T.tolist(),
@@ -183,7 +185,9 @@ def _prediction_rows(
 
 def _new_predictions(by: Predictor, rows: Measured) -> list[tuple[Any, ...]]:
     probabilities = by.probabilities(rows.ids, rows.features)
-    return _prediction_rows(by, probabilities, rows.orbit_ids.tolist(), rows.ids.tolist())
+    return _prediction_rows(
+        by, rows.features, probabilities, rows.orbit_ids.tolist(), rows.ids.tolist()
+    )
 
 
 def refresh_predictions(workspace: Workspace, task: Task) -> None:
@@ -207,7 +211,7 @@ def store_predictions(
 ) -> None:
     """For whole plots, whose probabilities are already at hand."""
     orbits, ids = rows.orbit_ids.tolist(), rows.ids.tolist()
-    _write(workspace, _prediction_rows(by, probabilities, orbits, ids))
+    _write(workspace, _prediction_rows(by, rows.features, probabilities, orbits, ids))
 
 
 def _write(workspace: Workspace, changes: Sequence[tuple[Any, ...]]) -> None:

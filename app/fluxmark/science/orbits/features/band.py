@@ -11,6 +11,7 @@ from fluxmark.science.orbits.kernels import SMALLEST, decades, kernel
 
 SHORT_STRETCH = 10  # neighbouring points that are looked at together
 LONG_STRETCH = 32
+SEA_STRETCH = 125  # enough to tell a hollow layer from the chance holes of a sea
 WIDE_GAP = 8.0  # times the mean gap; among random points one gap in 3,000 is wider
 GAPS_COMPARED = 4
 # For Gaussian noise, the standard deviation over the geometric mean of the jumps in `_jumps`.
@@ -35,6 +36,18 @@ class Band(NamedTuple):
 
 def find_band(flat: Flattened) -> Band:
     return Band(*_band(flat.turns, flat.rise, flat.offset, flat.order))
+
+
+def sea_features(flat: Flattened) -> dict[str, float]:
+    size = min(SEA_STRETCH, len(flat.rise))
+    count = len(flat.rise) // size
+    heights = np.sort(flat.rise[flat.order[: count * size]].reshape(count, size))
+    holes = (heights[:, 1:] - heights[:, :-1]).max(axis=1)
+    widths = heights[:, -1] - heights[:, 0] + SMALLEST
+    return {
+        "sea_hole": float(holes.max() / widths.max()),
+        "sea_hollowness": float(np.sort(holes / widths)[count // 2]),
+    }
 
 
 def scatter_of(flat: Flattened) -> float:

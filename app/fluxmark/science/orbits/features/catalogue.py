@@ -48,7 +48,22 @@ _GEOMETRY = {
     "gap_disorder": "how unlike neighbouring gaps are; a steady rotation repeats them (log)",
     "neighbour_scatter": "how far nearest neighbours fill an area (1) rather than a curve (0)",
     "typical_neighbour_scatter": "how far the typical neighbourhood fills an area (log)",
+    "sea_hole": "largest hole across the band over its largest width, 125 points at a time",
+    "sea_hollowness": "share of the band's width that is one hole, over 125 points at a time",
     "cut_out": "whether the line was saved only inside a window",
+    "unordered": "whether the points are out of tracing order",
+}
+
+# Measured only for a line that was saved inside a window.
+_ARCS = {
+    "arc_scatter": "how far neighbourhoods in the section's own plane fill an area (log)",
+    "arc_turning": "share of all directions through which the arcs turn; an island's tip gives 1",
+    "arc_directions": "share of all directions in which some arc runs",
+    "arc_crossing": "how directly the arcs ever run towards the axis, if that is given",
+    "arc_round_axis": "share of the turn that the arcs span round the axis, if that is given",
+    "arc_divergence_short": "growth of neighbours' distance in 10 saved punctures (log)",
+    "arc_divergence_long": "growth of neighbours' distance in a third of those saved (log)",
+    "arc_together": "share of neighbours that are still close after a third of those saved",
 }
 
 # Missing (NaN) when the points are not in tracing order.
@@ -102,6 +117,8 @@ _DYNAMICS = {
     "plot_creep": "how steadily the plot's orbits move outwards or inwards together",
     "loop_misfit": "distance of the points from smooth island loops, over their width (log)",
     "loop_growth": "share by which the island loops grow or shrink over the trace (log)",
+    "loop_memory": "how well distance from the loops repeats itself; noise gives little",
+    "unexplained_misfit": "the loops' misfit that neither noise nor smaller islands explain (log)",
 }
 
 FEATURES: tuple[Feature, ...] = (
@@ -109,8 +126,9 @@ FEATURES: tuple[Feature, ...] = (
         Feature(f"f{number}", meaning, number)
         for number, meaning in enumerate(_PAPER, start=_FIRST_PAPER_NUMBER)
     ),
-    *(Feature(name, meaning) for name, meaning in (_GEOMETRY | _DYNAMICS).items()),
+    *(Feature(name, meaning) for name, meaning in (_GEOMETRY | _ARCS | _DYNAMICS).items()),
 )
 FEATURE_NAMES = tuple(feature.name for feature in FEATURES)
 PAPER_FEATURES = FEATURE_NAMES[: len(_PAPER)]
+ARC_FEATURES = tuple(_ARCS)
 DYNAMICS_FEATURES = tuple(_DYNAMICS)

@@ -14,7 +14,7 @@ from fluxmark.science.orbits.features.neighbours import (
 from fluxmark.science.orbits.features.spectrum import find_spectrum, spectrum_features
 from fluxmark.science.orbits.geometry.flattening import Flattened
 from fluxmark.science.orbits.kernels import decades
-from fluxmark.science.orbits.physics.loops import Loops, find_loops
+from fluxmark.science.orbits.physics.loops import Loops, find_loops, secondary_loops
 from fluxmark.science.orbits.physics.resonance import find_resonance, resonance_features
 from fluxmark.science.orbits.physics.rotation import find_rotation, rotation_features
 from fluxmark.science.orbits.physics.rotation_number import (
@@ -27,6 +27,8 @@ from fluxmark.science.orbits.plot import FEWEST_POINTS, Geometry
 
 CLOSED_SWING = 1e-6  # island spacings
 NO_LOOP = 1.0  # the misfit of a line that draws none
+# A loop that fits worse than this (log), and not for noise, may be a chain of smaller islands.
+GOOD_LOOP, LEAST_MEMORY = -2.5, 0.3
 
 
 class Dynamics(NamedTuple):
@@ -68,7 +70,7 @@ def find_dynamics(
     return Dynamics(
         features=divergence_features(nearest)
         | drift_features(drift)
-        | _loop_features(loops)
+        | _loop_features(points, period, loops, geometry)
         | spectrum_features(spectrum, len(points))
         | of_rotation
         | resonance_features(resonance, rotation, spectrum.floor),
@@ -81,8 +83,20 @@ def find_dynamics(
     )
 
 
-def _loop_features(loops: Loops | None) -> dict[str, float]:
-    if loops is None:
-        return {"loop_misfit": NO_LOOP, "loop_growth": decades(0.0)}
-    misfit = loops.misfit / loops.width if loops.width else math.inf
-    return {"loop_misfit": min(decades(misfit), NO_LOOP), "loop_growth": decades(abs(loops.growth))}
+def _loop_features(
+    points: Floats, period: int, loops: Loops | None, geometry: Geometry
+) -> dict[str, float]:
+    misfit = least = _misfit(loops)
+    if loops and misfit > GOOD_LOOP and loops.memory > LEAST_MEMORY:
+        least = min(misfit, _misfit(secondary_loops(points, period, loops, geometry)))
+    return {
+        "loop_misfit": misfit,
+        "loop_growth": decades(abs(loops.growth) if loops else 0.0),
+        "loop_memory": loops.memory if loops else 0.0,
+        # Only a chaotic line, which clings to an island, follows no loop and has no noise to blame.
+        "unexplained_misfit": least + 2 * decades(loops.memory) if loops else NO_LOOP,
+    }
+
+
+def _misfit(loops: Loops | None) -> float:
+    return min(decades(loops.misfit / loops.width), NO_LOOP) if loops and loops.width else NO_LOOP

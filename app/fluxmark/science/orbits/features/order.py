@@ -26,7 +26,7 @@ def find_order(
     points: Floats, theta: Floats, flat: Flattened, neighbours: Neighbours
 ) -> Literal["traced", "sorted", "shuffled"]:
     spread, unevenness = _spread_and_unevenness(flat.ring)
-    if unevenness > SMOOTH and _is_sorted(points, theta, flat.turns):
+    if _is_sorted(points, theta, flat.turns, unevenness <= SMOOTH):
         return "sorted"
     return "shuffled" if neighbours.separations[0][0] > SHUFFLED * spread else "traced"
 
@@ -50,28 +50,41 @@ def _spread_and_unevenness(ring: Floats) -> tuple[float, float]:
 
 
 @kernel
-def _is_sorted(points: Floats, theta: Floats, turns: Floats) -> bool:
-    """Whether either coordinate or either angle sweeps once through its range, up or down."""
+def _is_sorted(points: Floats, theta: Floats, turns: Floats, is_smooth: bool) -> bool:
+    """Whether either coordinate or either angle sweeps once through its range, up or down.
+
+    A slow line may do that smoothly too, but it does not stop just as it closes the turn.
+    """
     count = len(points)
     key = np.empty(count)
     for sign in (1.0, -1.0):
-        for coordinate in range(2):
+        for coordinate in range(3):
             for i in range(count):
-                key[i] = sign * (points[i, coordinate] - points[0, coordinate])
-            if _sweeps_up(key):
+                value = (
+                    points[i, coordinate] - points[0, coordinate] if coordinate < 2 else theta[i]
+                )
+                key[i] = sign * value
+            if not is_smooth and _sweeps_up(key):
                 return True
         for angle, turn in ((theta, math.tau), (turns, 1.0)):
-            key[0] = 0.0
+            key[0] = longest = 0.0
             for i in range(1, count):
                 step = sign * (angle[i] - angle[i - 1]) / turn
                 key[i] = key[i - 1] + step - math.floor(step + BACKLASH)
-            if key[-1] < 1 + 2 * BACKLASH and _sweeps_up(key):
+                longest = max(longest, key[i] - key[i - 1])
+            closes = 0 <= 1 - key[-1] < 2 * longest
+            if (closes or not is_smooth) and key[-1] < 1 + 2 * BACKLASH and _sweeps_up(key):
                 return True
     return False
 
 
 @kernel
 def _sweeps_up(key: Floats) -> bool:
+    falls = 0
+    for i in range(1, len(key)):
+        falls += key[i] < key[i - 1]
+    if not falls:
+        return bool(key[-1] > key[0])
     within = means = squared_means = 0.0
     previous = -1e300
     for block in range(BLOCKS):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -14,11 +15,13 @@ from fluxmark.science.orbits.geometry.cutout import (
     Box,
     centre_of_curvature,
     find_window,
-    is_cut,
+    has_jumps,
     opened_out,
+    touches_edge,
 )
 from fluxmark.science.orbits.geometry.doublet import second_axis
 from fluxmark.science.orbits.geometry.flattening import Flattened, flatten
+from fluxmark.science.orbits.geometry.island_centre import doubted_loop
 from fluxmark.science.orbits.geometry.straightening import (
     ROUND,
     SAMPLE,
@@ -29,8 +32,9 @@ from fluxmark.science.orbits.geometry.straightening import (
     straighten,
 )
 from fluxmark.science.orbits.kernels import SMALLEST, kernel, kernel_array
+from fluxmark.science.orbits.physics.fourier import largest_gap
 from fluxmark.science.orbits.physics.rotation import trend
-from fluxmark.science.orbits.plot import FEWEST_POINTS, Geometry, Plot
+from fluxmark.science.orbits.plot import FEWEST_POINTS, Geometry, Orbit, Plot
 
 MOST_ORBITS = 400  # of a larger plot, this many evenly spread orbits are looked at
 NOISE_POINTS = 2000  # from the start of each orbit
@@ -39,7 +43,9 @@ SLAB_HOLE = 0.5  # a slab is rolled into a ring round a hole of this radius, in 
 # An orbit this small and this near the axis, in units of the plot's size, circles the true axis
 # even if it misses the given one: users type an axis with two or three digits.
 AT_THE_AXIS = 0.03
-CENTRAL_TO_ARCS = 0.4  # of their radius
+BESIDE_LOOP = 1.5  # of a loop's radius: how far its island may reach
+UNSEEN_ANGLE = 0.1  # of the turn; a slab with a smaller gap is whole
+WHOLE_GAP = 0.1  # of the turn, at most, on a surface that lies wholly inside a window
 HARMLESS_CREEP = 1e-4  # of an orbit's radius, as a standard deviation
 FAR = 1e6  # in units of the plot's size; a point beyond it is a tracer's overflow
 
@@ -54,6 +60,9 @@ class Frame:
     second_axis: tuple[float, float] | None = None  # of a doublet
     creep: float = 0.0  # how closely the radii of its orbits follow the time, all one way
     window: Box | None = None  # outside which no punctures were saved
+    axis_is_stand_in: bool = False  # in a window, the centre of its arcs
+    whole_radius: float = 0.0  # of the outermost surface that lies wholly inside the window
+    doubted_loop: tuple[float, ...] | None = None  # the shape of loops that may be an island's
 
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any]) -> "Frame":
@@ -92,9 +101,15 @@ class Frame:
         """Whether the line spends some of its time outside the window."""
         if self.window is None or not len(points):
             return False
-        low_r, low_z, high_r, high_z = self.window
-        has_axis = low_r < self.axis[0] < high_r and low_z < self.axis[1] < high_z
-        return not has_axis or is_cut(points, self.window)
+        # Farther out, a chain may hide whole islands without touching the edge.
+        return not self.whole_radius or self.radius_at(points) > self.whole_radius
+
+    def needs_axis(self, points: Floats) -> bool:
+        """Whether the line is one of the loops that may be either the core's or an island's."""
+        if self.doubted_loop is None:
+            return False
+        distances = np.hypot(*straighten(self.centred(points), np.array(self.doubted_loop)).T)
+        return bool(np.median(distances) < BESIDE_LOOP)
 
     def polar(self, points: Floats) -> tuple[Floats, Floats]:
         """θ in [-π, π] and r about the axis; in a slab, its own angle and radial coordinate."""
@@ -110,10 +125,10 @@ class Frame:
 
     def flattened(self, points: Floats, for_display: bool = False) -> Flattened:
         """One or more points laid flat, with lengths in units of `size`."""
-        if self.geometry == "slab":
-            return flatten(self.centred(points), np.array(ROUND), False, for_display)
         if self.shows_part(points):
             return flatten(opened_out(self.centred(points)), np.array(ROUND), False, for_display)
+        if self.geometry == "slab":
+            return flatten(self.centred(points), np.array(ROUND), False, for_display)
         frame = self.about_own_axis(points)
         centred, at_axis = frame._centred(points, near=AT_THE_AXIS)
         return flatten(centred, best_shape(centred, np.array(frame.shape)), at_axis, for_display)
@@ -157,19 +172,19 @@ def _scaled(
 
 def find_frame(plot: Plot) -> Frame:
     """Honours `plot.axis`, and otherwise estimates it."""
-    orbits = [orbit.points for orbit in plot.orbits if len(orbit.points)]
-    if not orbits:
+    filled = [orbit for orbit in plot.orbits if len(orbit.points)]
+    if not filled:
         return Frame(plot.axis or (0.0, 0.0), plot.geometry)
-    orbits = [points for points in orbits if len(points) >= FEWEST_POINTS] or orbits
-    orbits = orbits[:: math.ceil(len(orbits) / MOST_ORBITS)]
+    filled = [orbit for orbit in filled if len(orbit.points) >= FEWEST_POINTS] or filled
+    filled = filled[:: math.ceil(len(filled) / MOST_ORBITS)]
+    orbits = [orbit.points for orbit in filled]
     samples = [sample_of(kernel_array(points), SAMPLE) for points in orbits]
     if plot.geometry == "slab":
-        radial = np.concatenate(samples)[:, 1]
-        frame = Frame((0.0, float(radial.min())), "slab", float(np.ptp(radial)) or 1.0)
-    elif window := find_window([points[:NOISE_POINTS] for points in orbits]):
-        frame = _frame_of_window(samples, plot.axis, window)
+        frame = _slab_frame(np.concatenate(samples), filled)
+    elif window := find_window(filled, plot.axis):
+        frame = _frame_of_window(orbits, samples, plot.axis, window)
     else:
-        frame = _toroidal_frame(samples, plot.axis)
+        frame = _toroidal_frame(filled, samples, plot.axis)
     flats = (frame.flattened(points[:NOISE_POINTS]) for points in orbits)
     scatters, trends = zip(*((scatter_of(f), _creep(f)) for f in flats), strict=True)
     noise = np.quantile(scatters, QUIET_SHARE, method="lower")
@@ -189,7 +204,15 @@ def _common_trend(trends: Sequence[float]) -> float:
     return float(max(-low, high, 0.0))
 
 
-def _toroidal_frame(samples: list[Floats], axis: tuple[float, float] | None) -> Frame:
+def _slab_frame(sample: Floats, orbits: list[Orbit]) -> Frame:
+    angles, radial = sample.T
+    window = find_window(orbits, None) if largest_gap(angles / math.tau) > UNSEEN_ANGLE else None
+    return Frame((0.0, float(radial.min())), "slab", float(np.ptp(radial)) or 1.0, window=window)
+
+
+def _toroidal_frame(
+    orbits: list[Orbit], samples: list[Floats], axis: tuple[float, float] | None
+) -> Frame:
     if axis is None:
         provisional = _sized(np.median(np.concatenate(samples), axis=0), samples)
         estimate = estimate_axis([Ring.through(provisional.centred(each)) for each in samples])
@@ -197,28 +220,47 @@ def _toroidal_frame(samples: list[Floats], axis: tuple[float, float] | None) -> 
     else:
         frame = _sized(np.array(axis), samples)
     rings = [Ring.through(frame.centred(sample)) for sample in samples]
-    # The shape of the largest thin surface round the axis holds for everything inside it.
+    frame = _shaped(frame, rings)
+    if (second := second_axis(rings)) is not None:
+        r, z = np.add(frame.axis, frame.size * np.array(second))
+        return replace(frame, shape=ROUND, second_axis=(float(r), float(z)))
+    if axis is not None:
+        return frame
+    confined = [not orbit.lost for orbit in orbits]
+    lines = [orbit.points for orbit in compress(orbits, confined)]
+    loop = doubted_loop(list(compress(rings, confined)), lines, frame.axis, frame.size)
+    return replace(frame, doubted_loop=tuple(loop.shape.tolist())) if loop else frame
+
+
+def _shaped(frame: Frame, rings: list[Ring]) -> Frame:
+    """The shape of the largest thin surface round the axis holds for everything inside it."""
     surfaces = [ring for ring in rings if ring.is_surface_round_origin]
     if not surfaces:
         return frame
     outermost = max(surfaces, key=lambda ring: mean_radius(ring.shape))
-    frame = replace(frame, shape=tuple(about_origin(outermost.shape).tolist()))
-    if (second := second_axis(rings)) is None:
-        return frame
-    r, z = np.add(frame.axis, frame.size * np.array(second))
-    return replace(frame, shape=ROUND, second_axis=(float(r), float(z)))
+    return replace(frame, shape=tuple(about_origin(outermost.shape).tolist()))
 
 
-def _frame_of_window(samples: list[Floats], axis: tuple[float, float] | None, box: Box) -> Frame:
-    """Without an axis, the arcs' centre stands in for it, unless whole rings lie about there."""
-    whole = [sample for sample in samples if not is_cut(sample, box)]
+def _frame_of_window(
+    lines: list[Floats], samples: list[Floats], axis: tuple[float, float] | None, box: Box
+) -> Frame:
+    """Loops in a window may be the core's or an island's, so its axis is never estimated."""
+    cut = [touches_edge(line, box) or has_jumps(line) for line in lines]
     if axis is None:
-        arcs = [sample for sample in samples if is_cut(sample, box)]
-        centre, radius = centre_of_curvature(arcs or samples, box)
-        estimate = _toroidal_frame(whole, None).axis if whole else None
-        is_central = estimate and math.dist(estimate, centre) < CENTRAL_TO_ARCS * radius
-        axis = estimate if estimate and is_central else (float(centre[0]), float(centre[1]))
-    return replace(_sized(np.array(axis), samples), window=box)
+        centre = centre_of_curvature(list(compress(samples, cut)) or samples, box)
+        return replace(_sized(centre, samples), window=box, axis_is_stand_in=True)
+    frame = _sized(np.array(axis), samples)
+    whole = [
+        (line, ring)
+        for line, sample, is_cut in zip(lines, samples, cut, strict=True)
+        if not is_cut
+        and (ring := Ring.through(frame.centred(sample))).is_surface_round_origin
+        and ring.empty < WHOLE_GAP
+    ]
+    frame = _shaped(frame, [ring for _, ring in whole])
+    # The margin keeps the shorter derived orbits of the outermost surface inside.
+    radius = max((1.01 * frame.radius_at(line) for line, _ in whole), default=0.0)
+    return replace(frame, window=box, whole_radius=radius)
 
 
 def _sized(axis: Floats, samples: list[Floats]) -> Frame:
@@ -230,10 +272,17 @@ def _sized(axis: Floats, samples: list[Floats]) -> Frame:
 
 def frame_notes(frame: Frame) -> list[str]:
     if frame.window:
+        note = (
+            "The points fill only a window of the section. A line that leaves it has no rotation "
+            "number, and has a class only if its arcs make that clear."
+        )
+        advice = "Give the axis: until then, the centre of the arcs stands in for it."
+        return [f"{note} {advice}" if frame.axis_is_stand_in else note]
+    if frame.doubted_loop:
+        r, z = frame.axis
         return [
-            "The points fill only a window of the section. The lines that leave it are judged by "
-            "their shape, and their rotation needs the whole section round the axis. Unless "
-            "the axis is given or in the window, the centre of their arcs stands in for it."
+            f"The loops round {r:.4g}, {round(z, 4) + 0.0:.4g} may be the core or an island. "
+            "Give the axis to have them judged."
         ]
     if frame.second_axis:
         r, z = frame.second_axis

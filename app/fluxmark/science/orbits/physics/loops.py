@@ -5,6 +5,7 @@ A Fourier series in that angle traces the loop, however thin or bent it is.
 """
 
 import math
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,8 @@ STAGES = (1, 2, 4, 7, 12, 24)  # harmonics
 MOST_LOOPS = 24  # of a longer chain, this many evenly spread loops are traced
 HARMONIC_PRICE = 4.0  # more harmonics must each lower the squared error by this many points' share
 SLOW_SWING = 0.03  # turns round the loop per return
+LOCKED = 1.0  # spacings of a secondary chain by which a line in it slips over the trace, at most
+LONGEST_MEMORY = 16  # punctures
 EXACT = 1e-5  # of the loop's length
 OUTLINE_TURNS = np.arange(96) / 96
 
@@ -30,14 +33,33 @@ class Loops(NamedTuple):
     width: float  # of the widest loop: its largest inner circle, or in a slab its height
     misfit: float  # the root mean square distance of the points from the loops, across them
     growth: float  # the share by which the loops grow over the trace
+    memory: float  # how well the misfit repeats itself a few punctures on; noise gives little
+    frequency: float  # turns round the loop per return
 
 
 def find_loops(points: Floats, period: int, phase: Floats, geometry: Geometry) -> Loops | None:
     """`phase` is the slow phase of the resonance. None if the line has not been round its loops."""
-    returns = len(points) // period
-    if returns < FEWEST_RETURNS:
+    if len(points) // period < FEWEST_RETURNS:
         return None
-    frequency = period * _strongest_frequency(phase)
+    return _trace(points, period, period * _strongest_frequency(phase), geometry)
+
+
+def secondary_loops(points: Floats, period: int, loops: Loops, geometry: Geometry) -> Loops | None:
+    """Of a chain of smaller islands round the loop, if the line keeps step with one."""
+    returns = len(points) // period
+    fraction = Fraction(loops.frequency).limit_denominator(
+        min(returns // FEWEST_RETURNS, MOST_LOOPS)
+    )
+    islets = fraction.denominator
+    if islets < 2 or abs(loops.frequency - fraction) * islets * returns > LOCKED:
+        return None
+    one_islet = points[:: period * islets][:MOST_RETURNS]
+    along = one_islet[:, np.ptp(one_islet, axis=0).argmax()].copy()
+    return _trace(one_islet, 1, _strongest_frequency(along), geometry)
+
+
+def _trace(points: Floats, period: int, frequency: float, geometry: Geometry) -> Loops | None:
+    returns = len(points) // period
     # A slow swing is followed at every few returns, so that a long trace costs no more.
     stride = max(1, min(returns // MOST_RETURNS, int(SLOW_SWING / max(frequency, SMALLEST))))
     islands = points[: returns * period].reshape(returns, period, 2)
@@ -59,13 +81,16 @@ def find_loops(points: Floats, period: int, phase: Floats, geometry: Geometry) -
     outlines = np.ascontiguousarray((outlines * scales).transpose(1, 0, 2))
     width = max(_width(outline, geometry == "slab") for outline in outlines)
     tangents = harmonics(turns, count) @ _derivative(coefficients)
-    misfit, growth = _misfit_and_growth(values - coefficients[0], residuals, tangents)
-    return Loops(width, misfit * float(scales[1]), growth / seen)
+    misfit, growth, memory = _across_loops(values - coefficients[0], residuals, tangents)
+    frequency = float(turns[1] - turns[0]) / stride
+    return Loops(width, misfit * float(scales[1]), growth / seen, memory, frequency)
 
 
 @kernel
-def _misfit_and_growth(places: Floats, residuals: Floats, tangents: Floats) -> tuple[float, float]:
-    """Of the distances across the loops. Rows are returns, with x and y of each loop in turn."""
+def _across_loops(places: Floats, residuals: Floats, tangents: Floats) -> tuple[float, ...]:
+    """The misfit, growth and memory. Rows are returns, with x and y of each loop in turn."""
+    period = places.shape[1] // 2
+    distances = np.empty(len(places) * period)  # in the order of the trace
     squares = swelling = reaches = 0.0
     for x in range(0, places.shape[1], 2):
         outwards = trend = 0.0
@@ -74,11 +99,18 @@ def _misfit_and_growth(places: Floats, residuals: Floats, tangents: Floats) -> t
             normal_x, normal_y = -tangents[i, x + 1] / speed, tangents[i, x] / speed
             across = residuals[i, x] * normal_x + residuals[i, x + 1] * normal_y
             reach = places[i, x] * normal_x + places[i, x + 1] * normal_y
+            distances[i * period + x // 2] = across
             squares, reaches, outwards = squares + across**2, reaches + abs(reach), outwards + reach
             trend += across * (i / (len(places) - 1) - 0.5)
         swelling += trend if outwards > 0 else -trend
-    count = places.size / 2
-    return math.sqrt(squares / count), 12 * swelling / max(reaches, SMALLEST * count)
+    count, memory = len(distances), 0.0
+    for wait in range(1, LONGEST_MEMORY + 1):
+        products = 0.0
+        for i in range(wait, count):
+            products += distances[i] * distances[i - wait]
+        memory = max(memory, abs(products) / max(squares, SMALLEST**2))
+    growth = 12 * swelling / max(reaches, SMALLEST * count)
+    return math.sqrt(squares / count), growth, memory
 
 
 def _strongest_frequency(series: Floats) -> float:

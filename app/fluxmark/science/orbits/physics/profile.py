@@ -76,7 +76,7 @@ def find_profile(
     if not main:
         return Profile(turns, None)
 
-    _join(main, any(abs(orbit.winding or 1) < NEAR_ZERO for orbit in plot.orbits))
+    _join(main, any(abs(orbit.winding or 1) < NEAR_ZERO for orbit in plot.orbits), bool(second))
     _join_second_core(second, main)
     added = _take_windings(main + second, plot)
     joined = {line.index: line.turns for line in main + second if line.turns is not None}
@@ -107,15 +107,18 @@ def _nearest(number: float, target: float) -> float:
     return target + math.remainder(number - target, 1.0)
 
 
-def _join(lines: list[_Line], may_pass_zero: bool = False) -> None:
-    """Outwards, give each line the whole turns and direction that continue the profile."""
+def _join(lines: list[_Line], may_pass_zero: bool = False, in_doublet: bool = False) -> None:
+    """Outwards, give each line the whole turns and direction that continue the profile.
+
+    A doublet's ι dips to 0 at the figure of eight and rises again, so no trend leads across it.
+    """
     reversals = _reversals([line.number for line in lines if not _is_own_mirror(line)])
     mixed = reversals > may_pass_zero
     last = lines[0]
     last.turns = value = last.number
     surfaces = [] if last.locked else [(last.radius, value)]
     for line in lines[1:]:
-        trend = _trend(surfaces, line.radius) if surfaces else value
+        trend = _trend(surfaces, line.radius) if surfaces and not in_doublet else value
         direction = last.direction
         onward, reversed_ = (_nearest(d * line.number, trend) for d in (direction, -direction))
         reluctance = RELUCTANCE if reversals == 1 else 1.0

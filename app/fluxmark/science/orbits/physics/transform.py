@@ -17,7 +17,8 @@ Source = Literal["chosen", "file", "anchor"]
 MOST_ADDED_TURNS = 20
 LISTED = 6  # candidates
 ROUGH = 0.1  # of a rough value: any candidate this near it may be meant
-EXACT = 0.005  # unless it names one as closely as this
+FAR_NEARER = 5.0  # or half as near, if another candidate is this many times nearer
+EXACT = 0.005  # or none but the one that it names as closely as this
 MISFIT = 0.35  # of a rough value: a candidate further off is not meant
 OVERRULES = 1.0  # a rough ι this far from the file's means that its planes were too far apart
 EXACT_DIGITS = 6
@@ -207,7 +208,8 @@ def _meant(span: Span, settings: Settings, anchor: Anchor, shifts: list[int]) ->
     least, size = min(distances.values()), abs(anchor.iota)
     if least > MISFIT * size + ROUGH:
         return []
-    reach = max(2 * least, ROUGH * size if least > EXACT else 0.0) + 1e-9
+    roughness = min(max(FAR_NEARER * least, ROUGH * size / 2), ROUGH * size)
+    reach = max(2 * least, roughness if least > EXACT else 0.0) + 1e-9
     return [added for added, distance in distances.items() if distance <= reach]
 
 

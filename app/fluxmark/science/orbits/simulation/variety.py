@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from fluxmark.science.orbits.plot import Plot
 from fluxmark.science.orbits.simulation import tracer
-from fluxmark.science.orbits.simulation.cutouts import cut_out
+from fluxmark.science.orbits.simulation.cutouts import any_cut_out
 from fluxmark.science.orbits.simulation.fields import TRAINING_FAMILIES, log_uniform
 from fluxmark.science.orbits.simulation.maps import Field
 from fluxmark.science.orbits.simulation.plots import (
@@ -22,12 +22,13 @@ from fluxmark.science.orbits.simulation.starts import choose_starts
 from fluxmark.science.orbits.simulation.truth import LONGEST_TRACE, Line, trace_lines
 
 LINES = 32
+WINDOWS = 2  # cut out of one more plot of each field
 # Each field is shown once within each range of lengths.
 LENGTHS = ((40, 300), (200, 700), (700, 2500), (150, LONGEST_TRACE))
 
 # The shares of the fields or plots that are so.
 DRIFTING, SLAB, NOISY, ROUNDED, SKIPPING, REORDERED = 0.2, 0.09, 0.55, 0.3, 0.04, 0.1
-SPIRALLING, CUT_OUT = 0.1, 0.08
+SPIRALLING = 0.1
 INNERMOST_NOISE = 1.0  # a line started on the axis shows nothing but the noise
 FAINT = 0.2  # of the noisy plots may be very nearly clean
 SPLIT_UP, AXIS_GIVEN = 0.3, 0.5
@@ -44,12 +45,11 @@ def varied_field(seed: int, number: int) -> tuple[list[Line], list[Shown]]:
         lines = with_drift(field, lines, rng)
     plots = [_plot(field, lines, round(log_uniform(rng, *span)), rng) for span in LENGTHS]
     shown = [each for plot in plots for each in _as_users_bring_it(plot, lines, rng)]
-    if rng.random() < len(LENGTHS) * CUT_OUT:
-        length = round(log_uniform(rng, 1000, LONGEST_TRACE))
-        window = cut_out(_plot(field, lines, length, rng), rng)
-        if window.geometry == "toroidal":
-            axis = window.axis if rng.random() < AXIS_GIVEN else None
-            shown.append((replace(window, axis=axis), range(len(lines)), length))
+    length = round(log_uniform(rng, 700, LONGEST_TRACE))
+    whole = _plot(field, lines, length, rng)
+    for _ in range(WINDOWS if whole.geometry == "toroidal" else 0):
+        axis = whole.axis if rng.random() < AXIS_GIVEN else None
+        shown.append((replace(any_cut_out(whole, rng), axis=axis), range(len(lines)), length))
     return lines, shown
 
 

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from fluxmark.science.orbits.plot import FEWEST_POINTS, Geometry, Orbit
 SAME_PLACE = 1e-9  # of a coordinate's size
 FEWEST_ON_WALL = 3
 FAR = 100.0  # times the size of the start points: an overflow or a fill value such as −999
+MOST_RETURNS = 10  # from so far away
 ESCAPED = 1.5  # times the reach of the confined lines
 FEWEST_CONFINED = 3  # lines that are enough to show that reach
 EARLY_END = 0.9  # of the length that most lines have
@@ -68,7 +70,7 @@ def _without_overflow(orbits: Sequence[Orbit], geometry: Geometry) -> list[Orbit
     starts = [size[0].max() for size in sizes if len(size) and np.isfinite(size[0]).all()]
     limit = FAR * max(float(np.median(starts)) if starts else 0.0, 1.0)
     overflows = [bool((size > limit).any()) for size in sizes]
-    if not any(overflows):
+    if not any(overflows) or any(_keeps_returning(size, limit) for size in sizes):
         return list(orbits)
     confined = [size for size, far in zip(sizes, overflows, strict=True) if len(size) and not far]
     reach = max((np.nanmax(size, initial=0) for size in confined), default=0.0)
@@ -83,6 +85,13 @@ def _without_overflow(orbits: Sequence[Orbit], geometry: Geometry) -> list[Orbit
                 orbit = replace(orbit, points=_before_flight(orbit.points, count), lost=True)
         cut.append(orbit)
     return cut
+
+
+def _keeps_returning(size: Floats, limit: float) -> bool:
+    """From ever different places beyond the limit, which the starts then understate."""
+    size = size.max(axis=1)
+    returns = size[:-1][(size[:-1] > limit) & (size[1:] <= limit)]
+    return len(np.unique(returns[returns < FAR * limit])) > MOST_RETURNS
 
 
 def _before_flight(points: Floats, count: int) -> Floats:
@@ -180,12 +189,23 @@ def _with_early_ends_lost(orbits: list[Orbit], geometry: Geometry) -> list[Orbit
         return orbits
     lines = [_bounded(orbit.points, geometry) for orbit in orbits]
     middle, half = _box([line for line, n in zip(lines, lengths, strict=True) if n == usual])
-    return [
-        replace(orbit, lost=True)
-        if length < EARLY_END * usual and _ends_outside(line, middle, half, length)
-        else orbit
-        for orbit, line, length in zip(orbits, lines, lengths, strict=True)
+    early = [
+        length < EARLY_END * usual and _ends_outside(line, middle, half, length)
+        for line, length in zip(lines, lengths, strict=True)
     ]
+    if any(early) and _left_a_window([orbit.points for orbit in compress(orbits, early)]):
+        return orbits
+    return [
+        replace(orbit, lost=True) if is_early else orbit
+        for orbit, is_early in zip(orbits, early, strict=True)
+    ]
+
+
+def _left_a_window(lines: list[Floats]) -> bool:
+    # Imported late, since most files are read without loading Numba.
+    from fluxmark.science.orbits.geometry.cutout import CUT_SHARE, has_jumps
+
+    return sum(map(has_jumps, lines)) > CUT_SHARE * len(lines)
 
 
 def _ends_outside(line: Floats, middle: Floats, half: Floats, length: int) -> bool:

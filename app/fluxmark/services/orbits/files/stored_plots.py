@@ -206,6 +206,7 @@ def _analysis(
     ids = -1 - judged if ids is None else ids[judged]  # no model has seen a row that has no id
     predictions = prediction_columns(
         active,
+        features[judged],
         active.probabilities(ids, features[judged]),
         [parents[row] for row in judged],
     )
