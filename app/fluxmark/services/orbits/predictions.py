@@ -31,7 +31,7 @@ PREDICTED_COLUMNS = (
     *PROBABILITY_COLUMNS,
 )
 
-_ROWS_PER_WRITE = 2500  # so that a reviewer's label never waits long for its turn
+_ROWS_PER_WRITE = 500  # so that a reviewer's label never waits long for its turn
 _PLOTS_AT_ONCE = 20
 _ROWS_AT_ONCE = 10_000
 _row = derived_orbits.c
@@ -215,7 +215,8 @@ def store_predictions(
 
 
 def _write(workspace: Workspace, changes: Sequence[tuple[Any, ...]]) -> None:
-    for first in range(0, len(changes), _ROWS_PER_WRITE):
-        with workspace.database.write() as connection:
-            some = changes[first : first + _ROWS_PER_WRITE]
-            update_rows(connection, derived_orbits, PREDICTED_COLUMNS, some)
+    parts = (changes[at : at + _ROWS_PER_WRITE] for at in range(0, len(changes), _ROWS_PER_WRITE))
+    workspace.database.write_each(
+        parts,
+        lambda connection, rows: update_rows(connection, derived_orbits, PREDICTED_COLUMNS, rows),
+    )

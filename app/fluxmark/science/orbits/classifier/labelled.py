@@ -25,6 +25,8 @@ def columns_of(features: Floats, names: tuple[str, ...]) -> Floats:
     table = np.asarray(features, np.float64)
     if table.shape[1:] != (len(FEATURE_NAMES),):
         raise BadInput(f"Expected rows of {len(FEATURE_NAMES)} features, not shape {table.shape}.")
+    if names == FEATURE_NAMES:
+        return table
     return table.take([FEATURE_NAMES.index(name) for name in names], axis=1)
 
 

@@ -114,7 +114,8 @@ def retrain(
     if opinions is None and settings.with_shipped:
         opinions = default_model().probabilities(features, FEATURE_NAMES)
     weights = _weights(opinions, labels, confirmed, settings)
-    rows = _training_rows(table[own], labels[own], weights[own], fold_of_row[own], settings)
+    own_table = table if own.all() else table[own]
+    rows = _training_rows(own_table, labels[own], weights[own], fold_of_row[own], settings)
     folds = range(FINAL, fold_of_row.max(initial=FINAL) + 1)
     forests, answers = zip(*map(partial(_grow_fold, rows), folds), strict=True)
 
