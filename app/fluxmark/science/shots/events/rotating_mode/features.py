@@ -1,7 +1,7 @@
 """What tells a mode's track from that of pickup, a precursor, a fishbone or noise."""
 
 import numpy as np
-from scipy.ndimage import median_filter
+from scipy.ndimage import binary_opening, median_filter
 
 from fluxmark.science.arrays import Floats
 from fluxmark.science.shots.events.event_type import ShotResults
@@ -16,6 +16,7 @@ from fluxmark.science.shots.signals.steps import at
 from fluxmark.science.shots.signals.waveform import TINY
 
 FAINT = 0.15  # of a track's amplitude: among sawteeth, what is fainter may be their precursor
+LONG_FAINT = 30  # peaks
 WANDER_BLOCK = 8  # peaks over which the frequency is averaged
 ALIKE_WITHIN = 0.12  # of the frequency
 MOST_COMPARED = 12  # tracks on each side in time
@@ -41,8 +42,11 @@ def segments(results: ShotResults, band: Band) -> Tracks:
     faint = amplitude < FAINT * tracks.highest(amplitude)[tracks.numbers]
     # In soft X-ray a precursor is as strong as a mode.
     faint |= results[OSCILLATIONS].probe.role == "sxr"
-    faint &= ~np.isnan(tooth_phases(results, tracks.times)[1])
-    faint = median_filter(faint, 7, mode="nearest")
+    if results[EMISSION] is None:  # the sawteeth cannot be seen, so any long faint stretch counts
+        faint = binary_opening(median_filter(faint, 7, mode="nearest"), np.ones(LONG_FAINT, bool))
+    else:
+        faint &= ~np.isnan(tooth_phases(results, tracks.times)[1])
+        faint = median_filter(faint, 7, mode="nearest")
     return tracks.cut(~band.harmonic[tracks.numbers], np.diff(faint, prepend=False))
 
 
