@@ -103,7 +103,7 @@ def _highest_ids_used(connection: Connection) -> dict[str, int]:
         return {name.removesuffix("_id_seq"): n or 0 for name, n in connection.execute(text(query))}
     if not _has_sequences(connection):
         return {}
-    return dict(connection.execute(text("SELECT name, seq FROM sqlite_sequence")).tuples().all())
+    return dict(connection.execute(text("SELECT name, seq FROM sqlite_sequence")).all())
 
 
 def reserve_ids(connection: Connection, highest: Mapping[str, int]) -> None:

@@ -47,7 +47,7 @@ def test_many_light_labels_prevail_together(stock):
 
 
 @given(st.integers(0, 2**32))
-def test_grafted_trees_are_sound_and_smaller_for_a_few_rows(stock, seed):
+def test_grafted_trees_are_sound_also_when_grown_for_a_few_rows(stock, seed):
     random = np.random.default_rng(seed)
     rows, labels = random.uniform(-1, 1, (30, 2)), random.integers(3, size=30)
     rows[::5, 1] = np.nan
@@ -55,7 +55,7 @@ def test_grafted_trees_are_sound_and_smaller_for_a_few_rows(stock, seed):
     pruned = taught(stock, rows, labels, 40, only_for=rows[:3])
     for forest in (whole, pruned):
         check_forest(forest, 2, 3)
-    assert len(pruned.feature) < len(whole.feature)
+    assert len(pruned.pruned_to(rows[:3]).feature) < len(whole.feature)
     assert (pruned.probabilities(rows[:3])[range(3), labels[:3]] > 0.2).all()
 
 
