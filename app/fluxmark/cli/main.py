@@ -14,6 +14,7 @@ from fluxmark.cli.domains import domain_commands
 from fluxmark.cli.on_demand import loading_on_demand
 from fluxmark.cli.terminal import group, say
 from fluxmark.errors import FluxmarkError
+from fluxmark.jobs import ONE_BLAS_THREAD
 
 DEMO_WORKSPACE = "~/fluxmark-demo"
 
@@ -124,6 +125,8 @@ app.add_typer(safekeeping.app)
 def main() -> None:
     # Importing makes a million objects and no garbage; collecting it was a fifth of the start-up.
     gc.set_threshold(200_000)
+    for name, value in ONE_BLAS_THREAD.items():
+        os.environ.setdefault(name, value)
     try:
         app(prog_name="fluxmark")
     except (FluxmarkError, OSError) as error:

@@ -6,12 +6,15 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from importlib import import_module
 from queue import Empty, SimpleQueue
 from typing import Any, Generic, TypeVar
 
+from threadpoolctl import threadpool_limits
+
+from fluxmark.jobs import ONE_BLAS_THREAD
 from fluxmark.jobs.workers import Workers
 
 Item = TypeVar("Item")
@@ -42,6 +45,7 @@ class Processes(Generic[Item, Result]):
         self._with_room: SimpleQueue[Any] = SimpleQueue()
         self._seconds: list[float] = []
         self.started: list[Any] = []
+        self._limits = ExitStack()
         _keep_freed_memory()
 
     def submit(self, item: Item, is_bulky: bool) -> Future[Result]:
@@ -56,12 +60,15 @@ class Processes(Generic[Item, Result]):
         self._couriers.shutdown(wait=False, cancel_futures=True)
         for process in self.started:
             process.shutdown(kill_workers=True)
+        self._limits.close()
 
     def _start_if_worthwhile(self) -> None:
         # The first items also load the kernels, so the quickest of the latest says the most.
         is_timed = len(self._seconds) > 2 * self._workers.slots
         seconds = self._left * (min(self._seconds[-8:]) if is_timed else _USUAL_ITEM)
         while len(self.started) < min(self._most, max(seconds // _WORTH_A_PROCESS, len(_spares))):
+            if not self.started and not ONE_BLAS_THREAD.items() <= os.environ.items():
+                self._limits.enter_context(threadpool_limits(1, "blas"))  # in a user's own Python
             try:
                 process = _spares.pop() if _spares else _new_process()
                 self.started.append(process)
@@ -113,7 +120,9 @@ def _new_process() -> Any:
     usual = os.environ.get(_SAFE_PATH, "")
     os.environ[_SAFE_PATH] = "1"
     try:
-        process = ProcessPoolExecutor(1, initializer=_begin, initargs=(os.getpid(),))
+        process = ProcessPoolExecutor(
+            1, initializer=_begin, initargs=(os.getpid(),), env=ONE_BLAS_THREAD
+        )
         process.submit(int)  # which starts it
     finally:
         os.environ[_SAFE_PATH] = usual
