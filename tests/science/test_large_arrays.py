@@ -6,6 +6,7 @@ import tempfile
 import h5py
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 
 from fluxmark.errors import Unavailable
@@ -14,6 +15,7 @@ from fluxmark.formats.shots.jddb import write_shot
 from fluxmark.notebook.shots import classify_shot
 from fluxmark.science import large_arrays
 from fluxmark.science.shots.signals.cleaning import bridged
+from fluxmark.science.shots.signals.display import envelope
 from fluxmark.science.shots.teaching.digest import digest
 from tests.support.data import shot_with
 
@@ -110,3 +112,24 @@ def test_a_temporary_folder_without_room_is_named(monkeypatch, tmp_path):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "gone"))
     with pytest.raises(Unavailable, match=r"needs room in .*gone.*TMPDIR"):
         large_arrays.in_temporary_file(iter([np.ones(3)]))
+
+
+@pytest.mark.parametrize("view", [(0.0, 0.6), (0.21, 0.33), (0.5, 9.0)])
+def test_an_envelope_is_the_same_in_batches(shot, view, monkeypatch):
+    whole = envelope(shot.signal("mirnov"), *view, 700)
+    shrink(monkeypatch)
+    batched = envelope(shot.signal("mirnov"), *view, 700)
+    np.testing.assert_array_equal((batched.low, batched.high), (whole.low, whole.high))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux releases the pages")
+def test_a_quick_pass_over_a_mapped_signal_holds_only_a_batch_of_it(monkeypatch):
+    monkeypatch.setattr(large_arrays._Releaser, "_run", lambda _: None)
+    monkeypatch.setattr(large_arrays, "_RELEASER", large_arrays._Releaser())
+    values = large_arrays.from_batches(lambda batch: np.ones(batch.stop - batch.start), 2**25)
+    process = psutil.Process()
+    before, resident = process.memory_info().rss, []
+    for batch in large_arrays.batches(len(values)):
+        assert values[batch].min() == 1
+        resident.append(process.memory_info().rss - before)
+    assert max(resident) < values.nbytes / 4

@@ -20,16 +20,26 @@ SHORTEST_MAPPED = 2**22  # values: a shorter array is not worth a file, nor watc
 _RELEASE_SECONDS = 0.02
 
 
-def batches(length: int) -> Iterator[slice]:
-    """An array that fits in memory is a single batch."""
-    size = BATCH if length > MOST_IN_MEMORY else max(length, 1)
-    return (slice(first, min(first + size, length)) for first in range(0, max(length, 1), size))
+def batches(length: int, width: int = 1) -> Iterator[slice]:
+    """Of rows that hold `width` values. An array that fits in memory is a single batch."""
+    if length * width <= MOST_IN_MEMORY:
+        yield slice(0, length)
+        return
+    size = max(BATCH // width, 1)
+    for first in range(0, length, size):
+        yield slice(first, min(first + size, length))
+        _RELEASER.release()  # a quick pass touches gigabytes between two turns of its thread
 
 
-def from_batches(make: Callable[[slice], NDArray[Any]], length: int) -> NDArray[Any]:
-    """The array of which `make` gives any part."""
-    parts = map(make, batches(length))
-    return in_temporary_file(parts) if length > MOST_IN_MEMORY else next(parts)
+def from_batches(
+    make: Callable[[slice], NDArray[Any]], length: int, width: int = 1
+) -> NDArray[Any]:
+    """The array of which `make` gives any part, from `width` values for each of its own."""
+    parts = map(make, batches(length, width))
+    if length > MOST_IN_MEMORY:
+        return in_temporary_file(parts)
+    first, *others = parts
+    return np.concatenate([first, *others]) if others else first
 
 
 def transformed(
@@ -41,12 +51,8 @@ def transformed(
 
 def picked(values: NDArray[Any], places: Ints) -> NDArray[Any]:
     """`values[places]`. To touch a value maps all those around it, so a few are taken at a time."""
-    parts = []
-    for some in np.array_split(places, len(list(batches(len(values))))):
-        parts.append(values[some])
-        if len(values) > MOST_IN_MEMORY:
-            _RELEASER.release()
-    return np.concatenate(parts)
+    spacing = -(-len(values) // max(len(places), 1))
+    return from_batches(lambda batch: values[places[batch]], len(places), spacing)
 
 
 def every(values: NDArray[Any], stride: int) -> NDArray[Any]:

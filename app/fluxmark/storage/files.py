@@ -22,7 +22,7 @@ Fault = Literal["missing", "damaged"]
 
 PARTIAL = ".partial-"
 _SMALL_ARCHIVE_BYTES = 2**20
-_WRITERS = ThreadPoolExecutor(8, "writer")
+_DISK_THREADS = ThreadPoolExecutor(8, "disk")
 
 
 @contextmanager
@@ -124,9 +124,11 @@ class FileStore:
         self._sound[name] = state
         return None
 
-    def sound_state(self, name: str) -> tuple[int, ...] | None:
-        """It changes whenever the file is harmed or replaced."""
-        return None if self.fault_of(name) else self._sound.get(name)
+    def sound_states(self, names: Sequence[str]) -> tuple[tuple[int, ...] | None, ...]:
+        """They change whenever a file is harmed or replaced. New files are checked side by side."""
+        unchecked = {name for name in names if name not in self._sound}
+        wait([_DISK_THREADS.submit(self.fault_of, name) for name in unchecked])
+        return tuple(None if self.fault_of(name) else self._sound.get(name) for name in names)
 
     def _state(self, name: str) -> tuple[int, ...]:
         status = self.path(name).stat()
@@ -181,7 +183,7 @@ class FileStore:
         return self._put_each(map(_npy_parts, arrays))
 
     def _put_each(self, contents: Iterable[Sequence[bytes | memoryview]]) -> list[str]:
-        writes = [_WRITERS.submit(self._put, parts, self._written) for parts in contents]
+        writes = [_DISK_THREADS.submit(self._put, parts, self._written) for parts in contents]
         wait(writes)
         return [write.result() for write in writes]
 

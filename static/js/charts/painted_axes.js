@@ -62,7 +62,9 @@ export class PaintedAxis {
     const every = Math.ceil(room / Math.abs(pixels[1] - pixels[0])) || 1;
     const away = place + outwards * (TICK + GAP);
     for (let index = 0; index < this.labels.length; index += every) {
-      pen.fillText(this.labels[index], ...this.#point(pixels[index], away));
+      const label = this.labels[index];
+      const furthest = isUpright ? Infinity : pen.canvas.width / devicePixelRatio - pen.measureText(label).width / 2;
+      pen.fillText(label, ...this.#point(Math.min(pixels[index], furthest), away));
     }
   }
 

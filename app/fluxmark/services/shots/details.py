@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from threading import Lock
 
 from sqlalchemy import select
 
@@ -99,12 +100,19 @@ def content(workspace: Workspace, shot_id: int) -> Content:
         row = fetch(connection, shots, shot_id)
         index = stored_results.indexes(connection, "shots", [shot_id])[shot_id]
         recording = connection.execute(select(recordings).filter_by(shot_id=shot_id)).one()
-    # Reading a mapped file that was cut short would kill the server, even after it is replaced.
     signals = (each[part] for each in recording.signals.values() for part in ("values", "times"))
-    states = tuple(map(workspace.files.sound_state, filter(None, signals)))
     files = frozenset(result.file for result in index.values())
-    version = row.created, row.name, str(recording._asdict()), files, states
-    return _content(workspace, shot_id, version)
+    with _opening(shot_id):
+        # Reading a mapped file that was cut short would kill the server, even after it is replaced.
+        states = workspace.files.sound_states(list(filter(None, signals)))
+        version = row.created, row.name, str(recording._asdict()), files, states
+        return _content(workspace, shot_id, version)
+
+
+@lru_cache(maxsize=64)
+def _opening(_shot_id: int) -> Lock:
+    """A page asks for a shot in several requests at once, and only the first need read it."""
+    return Lock()
 
 
 @lru_cache(maxsize=6)

@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 
 from fluxmark.science.arrays import Floats
-from fluxmark.science.large_arrays import transformed
+from fluxmark.science.large_arrays import batches, transformed
 
 SPIKE_BLOCK = 64  # samples whose mean step is the yardstick for a spike among them
 SPIKE_STEPS = 6  # white noise or an oscillation never leaves both neighbours so many steps behind
@@ -58,7 +58,7 @@ def _level_spikes(values: Floats) -> None:
 
 def bridged(values: Floats) -> Floats:
     """With a straight line across each run of NaN; zeros if there is nothing else."""
-    if not len(values) or not np.isnan(values.min()):
+    if not any(np.isnan(values[batch].min(initial=0)) for batch in batches(len(values))):
         return values
     filled = transformed(np.array, values)
     _bridge(filled)

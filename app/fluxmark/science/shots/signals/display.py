@@ -10,6 +10,7 @@ from fluxmark.science.large_arrays import picked
 from fluxmark.science.shots.shot import Signal
 from fluxmark.science.shots.signals.resampling import (
     GAP_STEPS,
+    in_batches,
     reduce_bins,
     sample_indices,
     sample_times,
@@ -44,9 +45,9 @@ def envelope(signal: Signal, start: float, end: float, width: int) -> Envelope:
         return _raw(signal, max(first - 1, 0), min(last + 1, len(signal.values)))
     bounds = np.linspace(max(start, signal.start), min(end, signal.end), width + 1)
     edges = sample_indices(signal, bounds)
-    values = np.asarray(signal.values)
-    times = (bounds[:-1] + bounds[1:]) / 2
-    low, high = reduce_bins(np.fmin, values, edges), reduce_bins(np.fmax, values, edges)
+    times, (low, high) = (bounds[:-1] + bounds[1:]) / 2, np.empty((2, width))
+    for pixels, part, its in in_batches(np.asarray(signal.values), edges):
+        low[pixels], high[pixels] = reduce_bins(np.fmin, part, its), reduce_bins(np.fmax, part, its)
     return Envelope(times, _finite(low), _finite(high), raw=False)
 
 

@@ -7,7 +7,7 @@ from numba import njit
 from scipy.ndimage import median_filter
 
 from fluxmark.science.arrays import Bools, Floats
-from fluxmark.science.large_arrays import every
+from fluxmark.science.large_arrays import batches, every
 from fluxmark.science.shots.shot import Shot, Signal
 from fluxmark.science.shots.signals.baseline import Rest, drifting_zero, opening_rest
 from fluxmark.science.shots.signals.cleaning import bridged, single_precision
@@ -123,17 +123,23 @@ def _without_sentinels(signal: Signal) -> Signal:
     values = single_precision(signal.values)
     stride = len(values) // MOST_SORTED + 1
     later, earlier = every(values[1:], stride), every(values[:-1], stride)
-    _blank_sentinels(values, SENTINEL_JUMP * quantiles(np.abs(later[later != earlier]), 0.98)[0])
+    jump = SENTINEL_JUMP * quantiles(np.abs(later[later != earlier]), 0.98)[0]
+    parts = (values[batch.start : batch.stop + 1] for batch in batches(len(values)))
+    if 0 < sum(_count_jumps(part, jump) for part in parts) < len(values) / 20:
+        _blank_sentinels(values, jump)
     return replace(signal, values=values)
 
 
 @njit(cache=True, nogil=True)
-def _blank_sentinels(values: Floats, jump: float) -> None:
+def _count_jumps(values: Floats, jump: float) -> int:
     jumps = 0
     for index in range(len(values) - 1):
         jumps += abs(values[index + 1] - values[index]) > jump
-    if not 0 < jumps < len(values) / 20:
-        return
+    return jumps
+
+
+@njit(cache=True, nogil=True)
+def _blank_sentinels(values: Floats, jump: float) -> None:
     first, is_entered = 0, False
     for end in range(1, len(values) + 1):
         if end == len(values) or values[end] != values[first]:

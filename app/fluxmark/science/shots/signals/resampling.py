@@ -1,6 +1,6 @@
 """Bringing signals of any rate, with their spikes and gaps, onto a common time base."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from numba import njit
@@ -44,9 +44,16 @@ def compact(signal: Signal) -> Signal:
     return Signal(signal.values[indices], times[0], 1 / float(np.median(np.diff(times))), times)
 
 
-@njit(cache=True, nogil=True)
-def bin_statistics(values: Floats, edges: Ints) -> Floats:
+def bin_statistics(
+    values: Floats, edges: Ints, cleaning: Callable[[Floats], Floats] = np.asarray
+) -> Floats:
     """Rows of the share present, mean, variance, lowest and highest between each two edges."""
+    parts = in_batches(values, edges)
+    return np.hstack([_bin_statistics(cleaning(part), its) for _, part, its in parts])
+
+
+@njit(cache=True, nogil=True)
+def _bin_statistics(values: Floats, edges: Ints) -> Floats:
     rows = np.full((5, len(edges) - 1), np.nan)
     for place in range(len(edges) - 1):
         part = values[edges[place] : edges[place + 1]]
@@ -104,8 +111,7 @@ def in_batches(values: Floats, edges: Ints) -> Iterator[tuple[slice, Floats, Int
 
 def millisecond_statistics(signal: Signal, times: Floats) -> Floats:
     """The `bin_statistics` of each millisecond, without spikes."""
-    parts = in_batches(signal.values, sample_indices(signal, millisecond_edges(times)))
-    return np.hstack([bin_statistics(despike(part), edges) for _, part, edges in parts])
+    return bin_statistics(signal.values, sample_indices(signal, millisecond_edges(times)), despike)
 
 
 def quantiles(values: Floats, *shares: float) -> list[float]:

@@ -8,12 +8,13 @@ from scipy.ndimage import grey_closing, grey_opening
 
 from fluxmark.errors import TooLarge
 from fluxmark.science.arrays import Bools, Floats, Ints
-from fluxmark.science.large_arrays import every, from_batches, transformed
+from fluxmark.science.large_arrays import batches, every, from_batches, transformed
 from fluxmark.science.shots.shot import SIGNAL_NAMES, Shot, Signal
 from fluxmark.science.shots.signals.cleaning import bridged, despike, single_precision
 from fluxmark.science.shots.signals.resampling import (
     bin_statistics,
     compact,
+    in_batches,
     interpolate,
     median,
     per_millisecond,
@@ -79,7 +80,7 @@ class Waveform:
                 values += blocks[lag:][batch] @ parts[lag]
             return values
 
-        values = from_batches(weighted, len(blocks) - len(parts) + 1)
+        values = from_batches(weighted, len(blocks) - len(parts) + 1, stride)
         start = self.start + (len(weights) - 1) / (2 * self.rate)
         return replace(self, values=values, start=start, rate=self.rate / stride)
 
@@ -129,17 +130,19 @@ def open_view(shot: Shot, role: str, times: Floats) -> View:
     stuck = (high == low) & (np.diff(edges) > 2) & (not may_rest)
     is_fine = top - bottom > COARSE_LEVELS / 2 * resolution
     if role != "mirnov" and is_fine:  # a clipped probe still oscillates, but a level does not
-        touching = np.flatnonzero((high == top) | (low == bottom))
-        stuck[touching] |= _railed(values, edges, touching, bottom, top) > RAILED_SHARE
+        for bins, part, its in in_batches(values, edges):
+            touching = np.flatnonzero((high[bins] == top) | (low[bins] == bottom))
+            stuck[bins][touching] |= _railed(part, its, touching, bottom, top) > RAILED_SHARE
     unseen = {
         f"the {name} signal has a gap": ~present,
         f"the {name} signal is saturated or dead": (_lasting(stuck) | (top == bottom)) & present,
     }
     # Scaled, as the square of a signal in small or large units can leave the range of float32.
     centre, unit = median(low), (top - bottom) or 1.0
-    values -= np.float32(centre)
-    with np.errstate(over="ignore"):
-        np.clip(np.divide(values, unit, out=values), -1e3, 1e3, out=values)
+    for part in (values[batch] for batch in batches(len(values))):
+        part -= np.float32(centre)
+        with np.errstate(over="ignore"):
+            np.clip(np.divide(part, unit, out=part), -1e3, 1e3, out=part)
     waveform = Waveform(
         bridged(_evenly(signal, values)), signal.start, signal.rate, resolution / unit
     )
