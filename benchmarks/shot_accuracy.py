@@ -5,7 +5,7 @@ Name `campaigns` or `independent` to print only that part.
 
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -45,6 +45,13 @@ WITHOUT = {
     "default": (),
     "default, soft X-ray and Mirnov only": ("rotation", "ip", "rmp"),
     "default, soft X-ray only": ("rotation", "ip", "rmp", "mirnov"),
+}
+LACKING = {
+    "All that a shot has": (),
+    "No Dα": ("dalpha",),
+    "No probe": ("mirnov",),
+    "Soft X-ray, probe and current": ("dalpha", "density", "locked_mode", "rotation", "rmp"),
+    "Probe and current": ("sxr", "ece", "dalpha", "density", "locked_mode", "rotation", "rmp"),
 }
 REVIEWED_COUNTS = (1, 5, 20, 60)
 UNREVIEWED = 80
@@ -214,19 +221,21 @@ def refit_row(name: str, cases: list[Case], marks: list[list[Interval]]) -> list
     return [name, *map(error, (0, *REVIEWED_COUNTS))]
 
 
-def independent_row() -> list[object]:
-    total = EventScore()
+def independent_rows() -> Iterator[list[object]]:
+    totals = dict.fromkeys(LACKING, EventScore())
     for seed in INDEPENDENT_SEEDS:
         shot, truth = simulate(seed, arrays=False)
-        timeline = predict(BUILT_IN, Results.of(shot), {})
-        total += score_events(truth, timeline.intervals, timeline.cannot_tell)
-    return [
-        len(INDEPENDENT_SEEDS),
-        f"{total.wrong:.2%}",
-        f"{total.cannot_tell:.2%}",
-        *(f"{total.f1(event):.3f}" for event in POINT_EVENTS),
-        f"{total.right_when_sure:.1%}",
-    ]
+        for name, roles in LACKING.items():
+            timeline = predict(BUILT_IN, Results.of(without(shot, roles)), {})
+            totals[name] += score_events(truth, timeline.intervals, timeline.cannot_tell)
+    for name, total in totals.items():
+        yield [
+            name,
+            f"{total.wrong:.2%}",
+            f"{total.cannot_tell:.2%}",
+            *(f"{total.f1(event):.3f}" if total.f1(event) else "–" for event in POINT_EVENTS),
+            f"{total.right_when_sure:.1%}",
+        ]
 
 
 def print_campaigns() -> None:
@@ -265,8 +274,8 @@ def main() -> None:
     if "independent" in parts:
         table(
             "The independent simulator",
-            "Shots, Wrong, Cannot tell, F1 of crashes, Of ELMs, Of disruptions, Right when sure",
-            [independent_row()],
+            "Signals, Wrong, Cannot tell, F1 of crashes, Of ELMs, Of disruptions, Right when sure",
+            independent_rows(),
         )
     if "campaigns" in parts:
         print_campaigns()

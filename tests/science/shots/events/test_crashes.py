@@ -2,8 +2,11 @@ import numpy as np
 import pytest
 from scipy.ndimage import uniform_filter1d
 
+from fluxmark.science.shots.events.built_in import BUILT_IN
 from fluxmark.science.shots.events.evidence import find_crashes
+from fluxmark.science.shots.events.predicting import predict
 from fluxmark.science.shots.shot import Signal
+from fluxmark.science.shots.timeline import event_masks
 
 
 def crashes_of(make, sxr, **others):
@@ -83,3 +86,13 @@ def test_crashes_that_all_trigger_an_elm_are_not_ruled_out(make, lag):
     )
     (found,) = timeline.intervals if lag else timeline.cannot_tell
     assert found.event == "ST" and found.end - found.start > 0.2
+
+
+def test_without_dalpha_drops_that_may_be_elms_are_neither_crashes_nor_ruled_out(make):
+    times = 0.03 + np.cumsum(make.random.normal(0.016, 0.003, 15))
+    drops = sum(make.approach(time, 2e-4) - make.approach(time, 0.005) for time in times)
+    signals = {"sxr": 1 - 0.05 * drops + make.noise(0.005), "mirnov": make.noise(0.03)}
+    timeline = predict(BUILT_IN, make.results(**signals), {})
+    assert timeline.intervals == ()
+    assert event_masks(timeline.cannot_tell, ("ST", "crash"), times[1:-1]).all()
+    assert any("no Dα signal" in part.reason for part in timeline.cannot_tell)

@@ -6,6 +6,7 @@ import pytest
 from fluxmark.science.shots.events.activity import ACTIVITY
 from fluxmark.science.shots.events.rotating_mode.edges import SLOWED
 from fluxmark.science.shots.shot import Signal
+from fluxmark.science.shots.timeline import event_mask
 
 
 def slow(values):
@@ -79,3 +80,13 @@ def test_a_mode_locks_when_it_stops_and_not_when_its_field_rises(make):
         sxr=1 - 0.4 * make.approach(0.15) + make.noise(0.005),
     )
     assert spans["LM"] == pytest.approx([0.15, 0.3], abs=0.002)
+
+
+@pytest.mark.parametrize("disrupts", [True, False])
+def test_a_probe_alone_shows_that_a_lock_lasts_only_if_it_shows_its_end(make, current, disrupts):
+    timeline = make.timeline(
+        mirnov=make.mode(0.08, 0.15, slowing=0.02) + make.noise(0.03),
+        ip=slow(current * (1 - disrupts * make.approach(0.24, 0.001)) + make.noise(0.003)),
+    )
+    assert locks(timeline.intervals) == pytest.approx([0.15, 0.24 if disrupts else 0.17], abs=0.002)
+    assert event_mask(timeline.cannot_tell, "LM", np.array([0.2])).item() is not disrupts

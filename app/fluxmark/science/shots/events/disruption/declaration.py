@@ -59,6 +59,9 @@ def _describe(quench: Mapping[str, float]) -> list[str]:
         f"a thermal quench of {thermal * 1e3:.2f} ms": thermal >= 0,
         f"a current spike of {spike:.0%}": spike > 0,
         f"a current quench of {current * 1e3:.1f} ms, {delay * 1e3:.1f} ms later": current > 0,
+        "no soft X-ray dates the thermal quench, which may be a few milliseconds earlier": (
+            current > 0 and np.isnan(thermal)
+        ),
     }
     return [sign for sign, holds in signs.items() if holds] or ["the file gives this time"]
 

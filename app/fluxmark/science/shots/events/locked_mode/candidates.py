@@ -11,7 +11,7 @@ from fluxmark.science.shots.events.judging.candidates import Candidates, stored_
 from fluxmark.science.shots.events.judging.judges import JUDGES, judge
 from fluxmark.science.shots.events.locked_mode.field import above_rest, locked_field
 from fluxmark.science.shots.events.locked_mode.level import emission_level
-from fluxmark.science.shots.events.locked_mode.rules import apply_rules
+from fluxmark.science.shots.events.locked_mode.rules import apply_rules, cut_open_locks
 from fluxmark.science.shots.events.locked_mode.signs import (
     count_signs,
     emission_signs,
@@ -86,8 +86,12 @@ def _find_stretches(results: ShotResults) -> Candidates:
     )
     chances[(blind & np.isnan(locked) | ~plasma.present)[(firsts + stretches.bounds[1:]) // 2]] = 0
     # A probe alone shows a lock that follows a rotating mode, but not one that is born locked.
-    unseen[NO_SIGN] = np.isnan([level, rotation, locked]).all(axis=0) & ~busy
-    starts, ends = stretches.changes[:-1], stretches.changes[1:]
+    probe_alone = np.isnan([level, rotation, locked]).all(axis=0)
+    unseen[NO_SIGN] = probe_alone & ~busy
+    starts, ends = stretches.changes[:-1], stretches.changes[1:].copy()
+    cut_open_locks(
+        starts, ends, features, chances, stretches.medians(1.0 * probe_alone) > 0.5, disrupts
+    )
     return Candidates(plasma.unseen(unseen), starts, ends, chances, features)
 
 
@@ -156,4 +160,4 @@ def _rotation_signs(
     }
 
 
-STRETCHES = stored_candidates("LM candidates", 3, _find_stretches, ACTIVITY, JUDGES)
+STRETCHES = stored_candidates("LM candidates", 4, _find_stretches, ACTIVITY, JUDGES)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from fluxmark.science.arrays import Bools, Floats
+from fluxmark.science.shots.events.disruption.declaration import LONGEST_RESPITE
 from fluxmark.science.shots.events.judging.candidates import Table
 from fluxmark.science.shots.events.locked_mode.stretches import SAME_CHANGE, Stretches
 from fluxmark.science.shots.events.rotating_mode.edges import SHRUNK, SLOWED
@@ -21,6 +22,7 @@ UNCHANGED = 0.95  # of that level
 RECOVERED = 1.35  # times its lowest level
 YOUNG = 8  # ms in which a new mode cools and brakes the plasma by itself
 VAGUE = 0.5  # of its chance, that is left to a lock with no clear sign
+SHOWN_BY_STOP = 0.02  # s for which a mode that has stopped is taken to stay locked
 LIKELY, UNDECIDED = 0.75, (0.35, 0.45)
 
 
@@ -60,6 +62,24 @@ def apply_rules(
     for first, last in runs(signs["locked_signal"] > NO_SIGN):
         if is_unfelt(starts, ends, signs, (starts[first], ends[last - 1])):
             chances[first:last] = np.minimum(chances[first:last], UNDECIDED[1])
+
+
+def cut_open_locks(
+    starts: Floats,
+    ends: Floats,
+    signs: Table,
+    chances: Floats,
+    probe_alone: Bools,
+    disruptions: list[float],
+) -> None:
+    """In place. A probe sees a mode stop, but only a spin-up or a disruption shows for how long."""
+    for first, last in runs(chances > 0.5):
+        disrupts = any(abs(time - ends[last - 1]) < LONGEST_RESPITE for time in disruptions)
+        spins_up = (signs["spin_up_after"][first:last] > SLOWED).any()
+        if probe_alone[first:last].all() and not (disrupts or spins_up):
+            shown_until = starts[first] + SHOWN_BY_STOP
+            cut = first + int(np.searchsorted(starts[first:last], shown_until))
+            ends[cut - 1], chances[cut:last] = min(ends[cut - 1], shown_until), 0
 
 
 def is_unfelt(starts: Floats, ends: Floats, signs: Table, span: tuple[float, float]) -> bool:

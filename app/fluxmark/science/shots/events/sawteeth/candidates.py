@@ -16,6 +16,7 @@ from fluxmark.science.shots.timeline import Interval
 PERIODS = (6e-4, 2.2)  # s
 FEW_CRASHES = 0.5  # how far a train with fewer crashes than a full one is drawn towards doubt
 FULL_TRAIN = 5
+CLEAR_WITHOUT_DALPHA = 1 - UNDECIDED
 LEAST_KEPT = 0.01  # a step with less chance is kept for refits only if it is clear of the noise
 CLEAR = np.log(4.5)
 OF_TRAINS = ("share", "rises", "significance", "at_elm", "fall_time", "probe_burst", "novelty")
@@ -43,12 +44,29 @@ def _find_crashes(results: ShotResults) -> Candidates:
     steps = results[STEPS]
     in_train = np.zeros(len(steps.starts), dtype=bool)
     for teeth in results[ACTIVITY].sawteeth:
-        in_train[teeth.train.members] = _in_range(results, teeth.train)
+        is_told = _in_range(results, teeth.train) and not _may_be_elms(steps, teeth.train)
+        in_train[teeth.train.members] = is_told
     chances = np.where(in_train, steps.chances, np.minimum(steps.chances, UNDECIDED))
     kept = (chances > LEAST_KEPT) | (steps.column("significance") > CLEAR)
     features = {name: column[kept] for name, column in steps.features.items()}
     times = steps.starts[kept]
-    return Candidates(_unseen(results), times, times, chances[kept], features)
+    unseen = [*_unseen(results), *_undecided(results[TEETH])]
+    return Candidates(unseen, times, times, chances[kept], features)
+
+
+def _undecided(teeth: Candidates) -> list[Interval]:
+    """Where there may be sawteeth, there may be crashes."""
+
+    def above(chance: float) -> spans.Spans:
+        chosen = teeth.chances > chance
+        return spans.union(
+            zip(teeth.starts[chosen].tolist(), teeth.ends[chosen].tolist(), strict=True)
+        )
+
+    reason = "the signals do not decide whether the steps in soft X-ray are sawteeth"
+    return [
+        Interval(*span, "", 1.0, reason) for span in spans.difference(above(UNDECIDED), above(0.5))
+    ]
 
 
 def _find_sawteeth(results: ShotResults) -> Candidates:
@@ -68,7 +86,7 @@ def _find_sawteeth(results: ShotResults) -> Candidates:
     rows = [
         (
             *span,
-            _chance(train),
+            _chance(steps, train),
             len(train.members),
             train.period,
             *(steps.features[name][train.members].mean() for name in OF_TRAINS),
@@ -81,12 +99,18 @@ def _find_sawteeth(results: ShotResults) -> Candidates:
     return Candidates(_unseen(results), starts, ends, chances, features)
 
 
-def _chance(train: Train) -> float:
-    if train.chance <= 0.5:
-        return train.chance
+def _may_be_elms(steps: Candidates, train: Train) -> bool:
+    """Without Dα, only steps that clearly look like crashes are taken for them."""
+    lacks_dalpha = np.isnan(steps.features["at_elm"][train.members]).mean() > 0.5
+    return bool(lacks_dalpha and train.chance < CLEAR_WITHOUT_DALPHA)
+
+
+def _chance(steps: Candidates, train: Train) -> float:
+    if train.chance <= 0.5 or _may_be_elms(steps, train):
+        return min(train.chance, 0.49)
     lacking = max(FULL_TRAIN - len(train.members), 0)
     return 0.5 + (train.chance - 0.5) * (1 - FEW_CRASHES * lacking / FULL_TRAIN)
 
 
-CRASHES = stored_candidates("crash candidates", 1, _find_crashes, ACTIVITY)
-TEETH = stored_candidates("ST candidates", 1, _find_sawteeth, ACTIVITY)
+TEETH = stored_candidates("ST candidates", 2, _find_sawteeth, ACTIVITY)
+CRASHES = stored_candidates("crash candidates", 2, _find_crashes, TEETH)
