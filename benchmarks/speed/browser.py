@@ -23,13 +23,17 @@ from tests.support.server import Server
 
 VIEW = "document.getElementById('signals').dataset.view"
 SAVES = "performance.getEntries().filter(({name}) => /(labels|intervals)$/.test(name)).length"
+ANSWERED = (
+    "performance.getEntries().findLast(({name}) => /labels$/.test(name)).responseEnd - pressedAt"
+)
 IS_SAVED = "!document.body.dataset.saving"
 ORBITS, POINTS = 12, 4000
 INTERVALS = 6000
 GOALS = {
     "Open the review page": "600 kB",
     "Key press until the next orbit is drawn": "80 ms",
-    "Key press until that label is saved": "40 ms",
+    "Key press until the server has confirmed that label": "40 ms",
+    "Key press until the frame after that": "40 ms",
     "Open a plot": "250 ms, 1 MB",
     "Open the campaign, when a shot has that many intervals": "Thinned to the pixels",
 }
@@ -99,11 +103,12 @@ def _orbits(page: Page, server: Server) -> Cells:
         "(items) => sessionStorage.picked = JSON.stringify({title: 'Whole', items})", whole
     )
     yield "Open the review page", open_by_address(page, ["/orbits/review?queue=picked"] * 5, SHOWN)
+    page.evaluate("addEventListener('keydown', (key) => { window.pressedAt = key.timeStamp; })")
     decide = partial(until_changed, page, partial(page.keyboard.press, "q"))
     yield "Key press until the next orbit is drawn", medians([decide(SHOWN) for _ in range(5)])[1]
-    yield (
-        "Key press until that label is saved",
-        medians([decide(SAVES, IS_SAVED) for _ in range(5)])[1],
-    )
+    saves = [(decide(SAVES, IS_SAVED)[1], page.evaluate(ANSWERED) / 1000) for _ in range(5)]
+    drawn, answered = medians(saves)
+    yield "Key press until the server has confirmed that label", answered
+    yield "Key press until the frame after that", drawn
     is_drawn = "document.querySelector('#profile svg')"
     yield "Open a plot", open_by_address(page, ["/orbits/plots/1"] * 5, is_drawn)

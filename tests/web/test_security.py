@@ -100,7 +100,7 @@ def test_behind_a_proxys_path_prefix(open_workspace, prefix_as_forwarded):
     api = client_of(open_workspace(root_path="lab/fluxmark/", allowed_hosts="lab.invalid"))
     site = f"http://lab.invalid{prefix_as_forwarded}"
     assert '<base href="/lab/fluxmark/">' in api.get(f"{site}/orbits").text
-    assert api.get(f"{site}/{asset_folders()['app']}/icon.svg").status_code == 200
+    assert api.get(f"{site}/{asset_folders()['app']}/icon.png").status_code == 200
     assert api.get(f"{site}/api/v1/me", headers={"Origin": "https://lab.invalid"}).is_success
     link = api.get(f"{site}/shots?token={TOKEN}", follow_redirects=False)
     assert link.headers["location"] == "/lab/fluxmark/shots"

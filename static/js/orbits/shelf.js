@@ -1,5 +1,6 @@
 // Orbits and their figures, fetched before they are needed.
 
+import { numbers } from "../charts/painter.js";
 import { get } from "../core/api.js";
 import { flush, submit, submitUndo } from "../core/outbox.js";
 import { fetched } from "../core/turns.js";
@@ -26,9 +27,15 @@ const [orbits, figures] = [new Kept(), new Kept()];
 export const orbitOf = (id) => orbits.fetch(id, () => flush().then(() => get(`orbits/${id}`)));
 export const forgetOrbits = () => orbits.clear();
 
+/** Ahead of the key that will show it. */
+function decoded(figure) {
+  for (const { x, y } of figure.data) [x, y].forEach(numbers);
+  return figure;
+}
+
 export const fullFigureOf = ({ orbit_id: id, points }) => get(`orbits/${id}/figure`, { points });
 export const figureOf = (item) =>
-  figures.fetch(keyOf(item), () => get(`orbits/${item.orbit_id}/figure`, { points: item.points, most: FIRST_POINTS }));
+  figures.fetch(keyOf(item), () => get(`orbits/${item.orbit_id}/figure`, { points: item.points, most: FIRST_POINTS }).then(decoded));
 
 export const load = (item) => Promise.all([orbitOf(item.orbit_id), figureOf(item)]).then(([orbit]) => orbit);
 

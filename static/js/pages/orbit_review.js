@@ -42,12 +42,12 @@ const turn = (act) =>
 
 async function draw() {
   const { orbit, derived } = review.shown ?? {};
-  remember({ orbit: derived?.orbit_id, points: derived?.points });
   showEmpty(!orbit);
   showFacts();
   byId("note").value = review.note;
+  if (orbit) await panels.show(await figureOf(derived), `${orbit.plot} orbit ${orbit.name}`, () => fullFigureOf(derived));
+  remember({ orbit: derived?.orbit_id, points: derived?.points }); // only now, as it keeps the browser busy for a frame
   if (!orbit) return feed.showCounts();
-  await panels.show(await figureOf(derived), `${orbit.plot} orbit ${orbit.name}`, () => fullFigureOf(derived));
   byId("content").dataset.shown = keyOf(derived);
   if (!isBlind) tabs.show(derived);
   lookAhead();
