@@ -90,6 +90,25 @@ def test_a_chain_gives_its_count_fraction_and_width(make, turns, islands):
     assert measured.island_width == pytest.approx(0.06, rel=0.04)
 
 
+@pytest.mark.parametrize("islands", [1, 2, 3])
+@pytest.mark.parametrize("width", [0.003, 0.01, 0.05])
+def test_a_thin_crescent_has_its_width(make, islands, width):
+    assert measure(make.chain(1500, 1, islands, width)).island_width == pytest.approx(
+        width, rel=0.05
+    )
+
+
+@pytest.mark.parametrize("angle", [0.03, 0.05, 0.07, 0.1])
+def test_a_short_line_near_the_separatrix_has_its_own_width_or_none(make, angle):
+    line = make.standard_map(0.1, angle, 0.0, 600)
+    whole = measure(line).island_width
+    given = list(
+        filter(None, (measure(line[:length]).island_width for length in range(20, 100, 4)))
+    )
+    assert len(given) >= 8
+    assert given == pytest.approx([whole] * len(given), rel=0.15)
+
+
 def test_what_is_not_resolved_is_not_given(make):
     assert measure(make.chaos()).rotation_number is None
     assert measure(make.surface()).island_count is None

@@ -25,8 +25,9 @@ def nested(make, count=400):
     return [make.surface(count, iota, radius) for iota, radius in zip(IOTAS, RADII, strict=True)]
 
 
-def test_a_doublet_has_two_axes_and_iota_about_each():
-    y = np.array([1.1, 1.2, 1.3, 1.55, 1.7, 1.85, -1.15, -1.25, -1.35, 1.4143])
+def doublet(starts):
+    """Lines of 400 punctures, and the ι of each."""
+    y = np.array(starts)
     x, lines, turned = np.zeros_like(y), [], np.zeros_like(y)
     centres = np.where(np.abs(y) < math.sqrt(2), np.sign(y), 0)
     for _ in range(400):
@@ -36,13 +37,44 @@ def test_a_doublet_has_two_axes_and_iota_about_each():
             y = y + 0.05 * x
             x = x + 0.05 * (y - y**3)
             turned += np.angle((x + 1j * (y - centres)) / before) / math.tau
-    result = classify_orbits(np.swapaxes(lines, 0, 1), field_periods=1, axis_iota=0.7)
+    return np.swapaxes(lines, 0, 1), np.abs(turned) / 400
+
+
+def test_a_doublet_has_two_axes_and_iota_about_each():
+    lines, iotas = doublet([1.1, 1.2, 1.3, 1.55, 1.7, 1.85, -1.15, -1.25, -1.35, 1.4143])
+    result = classify_orbits(lines, field_periods=1, axis_iota=0.7)
     frame = result.classified.frame
     assert sorted([frame.axis[1], frame.second_axis[1]]) == pytest.approx([-1, 1], abs=0.02)
     table = result.table[:-1]  # the last line runs along the figure of eight
     assert set(table["class"]) == {"quasiperiodic"}
-    assert list(table["iota"]) == pytest.approx(np.abs(turned[:-1]) / 400, abs=1e-3)
+    assert list(table["iota"]) == pytest.approx(iotas[:-1], abs=1e-3)
     assert "doublet" in " ".join(result.notes)
+
+
+@pytest.mark.parametrize("cores", [[1.3, -1.15], [1.05, 1.15, 1.25, -1.1, -1.2]])
+@pytest.mark.parametrize("length", [80, 400])
+def test_a_doublet_is_found_although_most_lines_circle_both_axes(cores, length):
+    lines, _ = doublet([*cores, *np.linspace(1.45, 2, 12)])
+    result = classify_orbits(lines[:, :length])
+    frame = result.classified.frame
+    assert sorted([frame.axis[1], frame.second_axis[1]]) == pytest.approx([-1, 1], abs=0.1)
+    assert set(result.table["class"][: len(cores)]) == {"quasiperiodic"}
+
+
+@pytest.mark.parametrize("islands", [2, 3, 5])
+@pytest.mark.parametrize("with_core", [True, False])
+def test_islands_that_each_hold_their_own_lines_are_no_doublet(make, islands, with_core):
+    chains = [make.chain(400 * islands, 1, islands, width) for width in (0.1, 0.2)]
+    loops = [chain[island::islands] for chain in chains for island in range(islands)]
+    radii = (0.2, 0.5, 0.8) * with_core + (1.2, 1.3)
+    surfaces = [make.surface(400, 0.381966, radius) for radius in radii]
+    assert classify_orbits([*surfaces, *loops]).classified.frame.second_axis is None
+
+
+def test_two_lines_alone_are_taken_to_run_the_same_way(make):
+    lines = [make.surface(300, 0.1585, 0.1), make.surface(300, -0.1183, 0.6)]
+    table = classify_orbits(lines, field_periods=1, axis_iota=1.2).table
+    assert list(table["iota"]) == pytest.approx([1.1585, 0.8817], abs=1e-4)
 
 
 def test_a_lone_island_beside_the_core_is_no_second_core(make):

@@ -18,6 +18,10 @@ _DRIFT_NOTE = (
     "The line drifts steadily across the surfaces, which is the tracer's error and not chaos: "
     "trace it with a tighter tolerance."
 )
+_NO_WIDTH_NOTE = (
+    "The points do not outline the loop well enough for a width: "
+    "trace the line longer, or more precisely."
+)
 _DRIFT_OR_CHAOS_NOTE = (
     "The line also drifts steadily, so the chaos may be the tracer's: "
     "trace it with a tighter tolerance."
@@ -97,6 +101,8 @@ def finding(
     if kind in _RESONANT and measured.island_count:
         islands, width = measured.island_count, measured.island_width
         m, n = transform.mode_numbers(turns, islands)
+        if kind == "island" and width is None and not any(notes):
+            notes.append(_NO_WIDTH_NOTE)
     return Finding(
         predicted=predicted,
         confidence=confidence,

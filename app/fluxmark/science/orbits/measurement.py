@@ -35,6 +35,7 @@ FeatureSet = Literal["all", "paper"]
 # Any line makes a few punctures on its way out; one that stays this long shows its class.
 FEWEST_BEFORE_LOSS = 100
 CLEAR_OF_NOISE = 8.0  # standard deviations; the largest jump that noise makes is about 5
+WHOLE_LOOP = 1.1  # turns round it, so that the line is seen to retrace its start
 ONE_SIDED = 0.5  # a line that leaves this share of the turn empty does not show its own surface
 ALL_ROUND = 0.02  # the largest share of the turn that a separatrix leaves empty
 COMMON_CREEP = 0.35
@@ -139,7 +140,8 @@ def _radius(points: Floats, band: Band, flat: Flattened, frame: Frame) -> float:
 def _island_width(dynamics: Dynamics, band: Band, flat: Flattened, frame: Frame) -> float | None:
     """Of the loops; or of the band, for a separatrix, which goes all round and shows its shape."""
     loops = dynamics.loops
-    if loops and loops.width > CLEAR_OF_NOISE * loops.misfit:
+    # A series also fits an open arc, and closes it with a wide swing where it has no points.
+    if loops and loops.rounds > WHOLE_LOOP and loops.width > CLEAR_OF_NOISE * loops.misfit:
         return loops.width
     if not dynamics.island_count or band.largest_gap > ALL_ROUND:
         return None

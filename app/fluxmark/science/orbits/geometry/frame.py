@@ -19,7 +19,7 @@ from fluxmark.science.orbits.geometry.cutout import (
     opened_out,
     touches_edge,
 )
-from fluxmark.science.orbits.geometry.doublet import second_axis
+from fluxmark.science.orbits.geometry.doublet import axes_beside_waist, second_axis
 from fluxmark.science.orbits.geometry.flattening import Flattened, flatten
 from fluxmark.science.orbits.geometry.island_centre import doubted_loop
 from fluxmark.science.orbits.geometry.straightening import (
@@ -226,6 +226,9 @@ def _toroidal_frame(
         return replace(frame, shape=ROUND, second_axis=(float(r), float(z)))
     if axis is not None:
         return frame
+    if axes := axes_beside_waist(rings):
+        first, (r, z) = np.add(frame.axis, frame.size * np.array(axes))
+        return replace(_sized(first, samples), second_axis=(float(r), float(z)))
     confined = [not orbit.lost for orbit in orbits]
     lines = [orbit.points for orbit in compress(orbits, confined)]
     loop = doubted_loop(list(compress(rings, confined)), lines, frame.axis, frame.size)

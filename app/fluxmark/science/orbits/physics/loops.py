@@ -24,7 +24,8 @@ SLOW_SWING = 0.03  # turns round the loop per return
 LOCKED = 1.0  # spacings of a secondary chain by which a line in it slips over the trace, at most
 LONGEST_MEMORY = 16  # punctures
 EXACT = 1e-5  # of the loop's length
-OUTLINE_TURNS = np.arange(96) / 96
+CORNERS = 96  # of a loop's outline
+SAG, MOST_DIVIDED = 0.004, 16  # a side that cuts off more of the width is divided, up to this often
 
 
 class Loops(NamedTuple):
@@ -35,6 +36,7 @@ class Loops(NamedTuple):
     growth: float  # the share by which the loops grow over the trace
     memory: float  # how well the misfit repeats itself a few punctures on; noise gives little
     frequency: float  # turns round the loop per return
+    rounds: float  # the turns round it that were fitted
 
 
 def find_loops(points: Floats, period: int, phase: Floats, geometry: Geometry) -> Loops | None:
@@ -77,13 +79,42 @@ def _trace(points: Floats, period: int, frequency: float, geometry: Geometry) ->
         return None
     turns, coefficients, residuals = fitted
     count = len(coefficients) // 2
-    outlines = (harmonics(OUTLINE_TURNS, count) @ coefficients).reshape(-1, *islands.shape[1:])
-    outlines = np.ascontiguousarray((outlines * scales).transpose(1, 0, 2))
-    width = max(_width(outline, geometry == "slab") for outline in outlines)
+    width = _widest(coefficients * np.tile(scales, islands.shape[1]), geometry == "slab")
     tangents = harmonics(turns, count) @ _derivative(coefficients)
     misfit, growth, memory = _across_loops(values - coefficients[0], residuals, tangents)
     frequency = float(turns[1] - turns[0]) / stride
-    return Loops(width, misfit * float(scales[1]), growth / seen, memory, frequency)
+    return Loops(width, misfit * float(scales[1]), growth / seen, memory, frequency, np.ptp(turns))
+
+
+def _widest(coefficients: Floats, upright: bool) -> float:
+    """A long, thin crescent needs more corners, as straight sides would cut across it."""
+
+    def outlines(corners: int) -> Floats:
+        points = harmonics(np.arange(corners) / corners, len(coefficients) // 2) @ coefficients
+        return np.ascontiguousarray(points.reshape(corners, -1, 2).transpose(1, 0, 2))
+
+    coarse = outlines(CORNERS)
+    width = max(_width(outline, upright) for outline in coarse)
+    parts = math.ceil(math.sqrt(_sag(coarse) / (SAG * width + SMALLEST)))
+    if parts <= 1:
+        return width
+    return max(_width(outline, upright) for outline in outlines(CORNERS * min(parts, MOST_DIVIDED)))
+
+
+@kernel
+def _sag(outlines: Floats) -> float:
+    """How far the sides lie from the curve, on average along the loop where that is most."""
+    most = 0.0
+    for outline in outlines:
+        areas = length = 0.0
+        for i in range(len(outline)):
+            x, y = outline[i - 1, 0] - outline[i - 2, 0], outline[i - 1, 1] - outline[i - 2, 1]
+            areas += abs(
+                x * (outline[i, 1] - outline[i - 1, 1]) - y * (outline[i, 0] - outline[i - 1, 0])
+            )
+            length += math.sqrt(x * x + y * y)
+        most = max(most, areas / (8 * length + SMALLEST))
+    return most
 
 
 @kernel
@@ -180,7 +211,7 @@ def _width(outline: Floats, upright: bool) -> float:
     area = widest = 0.0
     for i in range(count):
         area += outline[i - 1, 0] * outline[i, 1] - outline[i, 0] * outline[i - 1, 1]
-    for i in range(count):
+    for i in range(0, count, count // CORNERS):
         before, after = outline[i - 1], outline[(i + 1) % count]
         inward_x, inward_y = (before[1] - after[1]) * area, (after[0] - before[0]) * area
         inward_x = 0.0 if upright else inward_x

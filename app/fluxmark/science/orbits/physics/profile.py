@@ -152,6 +152,8 @@ def _is_own_mirror(line: _Line) -> bool:
 
 def _reversals(numbers: list[float]) -> int:
     """How often the sign changes from one line to the next far faster than the size does."""
+    if len(numbers) < 3:  # a lone step has none to be compared with
+        return 0
     values = np.array(numbers)
     steps, folded = np.abs((np.diff(values) + 0.5) % 1 - 0.5), np.abs(np.diff(np.abs(values)))
     beside = np.pad(folded, 1)
