@@ -96,3 +96,12 @@ def test_without_dalpha_drops_that_may_be_elms_are_neither_crashes_nor_ruled_out
     assert timeline.intervals == ()
     assert event_masks(timeline.cannot_tell, ("ST", "crash"), times[1:-1]).all()
     assert any("no Dα signal" in part.reason for part in timeline.cannot_tell)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_beam_notches_of_over_a_millisecond_are_no_crashes(make, seed):
+    make.random = np.random.default_rng(seed)
+    length, starts = make.random.uniform(0.0012, 0.002), np.arange(0.04, 0.28, 0.03)
+    loss = sum(make.approach(at, 0.012) - make.approach(at + length, 0.012) for at in starts)
+    sxr = Signal((1 - 0.6 * loss + make.noise(0.005))[::4], 0, 5e4)
+    assert not len(find_crashes(make.shot(sxr=sxr, mirnov=make.noise(0.03))).times)

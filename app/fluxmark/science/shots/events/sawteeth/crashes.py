@@ -31,6 +31,8 @@ PELLET = 0.06  # of the density, which no crash adds
 SLOWEST_FALL = 0.002  # s
 FEWEST_CRASHES = 4  # fewer must each be the surer
 CLOCKWORK = 0.02  # of the period: slow falls that keep time so well are a machine's
+# Seconds on each side of a fall, between which the level is taken.
+NOTCH_CORE, NOTCH_WHOLE = (1.5e-4, 3.5e-4), (8e-4, 1.2e-3)
 LONGEST_WAIT = 2.4  # periods: one crash may be missed
 LONGEST_PAUSE = 0.008  # s without crashes that does not end a run of fast teeth
 
@@ -120,13 +122,13 @@ def find_trains(results: ShotResults, least_chance: float) -> list[Train]:
             own = members[first : last + 1]
             period = float(np.median(waits[first:last]))
             train = Train(own, period, float(steps.chances[own].mean()))
-            if _is_plausible(train, steps, least_chance):
+            if _is_plausible(train, steps, least_chance) and not _are_notches(results, train):
                 trains.append(train)
     return _without_rivals(trains, steps.starts)
 
 
 def _is_plausible(train: Train, steps: Candidates, least_chance: float) -> bool:
-    """What only a whole train shows: too few crashes, a staircase, or notches set by a clock."""
+    """What only a whole train shows: too few crashes, or a staircase."""
 
     def usual(name: str) -> float:
         return median(steps.features[name][train.members])
@@ -138,13 +140,25 @@ def _is_plausible(train: Train, steps: Candidates, least_chance: float) -> bool:
         or abs(usual("digits") - 1) < 0.2
     )
     staircase |= lacking > 0 and usual("stepped_back") > 0.4
-    jitter = median(np.abs(np.diff(steps.starts[train.members]) / train.period - 1))
-    notches = (
-        jitter < CLOCKWORK
-        and usual("fallen_1") < 0.62 * usual("fallen_2")
-        and usual("significance") > np.log(12)
+    return train.chance > least_chance + 0.15 * lacking and not staircase
+
+
+def _are_notches(results: ShotResults, train: Train) -> bool:
+    """Falls that take a millisecond or more, and are set by a clock."""
+    steps, emission = results[STEPS], results[EMISSION]
+    times = steps.starts[train.members]
+    if emission is None or emission.rate * NOTCH_CORE[0] < 0.9 or train.period < 4 * NOTCH_WHOLE[1]:
+        return False
+    jitter = median(np.abs(np.diff(times) / train.period - 1))
+    if jitter > CLOCKWORK or median(steps.features["significance"][train.members]) < np.log(12):
+        return False
+    core, whole = (
+        np.mean(
+            emission.means(times - far, times - near) - emission.means(times + near, times + far)
+        )
+        for near, far in (NOTCH_CORE, NOTCH_WHOLE)
     )
-    return train.chance > least_chance + 0.15 * lacking and not staircase and not notches
+    return bool(abs(core) < abs(whole) / 2)
 
 
 def _without_rivals(trains: list[Train], times: Floats) -> list[Train]:
@@ -158,5 +172,5 @@ def _without_rivals(trains: list[Train], times: Floats) -> list[Train]:
 
 
 TRAINS: Result[Shot, list[Train]] = Result(
-    "trains", 1, lambda results: find_trains(results, 0.5), (STEPS,)
+    "trains", 2, lambda results: find_trains(results, 0.5), (STEPS,)
 )
