@@ -154,11 +154,15 @@ def too_slow(role: str, rate: float) -> str:
 
 
 def _resolution(values: Floats) -> float:
-    """The least step, if it is taken as often as only a digitiser's is."""
+    """The least step, if it is as common as only a digitiser's is, or divides all the others."""
     stride = len(values) // 4000 + 1
     steps = np.abs(every(values[1:], stride) - every(values[:-1], stride))
-    least, common = quantiles(steps[steps > 0], 0.02, 0.3)
-    return common if common < 1.01 * least else 0.0
+    least, common, large = quantiles(steps := steps[steps > 0], 0.02, 0.3, 0.9)
+    if common < 1.01 * least:
+        return common
+    # A fast mode skips levels, and a signal that is quiet otherwise takes no other steps.
+    is_coarse = large < COARSE_LEVELS / 4 * least
+    return least if is_coarse and np.mean((steps / least + 0.02) % 1 < 0.04) > 0.9 else 0.0
 
 
 def _lasting(stuck: Bools) -> Bools:

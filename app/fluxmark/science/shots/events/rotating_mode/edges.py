@@ -12,6 +12,7 @@ from fluxmark.science.shots.events.rotating_mode.slowing import (
     Turns,
     final_slowing,
     flux_before_slowing,
+    slows_gradually,
     turning_points,
 )
 from fluxmark.science.shots.events.rotating_mode.spectra import Peaks
@@ -87,7 +88,7 @@ def find_edge(band: Band, tracks: Tracks, track: int, way: int) -> Edge:
     walked, island_left = False, _island_left(peaks, turns)
     fades = island_left < FADED and slowing < DEEPEST_SAG
     settled = slowing > SLOWED and np.ptp(peaks.frequency[-5:]) < 0.03 * peaks.frequency[-1]
-    if not fades and len(turns.times) >= FEWEST_TURNS:
+    if not fades and len(turns.times) >= FEWEST_TURNS and slows_gradually(turns.times, usual):
         frequency, duration = final_slowing(turns.times)
         stop = times[start] + duration
         if stop - time > -1.5 * step:  # otherwise the walk lost a mode that went on

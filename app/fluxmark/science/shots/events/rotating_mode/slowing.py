@@ -16,6 +16,7 @@ NOISE_SWINGS = 5.0  # standard deviations that a half-cycle must span
 FADED_SHARE = 0.15  # of the full swing, after allowing for a probe's loss at low frequency
 LEAST_SHARE = 0.08  # of the full swing, however slow the mode
 STILL_FAST = 0.72  # of the frequency at which a walk began
+QUICKEST_SLOWING = 7e-4  # s
 SMOOTHED_SWING = 4 / np.pi  # of a sine of unit amplitude that is averaged over half a cycle
 
 
@@ -56,6 +57,12 @@ def flux_before_slowing(turns: Turns) -> float:
     slowed = next((first for first, last in runs(slow) if last - first >= 3), len(slow))
     fast = np.flatnonzero(~slow[: max(slowed, 5)])[-3:]
     return float(np.max(amplitudes[fast] / frequencies[fast]))
+
+
+def slows_gradually(turns: Floats, usual: float) -> bool:
+    """After a sudden end, a walk may go on through the noise for a few ever longer swings."""
+    half_cycles = np.diff(turns)
+    return bool(half_cycles[0.5 / half_cycles < STILL_FAST * usual].sum() > QUICKEST_SLOWING)
 
 
 def final_slowing(turns: Floats) -> tuple[float, float]:
