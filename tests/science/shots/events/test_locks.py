@@ -90,3 +90,36 @@ def test_a_probe_alone_shows_that_a_lock_lasts_only_if_it_shows_its_end(make, cu
     )
     assert locks(timeline.intervals) == pytest.approx([0.15, 0.24 if disrupts else 0.17], abs=0.002)
     assert event_mask(timeline.cannot_tell, "LM", np.array([0.2])).item() is not disrupts
+
+
+@pytest.fixture
+def locking(make, current):
+    """A mode that stops at 0.15 s, and a disruption at 0.24 s."""
+    alive = 1 - make.approach(0.24, 0.001)
+    return {
+        "ip": slow(current * alive + make.noise(0.003)),
+        "sxr": current * (1 - 0.4 * make.approach(0.15)) * make.during(0, 0.24) + make.noise(0.005),
+        "mirnov": make.mode(0.08, 0.15, slowing=0.02) + make.noise(0.04),
+    }
+
+
+@pytest.mark.parametrize("frequency", [300, 600])
+@pytest.mark.parametrize("size", [0.15, 0.5])
+def test_a_mode_does_not_turn_on_at_the_rate_of_a_rectifier(make, locking, frequency, size):
+    spans = make.spans(**locking | {"mirnov": locking["mirnov"] + size * make.sine(frequency)})
+    assert spans["RTM"] == pytest.approx([0.08, 0.15], abs=0.004)
+    assert spans["LM"] == pytest.approx([0.15, 0.24], abs=0.004)
+
+
+@pytest.mark.parametrize("slowing", [1e-9, 0.01])
+@pytest.mark.parametrize("frequency", [11e3, 15e3, 19e3])
+def test_a_lock_begins_although_a_second_mode_ends_later(make, locking, frequency, slowing):
+    second = 0.3 * make.mode(0.1, 0.2, frequency, slowing=slowing)
+    spans = make.spans(**locking | {"mirnov": locking["mirnov"] + second})
+    assert spans["LM"] == pytest.approx([0.15, 0.24], abs=0.004)
+
+
+def test_a_coarse_probe_that_rests_after_a_fast_mode_is_not_dead(make, locking):
+    probe = np.round(7 * (make.mode(0.08, 0.15, 8e3, slowing=0.02) + make.noise(0.01)))
+    spans = make.spans(ip=locking["ip"], mirnov=Signal(probe[::4], 0, 5e4))
+    assert spans["LM"] == pytest.approx([0.15, 0.24], abs=0.004)

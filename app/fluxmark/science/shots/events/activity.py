@@ -36,4 +36,4 @@ def _find_activity(results: ShotResults) -> Activity:
     return Activity(episodes, sawteeth, limits)
 
 
-ACTIVITY: Result[Shot, Activity] = Result("activity", 1, _find_activity, (TRACKS,))
+ACTIVITY: Result[Shot, Activity] = Result("activity", 2, _find_activity, (TRACKS,))

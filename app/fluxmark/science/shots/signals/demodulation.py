@@ -83,6 +83,14 @@ def remove_oscillations(waveform: Waveform, courses: list[Course], step: float) 
         _subtract(waveform.values, found.firsts, found.speeds, found.length, amplitudes)
 
 
+def remove_tone(waveform: Waveform, frequency: float) -> None:
+    """In place. It is taken as steady, so what only passes its frequency is spared."""
+    values = waveform.values
+    phases = np.arange(len(values), dtype=np.float32) * (2 * np.pi * frequency / waveform.rate)
+    waves = np.stack([np.cos(phases), np.sin(phases)])
+    values -= 2 / len(values) * (waves @ (values - values.mean())) @ waves
+
+
 @njit(cache=True, nogil=True, fastmath=True)
 def _mix(values: Floats, firsts: Ints, speeds: Floats, length: int, reach: int) -> np.ndarray:
     amplitudes, carrier = np.empty(len(firsts), np.complex64), 1 + 0j

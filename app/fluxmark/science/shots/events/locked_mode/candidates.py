@@ -20,7 +20,7 @@ from fluxmark.science.shots.events.locked_mode.signs import (
 )
 from fluxmark.science.shots.events.locked_mode.stretches import Stretches, cut_stretches
 from fluxmark.science.shots.events.plasma import PLASMA
-from fluxmark.science.shots.events.rotating_mode.edges import SLOWED
+from fluxmark.science.shots.events.rotating_mode.edges import DEEPEST_SAG, SLOWED
 from fluxmark.science.shots.events.rotating_mode.episodes import Episode
 from fluxmark.science.shots.events.rotating_mode.oscillations import OSCILLATIONS
 from fluxmark.science.shots.signals.cleaning import bridged, single_precision
@@ -110,18 +110,22 @@ def _field_shifts(locked: Floats, times: Floats, episodes: list[Episode], pace: 
 
 
 def _without_bystanders(episodes: list[Episode]) -> list[Episode]:
-    """Less the modes that rotate on while another is locked. One that itself locks is kept."""
+    """Less the modes that rotate on while another is locked.
+
+    One that itself locks is kept, unless the other is still locked by then.
+    """
     stops = [each.end for each in episodes if each.end.slowing > SLOWED]
     starts = [each.onset for each in episodes if each.onset.slowing > SLOWED]
     turning = np.sort([edge.time for edge in (*stops, *starts)])
     stops.sort(key=lambda edge: edge.time)
     stop_times = [edge.time for edge in stops]
+    halts = {edge.time for edge in stops if edge.slowing > DEEPEST_SAG}
 
     def is_bystander(episode: Episode) -> bool:
         onset, end = episode.onset, episode.end
-        if max(onset.slowing, end.slowing) > SLOWED:
-            return False
         first, last = np.searchsorted(turning, (onset.time + 3 * STEP, end.time - 3 * STEP))
+        if max(onset.slowing, end.slowing) > SLOWED:
+            return last > first and turning[last - 1] in halts and end.slowing > SLOWED
         stop = int(np.searchsorted(stop_times, onset.time + 3 * STEP)) - 1
         return last > first or (stop >= 0 and onset.usual > OTHER_FREQUENCY * stops[stop].usual)
 

@@ -20,7 +20,7 @@ from fluxmark.science.shots.events.rotating_mode.tracks import FULL_PROMINENCE, 
 from fluxmark.science.shots.events.sawteeth.crashes import TRAINS
 from fluxmark.science.shots.shot import Shot
 from fluxmark.science.shots.signals.resampling import median, quantiles
-from fluxmark.science.shots.timeline import Interval, mask_intervals
+from fluxmark.science.shots.timeline import STEP, Interval, mask_intervals
 
 LOWEST_MODE = 270.0  # Hz
 NEAREST_NYQUIST = 0.94  # of the Nyquist frequency
@@ -63,7 +63,8 @@ def _judge_tracks(results: ShotResults) -> Modes:
     ends = np.concatenate([tracks.ends for _, tracks in cut])
 
     hints, frequency = results.subject.hints, features["frequency"]
-    _weigh_steady_tones(features, chances, hints.pickup_lines)
+    has_breakdown = plasma.discharge.plasma[0] > plasma.record[0] + 2 * STEP
+    _weigh_steady_tones(features, chances, hints.pickup_lines, has_breakdown)
     among_teeth = (features["from_sxr"] > 0) & (features["among_teeth"] > 0.5)
     chances[among_teeth & (features["tooth_harmonic"] < TOOTH_HARMONICS)] /= 5
     low, high = hints.mode_band or (LOWEST_MODE, np.inf)
@@ -78,7 +79,9 @@ def _judge_tracks(results: ShotResults) -> Modes:
     return Modes(Candidates(unseen, starts, ends, chances, features), sources)
 
 
-def _weigh_steady_tones(features: Table, chances: Floats, known: Sequence[float]) -> None:
+def _weigh_steady_tones(
+    features: Table, chances: Floats, known: Sequence[float], has_breakdown: bool
+) -> None:
     """What is known of pickup overrules the forest, in place."""
     # Noise makes a faint or slow line seem to wander.
     blur = np.where(features["line_spells"] > 0, features["blur"], 0)
@@ -96,11 +99,12 @@ def _weigh_steady_tones(features: Table, chances: Floats, known: Sequence[float]
     chances[once] = np.maximum(chances[once], 0.6)
     # A record may be too short to show pickup come and go.
     chances[(steady | (features["share"] < -3.5)) & throughout & ~in_core] /= 4
-    chances[features["line_without_plasma"] >= 2] /= 10
+    # No mode keeps one frequency from the breakdown to the end.
+    chances[(features["line_without_plasma"] >= 2) | steady & throughout & has_breakdown] /= 10
     chances[is_known(features["frequency"], known) & (features["wander"] < STEADIEST_MODE)] = 0
 
 
-TRACKS: Result[Shot, Modes] = Result("tracks", 3, _judge_tracks, (OSCILLATIONS, TRAINS, JUDGES))
+TRACKS: Result[Shot, Modes] = Result("tracks", 4, _judge_tracks, (OSCILLATIONS, TRAINS, JUDGES))
 
 
 def find_episodes(results: ShotResults) -> list[Episode]:

@@ -38,6 +38,7 @@ class Band:
     tracks: Tracks
     harmonic: Bools  # of each track
     lines: list[Line]
+    slower_lines: list[Line]  # of the band below
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,9 @@ def _band(
     if not tracks.count:
         return None
     tracks = tracks.cut(tracks.numbers >= 0, _stops(tracks))
-    return Band(waveform, *mark_harmonics(tracks, waveform.rate), lines) if tracks.count else None
+    if not tracks.count:
+        return None
+    return Band(waveform, *mark_harmonics(tracks, waveform.rate), lines, slower_lines)
 
 
 def _stops(tracks: Tracks) -> Bools:
@@ -124,5 +127,5 @@ def _stops(tracks: Tracks) -> Bools:
 
 
 OSCILLATIONS: Result[Shot, Oscillations] = Result(
-    "oscillations", 2, _find_oscillations, (MIRNOV, SXR)
+    "oscillations", 3, _find_oscillations, (MIRNOV, SXR)
 )
