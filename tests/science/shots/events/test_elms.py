@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from fluxmark.science.shots.events.built_in import BUILT_IN
+from fluxmark.science.shots.events.elm.declaration import ELM
 from fluxmark.science.shots.events.predicting import predict, summary
 from fluxmark.science.shots.timeline import instants
 
@@ -35,6 +36,13 @@ IMPOSTORS = {
 @pytest.mark.parametrize("impostor", IMPOSTORS)
 def test_other_light_is_no_elm(make, impostor):
     assert not len(found(make, "ELM", dalpha=1 + IMPOSTORS[impostor](make) + make.noise(0.05)))
+
+
+def test_a_lone_burst_is_not_ruled_out(make):
+    results = make.results(dalpha=1 + 8 * bursts(make, [0.1], 5e-4) + make.noise(0.05))
+    timeline = predict([ELM], results, {})
+    (said,) = *timeline.intervals, *timeline.cannot_tell
+    assert said.start == pytest.approx(0.1, abs=0.0015)
 
 
 def test_crashes_that_trigger_elms_stay_in_their_train(make):

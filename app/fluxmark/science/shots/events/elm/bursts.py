@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from fluxmark.science.arrays import Floats
+from fluxmark.science.shots import spans
 from fluxmark.science.shots.events.elm.flashes import Flashes, find_flashes
 from fluxmark.science.shots.events.event_type import ShotResults
 from fluxmark.science.shots.events.judging.candidates import Candidates, stored_candidates
@@ -14,6 +15,7 @@ from fluxmark.science.shots.events.plasma import DALPHA, DENSITY, PLASMA, densit
 from fluxmark.science.shots.signals.resampling import median
 from fluxmark.science.shots.signals.steps import at, peers, row_medians
 from fluxmark.science.shots.signals.waveform import TINY, Waveform, too_slow
+from fluxmark.science.shots.timeline import Interval
 
 WORKING_RATE = 25e3  # Hz, at least
 SLOWEST = 900.0  # Hz
@@ -26,6 +28,7 @@ CROWDED = 0.009  # s
 SAME_WIDTH = 0.35  # the logarithm of the ratio
 TAIL = 0.003  # s after an ELM, in which a far smaller burst is part of it
 FILAMENT = 0.04  # of the largest bursts
+CLEAR_BURST, LONE_CHANCE = 20, 0.15  # standard deviations, and the forest's least opinion
 CLOSEST = 0.001  # s between two ELMs
 
 
@@ -60,7 +63,19 @@ def _find_bursts(results: ShotResults) -> Candidates:
     chances[(features["over_largest"] < np.log(FILAMENT)) & (chances < 0.8)] /= 2.1
     close, likelier = np.diff(times) < CLOSEST, np.diff(chances) > 0
     chances[np.append(close & likelier, False) | np.append(False, close & ~likelier)] /= 2.1
-    return Candidates(unseen, times, times, chances, features)
+    found = Candidates(unseen, times, times, chances, features)
+    return replace(found, unseen=[*unseen, *_lone_bursts(found)])
+
+
+def _lone_bursts(found: Candidates) -> list[Interval]:
+    """An ELM is known by its series, so a clear burst in a shot without any is undecided."""
+    if len(found.accepted):
+        return []
+    clear = (found.features["significance"] > np.log(CLEAR_BURST)) & (found.chances > LONE_CHANCE)
+    clear &= found.features["until_end"] >= LAST_MOMENTS
+    reason = "the signals do not decide whether a lone burst of Dα is an ELM"
+    around = spans.union((time - CLOSEST, time + CLOSEST) for time in found.starts[clear].tolist())
+    return [Interval(start, end, "", 0.5, reason) for start, end in around]
 
 
 def _follow_neighbours(rises: Flashes, chances: Floats) -> None:
@@ -135,4 +150,4 @@ def _shapes(light: Waveform, rises: Flashes, dark: float) -> dict[str, Floats]:
     }
 
 
-BURSTS = stored_candidates("ELM candidates", 2, _find_bursts, DALPHA, DENSITY, JUDGES)
+BURSTS = stored_candidates("ELM candidates", 3, _find_bursts, DALPHA, DENSITY, JUDGES)

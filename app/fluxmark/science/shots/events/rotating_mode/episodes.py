@@ -100,7 +100,8 @@ def _weigh_steady_tones(
     # A record may be too short to show pickup come and go.
     chances[(steady | (features["share"] < -3.5)) & throughout & ~in_core] /= 4
     # No mode keeps one frequency from the breakdown to the end.
-    chances[(features["line_without_plasma"] >= 2) | steady & throughout & has_breakdown] /= 10
+    lifelong = throughout & has_breakdown & (features["wander"] < STEADIEST_MODE + blur)
+    chances[lifelong | (features["line_without_plasma"] >= 2)] /= 10
     chances[is_known(features["frequency"], known) & (features["wander"] < STEADIEST_MODE)] = 0
 
 
