@@ -101,9 +101,9 @@ def test_without_dalpha_drops_that_may_be_elms_are_neither_crashes_nor_ruled_out
 @pytest.mark.parametrize("seed", range(12))
 def test_beam_notches_of_over_a_millisecond_are_no_crashes(make, seed):
     make.random = np.random.default_rng(seed)
-    length, starts = make.random.uniform(0.0014, 0.0018), np.arange(0.04, 0.28, 0.03)
+    length, starts = make.random.uniform(0.0013, 0.0016), np.arange(0.04, 0.28, 0.03)
     loss = sum(make.approach(at, 0.012) - make.approach(at + length, 0.012) for at in starts)
-    signals = {"sxr": 1 - 0.6 * loss + make.noise(0.006), "mirnov": make.noise(0.03)}
+    signals = {"sxr": 1 - 0.6 * loss + make.noise(0.007), "mirnov": make.noise(0.03)}
     slower = {role: Signal(values[::4], 0, 5e4) for role, values in signals.items()}
     timeline = make.timeline(**slower)
     assert (timeline.intervals, timeline.cannot_tell) == ((), ())
