@@ -83,7 +83,9 @@ def _trace(points: Floats, period: int, frequency: float, geometry: Geometry) ->
     tangents = harmonics(turns, count) @ _derivative(coefficients)
     misfit, growth, memory = _across_loops(values - coefficients[0], residuals, tangents)
     frequency = float(turns[1] - turns[0]) / stride
-    return Loops(width, misfit * float(scales[1]), growth / seen, memory, frequency, np.ptp(turns))
+    return Loops(
+        width, misfit * float(scales[1]), growth / seen, memory, frequency, float(np.ptp(turns))
+    )
 
 
 def _widest(coefficients: Floats, upright: bool) -> float:

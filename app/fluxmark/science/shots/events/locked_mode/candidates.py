@@ -86,7 +86,7 @@ def _find_stretches(results: ShotResults) -> Candidates:
     )
     chances[(blind & np.isnan(locked) | ~plasma.present)[(firsts + stretches.bounds[1:]) // 2]] = 0
     # A probe alone shows a lock that follows a rotating mode, but not one that is born locked.
-    probe_alone = np.isnan([level, rotation, locked]).all(axis=0)
+    probe_alone = np.isnan(level) & np.isnan(rotation) & np.isnan(locked)
     unseen[NO_SIGN] = probe_alone & ~busy
     starts, ends = stretches.changes[:-1], stretches.changes[1:].copy()
     cut_open_locks(
