@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
+from scipy.signal import lfilter
 
 from fluxmark.science.shots.events.built_in import BUILT_IN
 from fluxmark.science.shots.events.elm.declaration import ELM
 from fluxmark.science.shots.events.predicting import predict, summary
+from fluxmark.science.shots.shot import Signal
 from fluxmark.science.shots.timeline import instants
 
 
@@ -54,3 +56,19 @@ def test_crashes_that_trigger_elms_stay_in_their_train(make):
     }
     assert found(make, "crash", **signals) == pytest.approx(crashes, abs=3e-4)
     assert found(make, "ELM", **signals) == pytest.approx(elms, abs=3e-4)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_bunches_of_elms_in_a_long_noisy_pulse_are_no_sawteeth(make, seed):
+    random, rate = np.random.default_rng(seed), 5000
+    times = np.arange(0, 30, 1 / rate)
+    current = np.interp(times, [1, 3, 27, 29], [0, 1, 1, 0])
+    kicks, places = np.zeros(len(times)), 5 + np.cumsum(random.normal(0.02, 0.004, 1000))
+    kicks[np.searchsorted(times, places)] = random.uniform(0.6, 1.4, len(places))
+    light, loss = (lfilter([1], [1, -np.exp(-1 / (rate * s))], kicks) for s in (0.0015, 0.01))
+    signals = {"ip": current, "sxr": current * (1 - 0.08 * loss), "dalpha": 0.2 * current + light}
+    noisy = {
+        role: Signal(values + random.normal(0, 0.015, len(times)), 0, rate)
+        for role, values in signals.items()
+    }
+    assert make.spans(**noisy) == {}

@@ -6,6 +6,7 @@ import numpy as np
 
 from fluxmark.science.shots import spans
 from fluxmark.science.shots.events.activity import ACTIVITY
+from fluxmark.science.shots.events.elm.bursts import BURSTS
 from fluxmark.science.shots.events.event_type import ShotResults
 from fluxmark.science.shots.events.judging.candidates import Candidates, stored_candidates
 from fluxmark.science.shots.events.judging.detector import UNDECIDED
@@ -16,7 +17,7 @@ from fluxmark.science.shots.timeline import Interval
 PERIODS = (6e-4, 2.2)  # s
 FEW_CRASHES = 0.5  # how far a train with fewer crashes than a full one is drawn towards doubt
 FULL_TRAIN = 5
-CLEAR_WITHOUT_DALPHA = 1 - UNDECIDED
+CLEAR_OF_ELMS = 1 - UNDECIDED
 LEAST_KEPT = 0.01  # a step with less chance is kept for refits only if it is clear of the noise
 CLEAR = np.log(4.5)
 OF_TRAINS = ("share", "rises", "significance", "at_elm", "fall_time", "probe_burst", "novelty")
@@ -44,7 +45,7 @@ def _find_crashes(results: ShotResults) -> Candidates:
     steps = results[STEPS]
     in_train = np.zeros(len(steps.starts), dtype=bool)
     for teeth in results[ACTIVITY].sawteeth:
-        is_told = _in_range(results, teeth.train) and not _may_be_elms(steps, teeth.train)
+        is_told = _in_range(results, teeth.train) and not _may_be_elms(results, teeth.train)
         in_train[teeth.train.members] = is_told
     chances = np.where(in_train, steps.chances, np.minimum(steps.chances, UNDECIDED))
     kept = (chances > LEAST_KEPT) | (steps.column("significance") > CLEAR)
@@ -86,7 +87,7 @@ def _find_sawteeth(results: ShotResults) -> Candidates:
     rows = [
         (
             *span,
-            _chance(steps, train),
+            _chance(results, train),
             len(train.members),
             train.period,
             *(steps.features[name][train.members].mean() for name in OF_TRAINS),
@@ -99,14 +100,18 @@ def _find_sawteeth(results: ShotResults) -> Candidates:
     return Candidates(_unseen(results), starts, ends, chances, features)
 
 
-def _may_be_elms(steps: Candidates, train: Train) -> bool:
-    """Without Dα, only steps that clearly look like crashes are taken for them."""
+def _may_be_elms(results: ShotResults, train: Train) -> bool:
+    """Without Dα, or amid more ELMs than steps, the steps must clearly look like crashes."""
+    if train.chance >= CLEAR_OF_ELMS:
+        return False
+    steps = results[STEPS]
+    first, last = np.searchsorted(results[BURSTS].accepted, steps.starts[train.members[[0, -1]]])
     lacks_dalpha = np.isnan(steps.features["at_elm"][train.members]).mean() > 0.5
-    return bool(lacks_dalpha and train.chance < CLEAR_WITHOUT_DALPHA)
+    return bool(lacks_dalpha or last - first > len(train.members))
 
 
-def _chance(steps: Candidates, train: Train) -> float:
-    if train.chance <= 0.5 or _may_be_elms(steps, train):
+def _chance(results: ShotResults, train: Train) -> float:
+    if train.chance <= 0.5 or _may_be_elms(results, train):
         return min(train.chance, 0.49)
     lacking = max(FULL_TRAIN - len(train.members), 0)
     return 0.5 + (train.chance - 0.5) * (1 - FEW_CRASHES * lacking / FULL_TRAIN)
