@@ -64,6 +64,22 @@ def test_the_whole_surfaces_of_a_window_have_their_iota_once_the_axis_is_given(m
     assert not given["lost"].any()
 
 
+def test_lines_that_never_enter_a_window_are_not_lost(make):
+    lines = inside(WINDOWS["box"], nested(make))
+    assert not len(lines[0])
+    assert not classify_orbits(lines).table["lost"].any()
+    assert classify_orbits([lines[0], *nested(make)]).table["lost"][0]
+
+
+@pytest.mark.parametrize(
+    ("lengths", "lost"), [([140], True), ([131], True), ([150], False), ([140, 140], False)]
+)
+def test_an_edge_line_that_ends_early_is_lost_unless_its_length_looks_chosen(make, lengths, lost):
+    short = [make.surface(length, radius=1.2) for length in lengths]
+    table = classify_orbits([*nested(make, 300), *short]).table
+    assert list(table["lost"][-len(lengths) :]) == [lost] * len(lengths)
+
+
 def test_one_arc_alone_gets_no_rotation(make):
     (arc,) = inside(WINDOWS["box"], [make.surface(3000)])
     assert classify_orbits([arc], axis=(0, 0)).table["rotation_number"].isna().all()

@@ -12,7 +12,7 @@ from fluxmark.formats.orbits.coordinates import is_no_plane, placed
 from fluxmark.formats.orbits.options import AngleUnit, Coordinates, PlotOptions, PlotReading
 from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.geometry.given_axis import OUTSIDE_NOTE, is_among_points
-from fluxmark.science.orbits.plot import Geometry, Orbit, Plot, SectionAngle
+from fluxmark.science.orbits.plot import FEWEST_POINTS, Geometry, Orbit, Plot, SectionAngle
 from fluxmark.science.orbits.tracing.joins import find_joins
 from fluxmark.science.orbits.tracing.tails import without_stall, without_tails
 from fluxmark.science.orbits.tracing.winding import oriented
@@ -105,6 +105,7 @@ def finish(section: Section, name: str, options: PlotOptions) -> PlotReading:
     orbits = without_tails(orbits, geometry)
     if not any(len(orbit.points) for orbit in orbits):
         raise BadInput("holds no points" + (f" on plane {plane}." if section.planes > 1 else "."))
+    orbits = _not_lost_if_outside_window(orbits, section.lines, options)
     if section.transforms:
         orbits = [
             replace(orbit, winding=oriented(turns, orbit.points, geometry) or orbit.winding)
@@ -131,6 +132,31 @@ def _without_padding(line: Orbit) -> Orbit:
     return replace(
         line, points=np.array(points, np.float64, order="C"), lost=bool(line.lost or is_early)
     )
+
+
+def _not_lost_if_outside_window(
+    orbits: list[Orbit], written: list[Orbit], options: PlotOptions
+) -> list[Orbit]:
+    """A line with few punctures in a cut-out window, or none, has only been elsewhere."""
+    inferred = [
+        orbit.lost
+        and len(orbit.points) == written_length(line.points) < FEWEST_INTENDED_POINTS
+        and not (line.lost and len(line.points))
+        for orbit, line in zip(orbits, written, strict=True)
+    ]
+    filled = [orbit for orbit in orbits if len(orbit.points) >= FEWEST_POINTS]
+    is_ragged = 3 * len({len(orbit.points) for orbit in filled}) > len(filled) > 0
+    if not (any(inferred) and is_ragged):
+        return orbits
+    # Imported late, since most files are read without loading Numba.
+    from fluxmark.science.orbits.geometry.cutout import find_window
+
+    if not find_window(filled, options.axis):
+        return orbits
+    return [
+        replace(orbit, lost=False) if is_inferred else orbit
+        for orbit, is_inferred in zip(orbits, inferred, strict=True)
+    ]
 
 
 def _notes_on(plot: Plot, section: Section, options: PlotOptions) -> list[str]:

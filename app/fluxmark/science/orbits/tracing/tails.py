@@ -184,13 +184,14 @@ def _on_wall(points: Floats, middle: Floats, half: Floats) -> Bools:
 def _with_early_ends_lost(orbits: list[Orbit], geometry: Geometry) -> list[Orbit]:
     """Where most lines have one length, a line that ends sooner out at the edge was lost."""
     lengths = [len(orbit.points) + orbit.left_out for orbit in orbits]
-    ((usual, count),) = Counter(lengths).most_common(1) or [(0, 0)]
+    counts = Counter(lengths)
+    ((usual, count),) = counts.most_common(1) or [(0, 0)]
     if not usual or 2 * count <= len(orbits) or min(lengths) >= EARLY_END * usual:
         return orbits
     lines = [_bounded(orbit.points, geometry) for orbit in orbits]
     middle, half = _box([line for line, n in zip(lines, lengths, strict=True) if n == usual])
     early = [
-        length < EARLY_END * usual and _ends_outside(line, middle, half, length)
+        length < EARLY_END * usual and _ends_outside(line, middle, half, length, counts[length])
         for line, length in zip(lines, lengths, strict=True)
     ]
     if any(early) and _left_a_window([orbit.points for orbit in compress(orbits, early)]):
@@ -208,10 +209,11 @@ def _left_a_window(lines: list[Floats]) -> bool:
     return sum(map(has_jumps, lines)) > CUT_SHARE * len(lines)
 
 
-def _ends_outside(line: Floats, middle: Floats, half: Floats, length: int) -> bool:
+def _ends_outside(line: Floats, middle: Floats, half: Floats, length: int, sharing: int) -> bool:
     """Whether it reaches the edge, and was not just traced to another round number of points."""
     reach = np.linalg.norm((line - middle) / half, axis=1)
     last = max(length // 10, FEWEST_ON_WALL)
-    if len(reach) <= last or length % 10 > 1:
+    is_round = length % (10 if sharing > 1 else 50) <= 1
+    if len(reach) <= last or not is_round:
         return bool(reach.max(initial=0) > NEAR_EDGE)
     return bool(reach[-last:].max() > max(NEAR_EDGE, 1.01 * reach[:-last].max()))
