@@ -14,7 +14,7 @@ from fluxmark.science.arrays import Floats
 from fluxmark.science.orbits.geometry.given_axis import OUTSIDE_NOTE, is_among_points
 from fluxmark.science.orbits.plot import FEWEST_POINTS, Geometry, Orbit, Plot, SectionAngle
 from fluxmark.science.orbits.tracing.joins import find_joins
-from fluxmark.science.orbits.tracing.tails import without_stall, without_tails
+from fluxmark.science.orbits.tracing.tails import EARLY_END, without_stall, without_tails
 from fluxmark.science.orbits.tracing.winding import oriented
 
 # Padding only says that an orbit is shorter than the longest. Nobody traces fewer points than
@@ -144,9 +144,9 @@ def _not_lost_if_outside_window(
         and not (line.lost and len(line.points))
         for orbit, line in zip(orbits, written, strict=True)
     ]
-    filled = [orbit for orbit in orbits if len(orbit.points) >= FEWEST_POINTS]
-    is_ragged = 3 * len({len(orbit.points) for orbit in filled}) > len(filled) > 0
-    if not (any(inferred) and is_ragged):
+    filled = [orbit for orbit in orbits if len(orbit.points) >= FEWEST_POINTS and not orbit.lost]
+    lengths = [len(orbit.points) for orbit in filled] or [0]
+    if not (any(inferred) and min(lengths) < EARLY_END * max(lengths)):
         return orbits
     # Imported late, since most files are read without loading Numba.
     from fluxmark.science.orbits.geometry.cutout import find_window
