@@ -71,6 +71,13 @@ def test_islands_that_each_hold_their_own_lines_are_no_doublet(make, islands, wi
     assert classify_orbits([*surfaces, *loops]).classified.frame.second_axis is None
 
 
+def test_an_island_without_a_width_says_what_would_give_one(make):
+    chain = make.chain(width=0.002) * 1.2 + np.random.default_rng(0).normal(0, 0.005, (1500, 2))
+    row = classify_orbits([*nested(make), chain]).classified.rows()[-1]
+    assert (row["class"], row["island_width"]) == ("island", None)
+    assert "trace the line longer" in row["note"]
+
+
 def test_two_lines_alone_are_taken_to_run_the_same_way(make):
     lines = [make.surface(300, 0.1585, 0.1), make.surface(300, -0.1183, 0.6)]
     table = classify_orbits(lines, field_periods=1, axis_iota=1.2).table

@@ -6,6 +6,8 @@ import pytest
 from fluxmark.science.shots.events.activity import ACTIVITY
 from fluxmark.science.shots.events.rotating_mode.edges import SLOWED
 from fluxmark.science.shots.shot import Signal
+from fluxmark.science.shots.signals.demodulation import remove_tone
+from fluxmark.science.shots.signals.waveform import Waveform
 from fluxmark.science.shots.timeline import event_mask
 
 
@@ -104,7 +106,7 @@ def locking(make, current):
 
 
 @pytest.mark.parametrize("frequency", [300, 600])
-@pytest.mark.parametrize("size", [0.15, 0.5])
+@pytest.mark.parametrize("size", [0.15, 0.3, 0.5])
 def test_a_mode_does_not_turn_on_at_the_rate_of_a_rectifier(make, locking, frequency, size):
     spans = make.spans(**locking | {"mirnov": locking["mirnov"] + size * make.sine(frequency)})
     assert spans["RTM"] == pytest.approx([0.08, 0.15], abs=0.004)
@@ -123,3 +125,10 @@ def test_a_coarse_probe_that_rests_after_a_fast_mode_is_not_dead(make, locking):
     probe = np.round(7 * (make.mode(0.08, 0.15, 8e3, slowing=0.02) + make.noise(0.01)))
     spans = make.spans(ip=locking["ip"], mirnov=Signal(probe[::4], 0, 5e4))
     assert spans["LM"] == pytest.approx([0.15, 0.24], abs=0.004)
+
+
+def test_a_steady_tone_is_removed_and_a_mode_that_passes_it_is_spared(make):
+    mode = make.mode(0.05, 0.15, slowing=0.02)
+    waveform = Waveform((mode + 0.4 * make.sine(600)).astype(np.float32), 0.0, 200e3)
+    remove_tone(waveform, 600)
+    np.testing.assert_allclose(waveform.values, mode, atol=0.02)

@@ -123,7 +123,7 @@ def _alone(band: Band, own: Course, times: Floats, way: int) -> Waveform:
     inner, outer = way * times[-EDGE_REACH:][0] - way * 3 * step, edge + way * WALK_REACH * step
     start, end = sorted((inner, outer))
     waveform, courses = band.waveform.between(start, end).copy(), []
-    for line in band.slower_lines:  # or a slowing mode would seem to turn on at a rectifier's rate
+    for line in band.slower_lines:  # a slowing mode would seem to keep turning at a line's rate
         remove_tone(waveform, line.frequency)
     for other in np.flatnonzero((band.tracks.starts < end) & (band.tracks.ends > start)).tolist():
         course = band.tracks.course(other)

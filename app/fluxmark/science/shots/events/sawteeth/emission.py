@@ -34,7 +34,7 @@ def _emission(results: ShotResults) -> Waveform | None:
         # A notch at a frequency that is aliased to near zero would cut the crashes themselves.
         alias = np.abs(frequency - emission.rate * np.rint(frequency / emission.rate))
         harmful = tracks.means((alias < frequency / 2) & (alias < LOWEST_ALIAS)) > 0.3
-        # Nor are the crashes to ring for the sake of a slow pickup line on the probe.
+        # One at a slow pickup line on the probe would make them ring.
         harmful |= tracks.means((tracks.lines >= 0) & (frequency < LOWEST_ALIAS)) > 0.5
         chosen = lasting & ~harmful & (tracks.means(frequency) > lowest)
         courses = [tracks.course(track) for track in np.flatnonzero(chosen).tolist()]
